@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
+import { unstable_getMiniflareWorkerOptions } from "wrangler";
+import { bundle } from "../project/bundle.ts";
+import { boundServices, type Project, type Worker } from "../project/config.ts";
+import { migrate } from "./migrations.ts";
+import { absentWorker, ROUTER, router } from "./router.ts";
+
+export interface RuntimeOptions {
+  project: Project;
+  workers: Worker[];
+  /** All variables and secrets of a Worker. */
+  vars: (worker: Worker) => Record<string, unknown>;
+  /** Takes each console line of the Workers. */
+  log: (line: string) => void;
+  /** A free port by default. */
+  port?: number;
+  /** A folder that keeps stored data. Without one, it is lost on close. */
+  persist?: string;
+}
+
+export interface Runtime {
+  origin: string;
+  /** Tells this runtime from any other server that later takes its port. */
+  instance: string;
+  miniflare: Miniflare;
+  close: () => Promise<void>;
+}
+
+async function workerOptions(worker: Worker, options: RuntimeOptions): Promise<V4WorkerOptions[]> {
+  const { root } = options.project;
+  const { code } = await bundle(root, worker);
+  // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
+  const quiet = { envFiles: [".toolmask/no-vars"], overrides: {} };
+  const converted = unstable_getMiniflareWorkerOptions(worker.config, worker.name, quiet);
+  // The bundle is one module, so there is nothing for module rules to find.
+  const { modulesRules: _, ...bindings } = converted.workerOptions;
+  const own = {
+    ...bindings,
+    name: worker.service,
+    bindings: options.vars(worker),
+    modulesRoot: root,
+    modules: [{ type: "ESModule", path: join(root, `${worker.name}.js`), contents: code }],
+  } as V4WorkerOptions;
+  return [own, ...converted.externalWorkers];
+}
+
+/** Builds the Workers, and returns what starts them. A failed build thus disturbs nothing that runs. */
+export async function prepareRuntime(options: RuntimeOptions): Promise<() => Promise<Runtime>> {
+  const { project, workers, log, persist, port = 0 } = options;
+  const instance = randomUUID();
+  const built = await Promise.all(workers.map((worker) => workerOptions(worker, options)));
+  const absent = [...new Set(workers.flatMap(boundServices))].filter(
+    (name) => !workers.some(({ service }) => service === name),
+  );
+  const settings = convertV4MiniflareOptions({
+    host: "127.0.0.1",
+    port: 0,
+    cf: false,
+    telemetry: { enabled: false },
+    handleStructuredLogs: ({ message }) => log(message),
+    resourcePersistencePath: persist && join(persist, "v3"),
+    workers: [router(workers, port, instance), ...built.flat(), ...absent.map(absentWorker)],
+  });
+  return async () => {
+    const miniflare = new Miniflare(settings);
+    const close = (): Promise<void> => miniflare.dispose();
+    try {
+      const { origin } = await miniflare.unsafeGetDirectURL(ROUTER);
+      for (const worker of workers) await migrate(miniflare, project.root, worker);
+      return { origin, instance, miniflare, close };
+    } catch (error) {
+      // After a failed start, dispose() rejects with the same error.
+      await close().catch(() => undefined);
+      throw error;
+    }
+  };
+}
+
+/** Runs the Workers in one workerd process, each at `<origin>/<worker>/`. */
+export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
+  return (await prepareRuntime(options))();
+}

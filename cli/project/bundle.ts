@@ -1,0 +1,58 @@
+import { isBuiltin } from "node:module";
+import { build, type BuildOptions, type Plugin } from "esbuild";
+import type { Worker } from "./config.ts";
+
+export interface Bundle {
+  code: string;
+  /** The source files, relative to the project's root. */
+  inputs: string[];
+}
+
+/** workerd has Node's modules only as imports, so `require("x")` goes through a module that imports it. */
+const nodeModules: Plugin = {
+  name: "node-modules",
+  setup(build) {
+    build.onResolve({ filter: /^[a-z_][\w:/]*$/ }, ({ path, kind }) => {
+      if (!isBuiltin(path)) return undefined;
+      const name = path.startsWith("node:") ? path : `node:${path}`;
+      return kind === "require-call"
+        ? { path: name, namespace: "required" }
+        : { path: name, external: true };
+    });
+    build.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
+      contents: `import all from ${JSON.stringify(path)}; module.exports = all;`,
+    }));
+  },
+};
+
+/** Bundles a Worker's entry with the settings that `wrangler deploy` uses. */
+export async function bundle(
+  root: string,
+  { main, config }: Worker,
+  { plugins = [], ...overrides }: BuildOptions = {},
+): Promise<Bundle> {
+  const result = await build({
+    absWorkingDir: root,
+    entryPoints: [main],
+    bundle: true,
+    format: "esm",
+    target: "es2024",
+    conditions: ["workerd", "worker", "browser"],
+    external: ["cloudflare:*"],
+    loader: { ".txt": "text", ".html": "text", ".sql": "text" },
+    keepNames: config.keep_names ?? true,
+    minify: config.minify,
+    tsconfig: config.tsconfig,
+    alias: config.alias,
+    define: { "process.env.NODE_ENV": '"production"', ...config.define },
+    plugins: [...plugins, nodeModules],
+    logLevel: "silent",
+    ...overrides,
+    write: false,
+    metafile: true,
+  });
+  return {
+    code: result.outputFiles.map((file) => file.text).join(""),
+    inputs: Object.keys(result.metafile.inputs),
+  };
+}

@@ -1,0 +1,95 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { experimental_readRawConfig, unstable_readConfig, type Unstable_Config } from "wrangler";
+
+/** One `[env.<name>]` of wrangler.toml. */
+export interface Worker {
+  /** The name used in commands and local URLs. */
+  name: string;
+  /** The name that it is deployed under, and that bindings refer to. */
+  service: string;
+  main: string;
+  config: Unstable_Config;
+}
+
+export interface Project {
+  root: string;
+  configPath: string;
+  workers: Worker[];
+}
+
+/** The given file, else the nearest wrangler.toml at or above the current folder. */
+export function findConfig(given?: string): string {
+  if (given !== undefined) {
+    if (!existsSync(given)) throw new Error(`${given} does not exist.`);
+    return resolve(given);
+  }
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    const path = join(folder, "wrangler.toml");
+    if (existsSync(path)) return path;
+    if (folder === dirname(folder)) {
+      throw new Error(`No wrangler.toml in ${process.cwd()} or above. Name one with --config.`);
+    }
+  }
+}
+
+export function readProject(given?: string): Project {
+  const configPath = findConfig(given);
+  const names = Object.keys(experimental_readRawConfig({ config: configPath }).rawConfig.env ?? {});
+  if (names.length === 0) {
+    throw new Error(`${configPath} has no Workers. Give each an [env.<name>] table with "main".`);
+  }
+  const workers = names.map((name): Worker => {
+    const config = unstable_readConfig({ config: configPath, env: name }, { hideWarnings: true });
+    if (!config.main || !config.name) {
+      throw new Error(`[env.${name}] in ${configPath} needs both "name" and "main".`);
+    }
+    return { name, service: config.name, main: config.main, config };
+  });
+  for (const worker of workers) {
+    const first = workers.find(({ service }) => service === worker.service);
+    if (first && first !== worker) {
+      throw new Error(
+        `[env.${first.name}] and [env.${worker.name}] are both named "${worker.service}", so one would replace the other.`,
+      );
+    }
+  }
+  return { root: dirname(configPath), configPath, workers };
+}
+
+export function findWorker(project: Project, name: string): Worker {
+  const worker = project.workers.find((worker) => worker.name === name);
+  if (worker) return worker;
+  const names = project.workers.map((worker) => worker.name).join(", ");
+  throw new Error(`No Worker "${name}" in ${project.configPath}. It has: ${names}.`);
+}
+
+/** The named Workers, or all of them when none is named. */
+export function selectWorkers(project: Project, names: string[] = []): Worker[] {
+  if (names.length === 0) return project.workers;
+  return [...new Set(names)].map((name) => findWorker(project, name));
+}
+
+/** The deployed names of the other Workers that this one has a binding to. */
+export function boundServices({ config, service }: Worker): string[] {
+  const names: (string | undefined)[] = [
+    ...(config.services ?? []).map((binding) => binding.service),
+    ...config.durable_objects.bindings.map((binding) => binding.script_name),
+    ...config.workflows.map((binding) => binding.script_name),
+    ...(config.tail_consumers ?? []).map((consumer) => consumer.service),
+  ];
+  return [...new Set(names)].filter((name) => name !== undefined).filter((n) => n !== service);
+}
+
+/** The Workers and all that they are bound to, each after the ones it depends on. */
+export function withDependencies(project: Project, workers: Worker[]): Worker[] {
+  const seen = new Set<Worker>();
+  const visit = (worker: Worker): Worker[] => {
+    if (seen.has(worker)) return [];
+    seen.add(worker);
+    const bound = boundServices(worker);
+    const others = project.workers.filter(({ service }) => bound.includes(service));
+    return [...others.flatMap(visit), worker];
+  };
+  return workers.flatMap(visit);
+}
