@@ -1,0 +1,26 @@
+export { callMask } from "./mask/call-mask.ts";
+export { defineMask } from "./mask/define-mask.ts";
+export { fail, MaskError } from "./mask/errors.ts";
+export { open } from "./mask/schema-parts.ts";
+export { binding, env, secret } from "./mask/setting.ts";
+export { table } from "./mask/table.ts";
+export { systemArg } from "./policy/system-arg.ts";
+export { serve } from "./server/serve.ts";
+export { basic, bearer } from "./upstreams/connection.ts";
+export { fn } from "./upstreams/fn.ts";
+export { http } from "./upstreams/http/http.ts";
+
+export type { CallOptions } from "./mask/call-mask.ts";
+export type { Caller } from "./mask/call.ts";
+export type { MaskOptions } from "./mask/define-mask.ts";
+export type { ErrorKind } from "./mask/errors.ts";
+export type { Guard, Mask, Prompts } from "./mask/mask.ts";
+export type { Effect, Label, Operation, SystemArg } from "./mask/operation.ts";
+export type { Content, ToolResult } from "./mask/result.ts";
+export type { Need, Setting } from "./mask/setting.ts";
+export type { Tool } from "./mask/tool.ts";
+export type { AuditRecord } from "./server/audit.ts";
+export type { Served } from "./server/serve.ts";
+export type { ServeOptions } from "./server/site.ts";
+export type { Credential } from "./upstreams/connection.ts";
+export type { FullResponse, HttpOptions, OperationOptions } from "./upstreams/http/options.ts";

@@ -1,0 +1,44 @@
+import { startCall } from "./call.ts";
+import type { Caller } from "./call.ts";
+import { invalid } from "./errors.ts";
+import type { Mask } from "./mask.ts";
+import { runCall } from "./pipeline.ts";
+import { withNote } from "./result.ts";
+
+export interface CallOptions<System = unknown> {
+  /** Variables, secrets and bindings: a Worker's `env`, or `process.env`. */
+  env?: object;
+  /** System arguments by name, those of inner masks included. */
+  system?: Partial<System> & Record<string, unknown>;
+  /** Or the headers that they come from. */
+  headers?: HeadersInit;
+  /** Who the call is made for. Default: a host. */
+  caller?: Caller;
+  signal?: AbortSignal;
+}
+
+const HOST: Caller = { id: "host", scopes: [], claims: {}, host: true };
+const NO_HEADERS = { get: (): null => null };
+
+/** Calls a mask from host code. The output is whole and unrendered; failures throw `MaskError`. */
+export async function callMask<Input, Output, System>(
+  mask: Mask<Input, Output, System>,
+  input: NoInfer<Input>,
+  options: CallOptions<NoInfer<System>> = {},
+): Promise<Output & { note?: string }> {
+  const given = Object.entries(options.system ?? {}).flatMap(([name, value]) => {
+    const args = mask.systemArgs.filter(([known]) => known === name);
+    if (args.length === 0) invalid(`Mask ${mask.name}`, `it has no system argument "${name}".`);
+    return args.map(([, arg]) => [arg, value] as const);
+  });
+  const call = startCall({
+    env: (options.env ?? {}) as Record<string, unknown>,
+    caller: options.caller ?? HOST,
+    headers: options.headers ? new Headers(options.headers) : NO_HEADERS,
+    signal: options.signal,
+    given: new Map(given),
+  });
+  const { output, notes } = await runCall(mask, input, call);
+  const note = [...new Set(notes)].filter(Boolean).join(" ");
+  return (note ? withNote(output as object, note) : output) as Output & { note?: string };
+}

@@ -1,0 +1,51 @@
+import type { SystemArg } from "./operation.ts";
+
+export type Env = Readonly<Record<string, unknown>>;
+
+/** Who is calling, as verified by the server. */
+export interface Caller {
+  readonly id: string;
+  readonly scopes: readonly string[];
+  readonly claims: Readonly<Record<string, unknown>>;
+  /** May name the tenant or user in headers. */
+  readonly host: boolean;
+}
+
+export interface Progress {
+  progress: number;
+  total?: number;
+  message?: string;
+}
+
+/** Where a call comes from. */
+export interface CallSource {
+  readonly env: Env;
+  readonly caller: Caller;
+  readonly headers: Pick<Headers, "get">;
+  readonly signal?: AbortSignal;
+  /** System values handed over by host code, in place of headers. */
+  readonly given?: ReadonlyMap<SystemArg, unknown>;
+  readonly progress?: (progress: Progress) => void;
+  /** Collects raw upstream bodies, for local comparison with the trimmed result. */
+  readonly raw?: string[];
+}
+
+/** The state of one outermost call, shared by every mask and operation under it. */
+export interface Call extends CallSource {
+  readonly system: Map<SystemArg, unknown>;
+  /** Values that must appear in no result, error or log. */
+  readonly secrets: Set<string>;
+  operations: number;
+  rawSize: number;
+  /** Writes that were started and are not known to have failed. */
+  writes: number;
+}
+
+export function startCall(source: CallSource): Call {
+  return { ...source, system: new Map(), secrets: new Set(), operations: 0, rawSize: 0, writes: 0 };
+}
+
+export function recordRaw(call: Call, body: string): void {
+  call.rawSize += body.length;
+  call.raw?.push(body);
+}

@@ -1,0 +1,92 @@
+import { isRecord, resolveRef } from "./json-schema.ts";
+import type { JsonSchema } from "./json-schema.ts";
+
+const MAPS = new Set([
+  "properties",
+  "patternProperties",
+  "dependentSchemas",
+  "$defs",
+  "definitions",
+]);
+const SCHEMAS = new Set(
+  "items prefixItems additionalItems contains additionalProperties propertyNames unevaluatedItems unevaluatedProperties anyOf oneOf allOf not if then else".split(
+    " ",
+  ),
+);
+// A keyword here applies to one type, so it means the same after `null` joins `type`.
+const NULL_BLIND =
+  /^(type|title|description|default|examples|format|pattern|(min|max|exclusive)\w+|multipleOf|items|uniqueItems|properties|required|additionalProperties)$/;
+
+/** A copy of `schema` with `change` applied to each schema directly inside it. */
+export function mapSchemas(
+  schema: JsonSchema,
+  change: (inner: JsonSchema) => JsonSchema,
+): JsonSchema {
+  const apply = (inner: unknown): unknown =>
+    Array.isArray(inner) ? inner.map(apply) : isRecord(inner) ? change(inner) : inner;
+  return Object.fromEntries(
+    Object.entries(schema).map(([keyword, value]) => {
+      if (!MAPS.has(keyword)) return [keyword, SCHEMAS.has(keyword) ? apply(value) : value];
+      const members = Object.entries(value as object).map(([name, inner]) => [name, apply(inner)]);
+      return [keyword, Object.fromEntries(members)];
+    }),
+  );
+}
+
+/**
+ * The same meaning in fewer tokens and in forms that more model APIs take: unreachable definitions
+ * go, those used once are inlined, and keywords that say nothing are dropped.
+ */
+export function compact(root: JsonSchema): JsonSchema {
+  const uses = new Map<string, number>();
+  const count = (schema: JsonSchema): JsonSchema => {
+    const { $defs: _, definitions: __, ...own } = schema;
+    if (own.$ref) {
+      uses.set(own.$ref, (uses.get(own.$ref) ?? 0) + 1);
+      if (uses.get(own.$ref) === 1) count(resolveRef(own.$ref, root) ?? {});
+    }
+    return mapSchemas(own, count);
+  };
+  count(root);
+
+  const $defs: Record<string, JsonSchema> = {};
+  const names = new Map<string, string>();
+  const rewrite = (schema: JsonSchema): JsonSchema => {
+    const { $defs: _, definitions: __, $schema: ___, $comment: ____, $ref, ...rest } = schema;
+    const own = mapSchemas(rest, rewrite);
+    if (!$ref) return tidy(own);
+    const target = resolveRef($ref, root);
+    if (!isRecord(target) || target === root) return { $ref, ...own };
+    const annotates = Object.keys(own).every((key) => /^(description|title|default)$/.test(key));
+    if (uses.get($ref) === 1 && annotates) return { ...rewrite(target), ...own };
+    if (!names.has($ref)) {
+      let name = $ref.split("/").at(-1)!.replace(/\W/g, "_");
+      while (Object.hasOwn($defs, name)) name += "_";
+      names.set($ref, name);
+      $defs[name] = {};
+      $defs[name] = rewrite(target);
+    }
+    return { $ref: `#/$defs/${names.get($ref)}`, ...own };
+  };
+  const schema = rewrite(root);
+  return names.size > 0 ? { ...schema, $defs } : schema;
+}
+
+function tidy(schema: JsonSchema): JsonSchema {
+  if (schema.required?.length === 0) delete schema.required;
+  if (schema.additionalProperties === true) delete schema.additionalProperties;
+  if (schema.description === "") delete schema.description;
+  const { anyOf, ...rest } = schema;
+  const value = anyOf?.find((option) => option.type !== "null");
+  const nullable = anyOf?.length === 2 && anyOf.some((option) => option.type === "null");
+  if (!nullable || typeof value?.type !== "string") return schema;
+  const { enum: values, ...plain } = value;
+  const clashes = Object.keys(rest).some((key) => key in value);
+  if (clashes || !Object.keys(plain).every((key) => NULL_BLIND.test(key))) return schema;
+  return {
+    ...plain,
+    type: [value.type, "null"],
+    ...(values && { enum: [...values, null] }),
+    ...rest,
+  };
+}

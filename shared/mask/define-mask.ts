@@ -1,0 +1,113 @@
+import type * as v from "valibot";
+import { invalid } from "./errors.ts";
+import { createMask } from "./mask.ts";
+import type {
+  Arguments,
+  Guard,
+  Mask,
+  MaskDefinition,
+  Prompts,
+  RunContext,
+  Use,
+  Uses,
+} from "./mask.ts";
+import type { Effect, Operation, SystemArgs, SystemValues } from "./operation.ts";
+import { asContent } from "./result.ts";
+import type { Content } from "./result.ts";
+import { valibotShape } from "./shape.ts";
+
+type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
+type None = Record<never, never>;
+
+type Callable<Input, Output> = None extends Input
+  ? (input?: Input) => Promise<Output>
+  : (input: Input) => Promise<Output>;
+
+export type CallOf<Used extends Use> =
+  Used extends Mask<infer Input, infer Output>
+    ? Callable<Input, Output>
+    : Used extends Operation<infer Input, infer Output>
+      ? Callable<Input, Output>
+      : never;
+
+export type Calls<Used extends Uses> = { [Name in keyof Used]: CallOf<Used[Name]> };
+
+type Args<Input extends ObjectSchema, System extends SystemArgs> = Arguments<
+  v.InferOutput<Input>,
+  SystemValues<System>
+>;
+
+export interface MaskOptions<
+  Input extends ObjectSchema,
+  Output extends ObjectSchema,
+  System extends SystemArgs,
+  Used extends Uses,
+> {
+  name: string;
+  version: string;
+  title?: string;
+  description: string;
+  input: Input;
+  /** Valid calls, shown to the model. */
+  examples?: readonly NoInfer<v.InferInput<Input>>[];
+  system?: System;
+  /** An allow-list: what it does not name does not leave. */
+  output: Output;
+  uses?: Used;
+  /** "read" makes it an error to use anything that writes. */
+  effect?: Effect;
+  guards?: readonly Guard<NoInfer<Args<Input, System>>>[];
+  errors?: { [Name in keyof NoInfer<Used>]?: Prompts<NoInfer<Args<Input, System>>> };
+  /** Sends text or media in place of JSON. */
+  render?: (output: NoInfer<v.InferOutput<Output>>) => string | readonly Content[];
+  /** Sends `structuredContent` beside what `render` makes. */
+  structured?: boolean;
+  /** The most characters that a result may have. */
+  budget?: number;
+  /** How to get the rest of a result that was cut. */
+  more?: string;
+}
+
+export interface MaskBuilder<
+  Input extends ObjectSchema,
+  Output extends ObjectSchema,
+  System extends SystemArgs,
+  Used extends Uses,
+> {
+  run(
+    run: (
+      context: RunContext<Args<Input, System>, Calls<Used>>,
+    ) => v.InferInput<Output> | Promise<v.InferInput<Output>>,
+  ): Mask<v.InferInput<Input>, v.InferOutput<Output>, SystemValues<System>>;
+}
+
+export function defineMask<
+  Input extends ObjectSchema,
+  Output extends ObjectSchema,
+  System extends SystemArgs = None,
+  Used extends Uses = None,
+>(options: MaskOptions<Input, Output, System, Used>): MaskBuilder<Input, Output, System, Used> {
+  const { render, structured = !render, system = {}, uses = {}, ...rest } = options;
+  const owner = `Mask ${options.name}`;
+  if (!options.description) invalid(owner, "`description` must say what the tool does.");
+  const input = valibotShape(options.input, "input", owner);
+  const output = valibotShape(options.output, "output", owner);
+  if (output.json.properties?.note)
+    invalid(owner, "`output.note` is reserved. Call note() in run.");
+  const clash = Object.keys(system).find((name) => input.json.properties?.[name]);
+  if (clash)
+    invalid(owner, `"${clash}" is in both \`input\` and \`system\`. Remove it from \`input\`.`);
+
+  const definition = {
+    ...rest,
+    system,
+    uses,
+    input,
+    output: structured ? output : { check: (value: unknown) => output.check(value) },
+    present: (value: Record<string, unknown>) => ({
+      data: structured ? value : undefined,
+      content: render && asContent(render(value)),
+    }),
+  };
+  return { run: (run) => createMask({ ...definition, run } as MaskDefinition) as never };
+}

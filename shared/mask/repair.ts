@@ -1,0 +1,97 @@
+import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
+import type { JsonSchema } from "./json-schema.ts";
+import type { Problem } from "./shape.ts";
+
+export const MAX_DEPTH = 64;
+
+type Path = (string | number)[];
+
+interface Walk {
+  root: JsonSchema;
+  problems: Problem[];
+}
+
+/**
+ * Undoes the slips that models make, where the schema leaves one reading, and reports what
+ * validation would miss: unknown names, rounded integers and deep nesting.
+ */
+export function repair(value: unknown, root: JsonSchema): { value: unknown; problems: Problem[] } {
+  const walk: Walk = { root, problems: [] };
+  return { value: visit(value, branches(root, root), [], walk), problems: walk.problems };
+}
+
+function visit(given: unknown, options: JsonSchema[], path: Path, walk: Walk): unknown {
+  const value = admitted(given, options) ? given : convert(given, options);
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    walk.problems.push({ path, message: "too large to be exact as a number" });
+  }
+  if (typeof value !== "object" || value === null) return value;
+  if (path.length >= MAX_DEPTH) {
+    walk.problems.push({ path: path.slice(0, 1), message: `nested over ${MAX_DEPTH} deep` });
+    return undefined;
+  }
+  const fitting = options.filter((option) => admits(option, jsonType(value)));
+  if (isRecord(value)) return fitting.length ? visitObject(value, fitting, path, walk) : value;
+  // valibot would take an array for an object whose members are all optional.
+  if (!fitting.length) return admitted({}, options) ? "array" : value;
+  return (value as unknown[]).map((item, index) =>
+    visit(item, memberBranches(fitting, index, walk.root), [...path, index], walk),
+  );
+}
+
+function visitObject(
+  value: Record<string, unknown>,
+  options: JsonSchema[],
+  path: Path,
+  walk: Walk,
+): unknown {
+  const tagged = options.length > 1 ? options.filter((option) => tagsMatch(option, value)) : [];
+  const parents = tagged.length > 0 ? tagged : options;
+  const kept: [string, unknown][] = [];
+  const unknown: string[] = [];
+  for (const [key, item] of Object.entries(value)) {
+    const members = memberBranches(parents, key, walk.root);
+    if (members.length === 0) unknown.push(key);
+    else if (item === undefined) continue;
+    else if (item !== null || admitted(null, members) || requires(parents, key)) {
+      kept.push([key, visit(item, members, [...path, key], walk)]);
+    }
+  }
+  if (unknown.length > 0) walk.problems.push({ path, message: unknownMessage(unknown, parents) });
+  return Object.fromEntries(kept);
+}
+
+function unknownMessage(unknown: string[], parents: JsonSchema[]): string {
+  const names = new Set(parents.flatMap((parent) => Object.keys(parent.properties ?? {})));
+  const listed = unknown.slice(0, 20).map((name) => JSON.stringify(name.slice(0, 64)));
+  const known = names.size ? `The arguments are: ${[...names].join(", ")}` : "There are none";
+  return `unknown argument ${listed.join(", ")}. ${known}.`;
+}
+
+function requires(parents: JsonSchema[], key: string): boolean {
+  return parents.every((parent) => parent.required?.includes(key));
+}
+
+function tagsMatch(option: JsonSchema, value: Record<string, unknown>): boolean {
+  return Object.entries(option.properties ?? {}).every(
+    ([key, member]) => typeof member.const !== "string" || member.const === value[key],
+  );
+}
+
+function admitted(value: unknown, options: JsonSchema[]): boolean {
+  const type = jsonType(value);
+  return options.some((option) => admits(option, type));
+}
+
+function convert(value: unknown, options: JsonSchema[]): unknown {
+  let reading = value;
+  if (Number.isSafeInteger(value)) reading = String(value);
+  else if (typeof value === "string") {
+    try {
+      reading = JSON.parse(value);
+    } catch {
+      return value;
+    }
+  }
+  return admitted(reading, options) ? reading : value;
+}

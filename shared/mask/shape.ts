@@ -1,0 +1,130 @@
+import { toJsonSchema } from "@valibot/to-json-schema";
+import type { ConversionConfig } from "@valibot/to-json-schema";
+import * as v from "valibot";
+import { invalid, MaskError } from "./errors.ts";
+import type { ErrorKind } from "./errors.ts";
+import { jsonType, pathText } from "./json-schema.ts";
+import type { JsonSchema } from "./json-schema.ts";
+import { findOpenShape, schemaParts } from "./schema-parts.ts";
+
+export interface Problem {
+  path: readonly unknown[];
+  message: string;
+  /** The value is absent, not wrong. */
+  missing?: boolean;
+}
+
+export type Checked<Value = unknown> =
+  | { value: Value; problems?: undefined }
+  | { value?: undefined; problems: Problem[] };
+
+/** A schema as the pipeline needs it, whether it was written in valibot or in JSON Schema. */
+export interface Shape {
+  readonly json: JsonSchema;
+  check(value: unknown): Checked;
+}
+
+// valibot's own messages quote the value, which may be a system value or upstream data.
+const QUIET: v.Config<v.BaseIssue<unknown>> = {
+  message: ({ kind, type, expected, input }) => {
+    if (kind !== "schema")
+      return `must satisfy ${type.replaceAll("_", " ")} ${expected ?? ""}`.trim();
+    if (input === undefined) return "required";
+    const got = /^\(?["\d]/.test(expected ?? "") ? "" : `, not ${jsonType(input)}`;
+    return `must be ${expected ?? type}${got}`;
+  },
+};
+
+export function check<Schema extends v.GenericSchema>(
+  schema: Schema,
+  value: unknown,
+): Checked<v.InferOutput<Schema>> {
+  const result = v.safeParse(schema, value, QUIET);
+  return result.success ? { value: result.output } : { problems: problemsOf(result.issues, []) };
+}
+
+function problemsOf(issues: readonly v.BaseIssue<unknown>[], base: unknown[]): Problem[] {
+  return issues.flatMap((issue) => {
+    const path = [...base, ...(issue.path ?? []).map((step) => step.key)];
+    // A union says only that no option fitted; the options that got further say why.
+    const deeper = issue.issues?.filter((inner) => inner.path) ?? [];
+    if (deeper.length > 0) return problemsOf(deeper, path);
+    return { path, message: issue.message, missing: issue.input === undefined };
+  });
+}
+
+export function problemText({ path, message }: Problem): string {
+  return path.length > 0 ? `${pathText(path).slice(0, 200)}: ${message}` : message;
+}
+
+/** The checked value, where a mismatch is for the operator to read and not for the model. */
+export function trusted<Value>(checked: Checked<Value>, kind: ErrorKind, what: string): Value {
+  if (!checked.problems) return checked.value;
+  const problems = checked.problems.slice(0, 5).map(problemText).join("; ");
+  throw new MaskError(kind, { detail: `${what} does not match its schema: ${problems}` });
+}
+
+export function valibotShape(
+  schema: v.GenericSchema,
+  side: "input" | "output",
+  owner: string,
+): Shape {
+  if (schema.async) invalid(owner, `\`${side}\` must not be async. Put async checks in a guard.`);
+  const open = side === "output" && findOpenShape(schema);
+  if (open) {
+    invalid(
+      owner,
+      `\`output\` has an open shape (${open}). Name its fields, or wrap it in open().`,
+    );
+  }
+  try {
+    const { $schema: _, ...json } = toJsonSchema(schema, CONVERSIONS[side]) as JsonSchema;
+    return { json, check: (value) => check(schema, value) };
+  } catch (error) {
+    const fix = "Use JSON types, and follow a transform in `output` with a schema.";
+    return invalid(owner, `\`${side}\` has no JSON Schema. ${(error as Error).message} ${fix}`);
+  }
+}
+
+const KEEPS_TYPE =
+  /^(trim|to_(lower|upper|kebab|snake|camel|pascal)_case|to_m(in|ax)_value|normalize|brand|flavor|readonly|(sort|filter)_items)/;
+
+/** Checks that JSON Schema cannot state are left to valibot. */
+const overrideAction: ConversionConfig["overrideAction"] = (context) => {
+  const { valibotAction: action, jsonSchema, errors } = context;
+  if (!errors || (action.kind === "transformation" && !KEEPS_TYPE.test(action.type))) return null;
+  if (action.type === "regex") {
+    const { source, flags } = (action as v.RegexAction<string, undefined>).requirement;
+    if (flags === "u") jsonSchema.pattern = source;
+    else delete jsonSchema.pattern;
+  }
+  return jsonSchema;
+};
+
+const CONVERSIONS: Record<"input" | "output", ConversionConfig> = {
+  input: {
+    target: "draft-2020-12",
+    typeMode: "input",
+    overrideAction,
+    overrideSchema: ({ valibotSchema, jsonSchema }) => {
+      if (!("entries" in valibotSchema)) return null;
+      const json = jsonSchema as JsonSchema;
+      if (valibotSchema.type === "object") json.additionalProperties = false;
+      for (const [key, entry] of Object.entries(valibotSchema.entries as v.ObjectEntries)) {
+        // The converter stops at a transform, and would lose a description after it.
+        const last = schemaParts(entry, ["pipe", "wrapped"]).findLast((part) => part.description);
+        if (last) json.properties![key]!.description ??= last.description;
+      }
+      return null;
+    },
+  },
+  output: {
+    target: "draft-2020-12",
+    typeMode: "output",
+    overrideAction: (context) => {
+      // Clients enforce formats, and by other rules than valibot's.
+      delete context.jsonSchema.format;
+      return overrideAction(context);
+    },
+  },
+};

@@ -1,0 +1,86 @@
+import * as v from "valibot";
+import type { Call } from "../mask/call.ts";
+import { invalid, MaskError } from "../mask/errors.ts";
+import type { SystemArg } from "../mask/operation.ts";
+import { repair } from "../mask/repair.ts";
+import { check, problemText, valibotShape } from "../mask/shape.ts";
+
+export interface SystemArgOptions<Schema extends v.GenericSchema = v.GenericSchema> {
+  header?: string;
+  /** The claim that supplies it. Default: the header without `x-` and `-id`, such as `tenant`. */
+  claim?: string;
+  /** A Worker variable that supplies it, in place of the request. */
+  env?: string;
+  /** Any caller may set it, as it says nothing of who is acting. */
+  harmless?: boolean;
+  /** Default: text of up to 256 characters. */
+  schema?: Schema;
+}
+
+const TEXT = v.pipe(v.string(), v.maxLength(256));
+const CREDENTIALS = /^(authorization|proxy-authorization|cookie)$/;
+
+export function systemArg<Schema extends v.GenericSchema = v.GenericSchema<string>>(
+  options: SystemArgOptions<Schema>,
+): SystemArg<v.InferOutput<Schema>> {
+  const { env, harmless = false, schema = TEXT } = options;
+  const header = options.header?.toLowerCase();
+  const claim = options.claim ?? header?.replace(/^x-|-id$/g, "").replaceAll("-", "_");
+  const source = header ? `header ${header}` : claim ? `claim ${claim}` : `variable ${env}`;
+  const owner = `systemArg (${source})`;
+  if (Boolean(env) === Boolean(claim)) invalid(owner, "set `header` or `claim`, or else `env`.");
+  if (header && !/^[\w-]+$/.test(header)) invalid(owner, "`header` is not a header name.");
+  if (header && CREDENTIALS.test(header)) invalid(owner, "the caller's credentials never go on.");
+  const shape = valibotShape(schema, "input", owner);
+
+  const arg: SystemArg = {
+    kind: "system",
+    header,
+    claim,
+    identity: !harmless && !env,
+    needs: env
+      ? [{ kind: "variable", name: env, optional: !check(schema, undefined).problems }]
+      : [],
+    resolve(call) {
+      const given = call.given?.get(arg);
+      const found = env ? (given ?? call.env[env]) : fromRequest(arg, call, given);
+      const repaired = repair(found === "" ? undefined : found, shape.json);
+      const { value, problems = repaired.problems } = shape.check(repaired.value);
+      if (problems.length === 0) return value;
+      const state = repaired.value === undefined ? "missing" : "not valid";
+      const detail = `The ${source} is ${state}: ${problems.map(problemText).join("; ")}`;
+      if (env) throw new MaskError("config", { detail });
+      const fix =
+        header && (call.caller.host || harmless)
+          ? "The host must send it"
+          : `The caller's key needs the claim "${claim}"`;
+      throw new MaskError(
+        "system",
+        { detail },
+        `The ${source} is ${state}. ${fix}; the model cannot.`,
+      );
+    },
+  };
+  return arg as SystemArg<v.InferOutput<Schema>>;
+}
+
+/** A claim binds every caller. Without one, only a host is believed about identity. */
+function fromRequest(arg: SystemArg, { caller, headers }: Call, given: unknown): unknown {
+  const { header, claim = "" } = arg;
+  const sent = given ?? ((header && headers.get(header)) || undefined);
+  if (Object.hasOwn(caller.claims, claim)) {
+    const claimed = caller.claims[claim];
+    if (sent === undefined || sent === claimed || sent === JSON.stringify(claimed)) return claimed;
+    throw new MaskError(
+      "forbidden",
+      {},
+      `The ${header ? `header ${header}` : "value"} contradicts the caller's claim "${claim}".`,
+    );
+  }
+  if (sent === undefined || caller.host || !arg.identity) return sent;
+  throw new MaskError(
+    "forbidden",
+    {},
+    `Only a caller with the scope toolmask:host may send the header ${header}. Other callers need the claim "${claim}".`,
+  );
+}

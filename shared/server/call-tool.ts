@@ -1,0 +1,63 @@
+import type { Call } from "../mask/call.ts";
+import { toMaskError } from "../mask/errors.ts";
+import type { MaskError } from "../mask/errors.ts";
+import type { Mask } from "../mask/mask.ts";
+import { runCall } from "../mask/pipeline.ts";
+import { excerpt, redact } from "../mask/redact.ts";
+import { DEFAULT_BUDGET, textSize, toResult } from "../mask/result.ts";
+import type { ToolResult } from "../mask/result.ts";
+import { audit, scrubDetail } from "./audit.ts";
+import type { AuditRecord } from "./audit.ts";
+import type { Site } from "./site.ts";
+
+/** Runs one tool call for a model and writes its audit record. It never throws. */
+export async function callTool(
+  site: Site,
+  mask: Mask,
+  args: unknown,
+  call: Call,
+): Promise<ToolResult> {
+  const started = Date.now();
+  const record: AuditRecord = {
+    event: "call",
+    mask: mask.name,
+    version: mask.version,
+    caller: call.caller.id,
+    outcome: "ok",
+  };
+  let result: ToolResult;
+  try {
+    result = toResult(mask, await runCall(mask, args, call), site.budget);
+  } catch (thrown) {
+    const error = toMaskError(thrown);
+    record.outcome = error.kind;
+    if (error.facts.detail) {
+      record.ref = crypto.randomUUID().slice(0, 8);
+      record.detail = scrubDetail(error.facts.detail, args, call);
+    }
+    result = errorResult(error, record.ref, call, mask.budget ?? site.budget);
+  }
+  record.ms = Date.now() - started;
+  record.operations = call.operations;
+  record.rawSize = call.rawSize;
+  record.size = textSize(result.content);
+  // Arguments that failed validation may be nested too deep to write out.
+  if (site.auditArguments && record.outcome !== "input")
+    record.arguments = redact(args, call.secrets);
+  audit(site, record);
+  if (call.raw) result._meta = { ...result._meta, "toolmask/raw": redact(call.raw, call.secrets) };
+  return result;
+}
+
+function errorResult(
+  error: MaskError,
+  ref: string | undefined,
+  call: Call,
+  budget = DEFAULT_BUDGET,
+): ToolResult {
+  const prompt = excerpt(error.message, call.secrets, budget);
+  return {
+    content: [{ type: "text", text: ref ? `${prompt} (ref ${ref})` : prompt }],
+    isError: true,
+  };
+}

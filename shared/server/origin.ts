@@ -1,0 +1,13 @@
+const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/;
+
+/**
+ * A page on the Worker's own host name is not trusted for that, since DNS rebinding gives any page
+ * such an origin. A local page may call a local Worker.
+ */
+export function originAllowed(
+  origin: string,
+  url: string,
+  listed: readonly string[] = [],
+): boolean {
+  return listed.includes(origin) || (LOOPBACK.test(origin) && LOOPBACK.test(url));
+}

@@ -1,0 +1,67 @@
+import { invalid } from "../mask/errors.ts";
+import type { Mask } from "../mask/mask.ts";
+import { uniqueNeeds } from "../mask/setting.ts";
+import type { Need } from "../mask/setting.ts";
+import { toTool } from "../mask/tool.ts";
+import type { Tool } from "../mask/tool.ts";
+import type { AuditRecord } from "./audit.ts";
+
+export interface ServeOptions {
+  masks: readonly Mask[];
+  /** The server's name, as clients show it. Default: "toolmask". */
+  name?: string;
+  /** Guidance for the model on the tools as a set. */
+  instructions?: string;
+  /** Default: "keys", which refuses everyone until `TOOLMASK_API_KEYS` lists a key. */
+  auth?: "keys" | "public";
+  /** The web origins that may call it. Default: none. */
+  origins?: readonly string[];
+  /** Default: 4 MiB. */
+  maxRequestBytes?: number;
+  /** The most characters that a result may have, for masks that set none. Default: 40,000. */
+  budget?: number;
+  /** Takes each audit record. Default: one JSON line on the console. */
+  audit?: (record: AuditRecord) => void;
+  /** Adds the model's arguments to each audit record. */
+  auditArguments?: boolean;
+}
+
+/** What a Worker serves, worked out once an isolate. */
+export interface Site extends ServeOptions {
+  readonly auth: "keys" | "public";
+  readonly info: { name: string; version: string };
+  readonly byName: ReadonlyMap<string, Mask>;
+  readonly tools: readonly Tool[];
+  readonly needs: readonly Need[];
+}
+
+export function createSite(options: ServeOptions): Site {
+  const { masks, name = "toolmask", auth = "keys" } = options;
+  if (auth !== "keys" && auth !== "public") invalid("serve", '`auth` must be "keys" or "public".');
+  if (options.budget !== undefined && !(options.budget >= 500)) {
+    invalid("serve", "`budget` must be at least 500 characters.");
+  }
+  for (const origin of options.origins ?? []) {
+    if (URL.parse(origin)?.origin === origin) continue;
+    invalid(
+      "serve",
+      `\`origins\` has "${origin}". Write it like https://app.example.com, with no path.`,
+    );
+  }
+  const byName = new Map<string, Mask>();
+  masks.forEach((mask, index) => {
+    if (mask?.kind !== "mask") {
+      invalid("serve", `\`masks[${index}]\` is no mask. Does its defineMask() end in .run()?`);
+    }
+    if (byName.has(mask.name)) invalid("serve", `two masks are named ${mask.name}. Rename one.`);
+    byName.set(mask.name, mask);
+  });
+  return {
+    ...options,
+    auth,
+    info: { name, version: masks.length === 1 ? masks[0]!.version : "1.0.0" },
+    byName,
+    tools: masks.map(toTool),
+    needs: uniqueNeeds(masks.flatMap((mask) => mask.needs)),
+  };
+}

@@ -1,0 +1,109 @@
+import type { Call } from "../mask/call.ts";
+import { MaskError } from "../mask/errors.ts";
+import { systemValue } from "../mask/operation.ts";
+import type { SystemArg, Traits } from "../mask/operation.ts";
+import { addSecret } from "../mask/redact.ts";
+import { readSetting } from "../mask/setting.ts";
+import type { Need, Setting } from "../mask/setting.ts";
+
+/** A fixed value, one from the Worker's environment, or a system argument. */
+export type Value = string | Setting | SystemArg;
+
+/** Makes the headers that prove who is calling the upstream. */
+export interface Credential {
+  /** What it reads, so that masks can list it. */
+  readonly values: readonly Value[];
+  headers(call: Call): Record<string, string> | Promise<Record<string, string>>;
+}
+
+/** How to reach an upstream over HTTP. */
+export interface ConnectionOptions {
+  /** A service, VPC or mTLS binding to send requests through. */
+  binding?: Setting<{ fetch: typeof fetch }>;
+  /** Sent with every request. No other inbound header goes upstream. */
+  headers?: Readonly<Record<string, Value>>;
+  auth?: Credential;
+}
+
+export function readValue(value: Value, call: Call): string | undefined {
+  if (typeof value === "string") return value;
+  if (value.kind !== "system") return readSetting(value, call.env);
+  const found = systemValue(value, call) ?? undefined;
+  return typeof found === "string" ? found : JSON.stringify(found);
+}
+
+export function bearer(token: Setting): Credential {
+  return {
+    values: [token],
+    headers: (call) => ({ authorization: `Bearer ${readValue(token, call)}` }),
+  };
+}
+
+export function basic(user: string | Setting, password: Setting): Credential {
+  return {
+    values: [user, password],
+    headers(call) {
+      const pair = new TextEncoder().encode(
+        `${readValue(user, call)}:${readValue(password, call)}`,
+      );
+      const encoded = btoa(String.fromCharCode(...pair));
+      addSecret(call.secrets, encoded);
+      return { authorization: `Basic ${encoded}` };
+    },
+  };
+}
+
+/** What a connection, and any further values of its upstream, ask of the request and the Worker. */
+export function connectionTraits(
+  options: ConnectionOptions,
+  others: Readonly<Record<string, Value>>,
+): Pick<Traits, "system" | "needs"> {
+  const system: Record<string, SystemArg> = {};
+  const needs: Need[] = options.binding ? [options.binding] : [];
+  const credential = (options.auth?.values ?? []).map(
+    (value, index) => [`auth${index}`, value] as const,
+  );
+  for (const [name, value] of [
+    ...Object.entries(options.headers ?? {}),
+    ...Object.entries(others),
+    ...credential,
+  ]) {
+    if (typeof value === "string") continue;
+    if (value.kind !== "system") needs.push(value);
+    else system[name in system ? `${name}_` : name] = value;
+  }
+  return { system, needs };
+}
+
+/** Adds the connection's headers last, so that nothing in a call can replace them. */
+export async function connectionHeaders(
+  options: ConnectionOptions,
+  call: Call,
+  headers: Record<string, string>,
+): Promise<Record<string, string>> {
+  for (const name in options.headers) {
+    const value = readValue(options.headers[name]!, call);
+    if (value === undefined) delete headers[name.toLowerCase()];
+    else headers[name.toLowerCase()] = value;
+  }
+  if (options.auth) Object.assign(headers, await options.auth.headers(call));
+  for (const name in headers) {
+    if (!/[^\t\x20-\x7e]/.test(headers[name]!)) continue;
+    const prompt = `The value for ${name} must be one line of ASCII text.`;
+    throw new MaskError("input", {}, prompt);
+  }
+  return headers;
+}
+
+export function connectionFetch(options: ConnectionOptions, call: Call): typeof fetch {
+  if (!options.binding) return fetch;
+  const binding = readSetting(options.binding, call.env);
+  return (url, init) => binding.fetch(url, init);
+}
+
+export function parseUrl(text: string, upstream: string): URL {
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  const detail = `The URL of ${upstream} must start with http:// or https:// and hold no password.`;
+  throw new MaskError("config", { detail });
+}

@@ -1,0 +1,19 @@
+/** Whether JSON text may hold an integer that `JSON.parse` rounds. */
+export function mayRound(text: string): boolean {
+  return /\d{16}/.test(text);
+}
+
+export function holdsRounded(value: unknown): boolean {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  if (typeof value !== "object" || value === null) return false;
+  return (Array.isArray(value) ? value : Object.values(value)).some(holdsRounded);
+}
+
+/** Parses JSON, with each integer beyond 2^53 as a string of its digits. Slow, so use it on a hit. */
+export function parseExact(text: string): unknown {
+  return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) =>
+    typeof value === "number" && holdsRounded(value) && /^-?\d+(\.0+)?$/.test(context!.source!)
+      ? context!.source
+      : value,
+  );
+}

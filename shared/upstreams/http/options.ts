@@ -1,0 +1,113 @@
+import type * as v from "valibot";
+import type { Effect, EffectOptions, Label, Operation } from "../../mask/operation.ts";
+import type { Setting } from "../../mask/setting.ts";
+import type { ConnectionOptions, Value } from "../connection.ts";
+import type { Style } from "./styles.ts";
+
+/** Set for a whole upstream, and changed for one operation. */
+export interface Limits {
+  /** For all attempts together, bodies included. Default: 10,000. */
+  timeoutMs?: number;
+  /** The largest response, after decompression. Default: 8 MiB. */
+  maxBytes?: number;
+  /** Further attempts of an idempotent call. Default: 2. */
+  retries?: number;
+  /** Other origins that a GET may be redirected to, with no credentials. Default: none. */
+  redirectOrigins?: readonly string[];
+  /** The fields of an error body that the model may read, as dotted paths. */
+  readable?: string | readonly string[];
+  /**
+   * Spots a failure inside a 2xx body: answer with its code, or `true`. Default: `ok` or `success`
+   * is `false`, with the code in `error`.
+   */
+  failed?: (body: Record<string, unknown>) => string | boolean | undefined;
+}
+
+export interface HttpOptions extends ConnectionOptions, Limits {
+  name: string;
+  baseUrl: string | Setting;
+  /** Sent with every request. */
+  query?: Readonly<Record<string, Value>>;
+  labels: readonly Label[];
+}
+
+type Fields = v.GenericSchema<
+  Record<string, unknown> | undefined,
+  Record<string, unknown> | undefined
+>;
+
+export interface OperationOptions extends Limits, EffectOptions {
+  /** Default: each `{name}` of the path is a string or a number. */
+  path?: Fields;
+  query?: Fields;
+  headers?: Fields;
+  /** Sent as JSON. */
+  body?: v.GenericSchema;
+  /** Sent as `application/x-www-form-urlencoded`. */
+  form?: Fields;
+  /** In place of `application/json`, for a `body`. */
+  contentType?: string;
+  /** OpenAPI's `style` and `explode`, by place and name. */
+  styles?: Partial<Record<"path" | "query" | "headers" | "form", Readonly<Record<string, Style>>>>;
+  /** The path values that may hold slashes, and whether those are sent as `/` or as `%2F`. */
+  slashes?: Readonly<Record<string, "keep" | "encode">>;
+  /** Names the fields in use, or is "text". Without it the body is dropped. */
+  response?: v.GenericSchema | "text";
+  /** Returns `{ status, headers, body }` in place of the body. */
+  full?: boolean;
+  /** Default: "read" for GET, HEAD and OPTIONS. */
+  effect?: Effect;
+  /** In place of the upstream's. */
+  labels?: readonly Label[];
+}
+
+export interface FullResponse<Body> {
+  status: number;
+  /** With lower-case names. */
+  headers: Record<string, string | undefined>;
+  body: Body;
+}
+
+type None = Record<never, never>;
+
+type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | PathNames<Rest>
+  : never;
+
+type Part<Options, Key extends string> =
+  Options extends Record<Key, infer Schema extends v.GenericSchema>
+    ? None extends v.InferInput<Schema>
+      ? { [K in Key]?: v.InferInput<Schema> }
+      : undefined extends v.InferInput<Schema>
+        ? { [K in Key]?: v.InferInput<Schema> }
+        : { [K in Key]: v.InferInput<Schema> }
+    : { [K in Key]?: never };
+
+type PathPart<Path, Options> = Options extends { path: v.GenericSchema }
+  ? Part<Options, "path">
+  : [PathNames<Path>] extends [never]
+    ? { path?: never }
+    : { path: Record<PathNames<Path>, string | number> };
+
+type Input<Path, Options> = PathPart<Path, Options> &
+  Part<Options, "query"> &
+  Part<Options, "headers"> &
+  Part<Options, "body"> &
+  Part<Options, "form">;
+
+type Body<Options> = Options extends { response: infer Schema }
+  ? Schema extends v.GenericSchema
+    ? v.InferOutput<Schema>
+    : string
+  : undefined;
+
+export type DefineOperation = <
+  const Path extends string,
+  const Options extends OperationOptions = None,
+>(
+  path: Path,
+  options?: Options & Record<Exclude<keyof Options, keyof OperationOptions>, never>,
+) => Operation<
+  Input<Path, Options>,
+  Options extends { full: true } ? FullResponse<Body<Options>> : Body<Options>
+>;

@@ -1,0 +1,124 @@
+import type * as v from "valibot";
+import type { Call } from "../../mask/call.ts";
+import { MaskError } from "../../mask/errors.ts";
+import { check, trusted } from "../../mask/shape.ts";
+import { connectionHeaders, parseUrl, readValue } from "../connection.ts";
+import type { HttpOptions, OperationOptions } from "./options.ts";
+import { encode, inline, pairs } from "./styles.ts";
+
+/** An operation's whole definition. */
+export interface Endpoint {
+  name: string;
+  method: string;
+  /** The path, split so that every second part is a parameter's name. */
+  template: string[];
+  upstream: HttpOptions;
+  options: OperationOptions;
+}
+
+export interface Outgoing {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+type Fields = Record<string, unknown>;
+export type Parts = Partial<Record<"path" | "query" | "headers" | "form", Fields>> & {
+  body?: unknown;
+};
+
+export async function buildRequest(
+  endpoint: Endpoint,
+  input: Parts,
+  call: Call,
+): Promise<Outgoing> {
+  const { method, upstream, options } = endpoint;
+  const part = (key: keyof Parts, absent?: Fields): Fields | undefined => {
+    const schema: v.GenericSchema | undefined = options[key];
+    if (!schema) return undefined;
+    const given = input[key] === undefined && "entries" in schema ? absent : input[key];
+    return trusted(check(schema, given), "internal", `The ${key} of ${endpoint.name}`) as Fields;
+  };
+
+  const path = fillPath(endpoint, part("path", {}) ?? input.path ?? {});
+  const url = buildUrl(upstream, path, pairs(part("query", {}) ?? {}, options.styles?.query), call);
+
+  const headers: Record<string, string> = {
+    accept: options.response === "text" ? "*/*" : "application/json",
+  };
+  for (const [name, value] of Object.entries(part("headers", {}) ?? {})) {
+    if (value === undefined || value === null) continue;
+    headers[name.toLowerCase()] = inline(name, value, String, options.styles?.headers?.[name]);
+  }
+  const form = part("form", {});
+  const body: string | undefined = form
+    ? pairs(form, options.styles?.form).join("&")
+    : JSON.stringify(part("body", {}));
+  if (body !== undefined) {
+    headers["content-type"] = form
+      ? "application/x-www-form-urlencoded"
+      : (options.contentType ?? "application/json; charset=utf-8");
+  }
+  return { url, method, headers: await connectionHeaders(upstream, call, headers), body };
+}
+
+function fillPath({ template, options }: Endpoint, values: Fields): string {
+  let path = template[0]!;
+  for (let index = 1; index < template.length; index += 2) {
+    const name = template[index]!;
+    const slashes = options.slashes?.[name];
+    const escape = (text: string): string => segment(name, text, slashes);
+    const filled = inline(name, values[name] ?? "", escape, options.styles?.path?.[name]);
+    // An empty list gives no text for `segment` to refuse.
+    path += (/^\.?$/.test(filled) ? escape("") : filled) + template[index + 1]!;
+  }
+  return path;
+}
+
+/** Dot segments are refused even where they would be encoded, since many servers decode first. */
+function segment(name: string, text: string, slashes?: "keep" | "encode"): string {
+  const steps = text.split(/[/\\]/);
+  const problem =
+    steps.length > 1 && !slashes
+      ? "must not hold a slash"
+      : steps.some((step) => /^(\.|%2e){0,2}$/i.test(step))
+        ? `must not be empty, "." or ".."${slashes ? ", nor have such a part" : ""}`
+        : undefined;
+  if (problem) throw new MaskError("input", {}, `The value for ${name} ${problem}.`);
+  return slashes === "keep" ? text.split("/").map(encode).join("/") : encode(text);
+}
+
+interface Base {
+  text: string;
+  url: string;
+  query: string[];
+}
+
+const bases = new WeakMap<HttpOptions, Base>();
+
+function baseOf(upstream: HttpOptions, call: Call): Base {
+  const text = readValue(upstream.baseUrl, call)!;
+  let base = bases.get(upstream);
+  if (base?.text !== text) {
+    const { origin, pathname, search } = parseUrl(text, upstream.name);
+    base = { text, url: origin + pathname, query: search ? search.slice(1).split("&") : [] };
+    bases.set(upstream, base);
+  }
+  return base;
+}
+
+function buildUrl(upstream: HttpOptions, path: string, own: string[], call: Call): string {
+  const base = baseOf(upstream, call);
+  const fixed = [...base.query];
+  for (const name in upstream.query)
+    fixed.push(...pairs({ [name]: readValue(upstream.query[name]!, call) }));
+  // A call must not shadow a value that the upstream fixes, such as the tenant.
+  const nameOf = (pair: string): string => pair.split(/=|%5B/, 1)[0]!;
+  const query = [
+    ...own.filter((pair) => !fixed.some((one) => nameOf(one) === nameOf(pair))),
+    ...fixed,
+  ];
+  const url = path && base.url.endsWith("/") ? base.url + path.slice(1) : base.url + path;
+  return query.length > 0 ? `${url}?${query.join("&")}` : url;
+}

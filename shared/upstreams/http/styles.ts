@@ -1,0 +1,82 @@
+import { MaskError } from "../../mask/errors.ts";
+import { isRecord } from "../../mask/json-schema.ts";
+
+export interface Style {
+  style?:
+    | "form"
+    | "spaceDelimited"
+    | "pipeDelimited"
+    | "tabDelimited"
+    | "deepObject"
+    | "simple"
+    | "label"
+    | "matrix";
+  /** Default: true for `form`, else false. */
+  explode?: boolean;
+}
+
+type Encode = (text: string) => string;
+
+const DELIMITERS: Record<string, string> = {
+  spaceDelimited: "%20",
+  pipeDelimited: "%7C",
+  tabDelimited: "%09",
+};
+
+export const encode: Encode = (text) => encodeURIComponent(text.toWellFormed());
+
+function text(value: unknown): string {
+  return typeof value === "object" ? JSON.stringify(value) : String(value as string);
+}
+
+function present<Key>(entries: [Key, unknown][]): [Key, unknown][] {
+  return entries.filter(([, value]) => value !== undefined && value !== null);
+}
+
+/** A value as a flat list of encoded parts; an exploded object gives `key=value` parts. */
+function parts(value: unknown, explode: boolean, escape: Encode): string[] {
+  if (Array.isArray(value))
+    return present([...value.entries()]).map(([, item]) => escape(text(item)));
+  if (!isRecord(value)) return [escape(text(value))];
+  return present(Object.entries(value)).flatMap(([key, item]) => {
+    const pair = [escape(key), escape(text(item))];
+    return explode ? pair.join("=") : pair;
+  });
+}
+
+function deepPairs(name: string, value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [`${name}=${encode(text(value))}`];
+  return present(Object.entries(value)).flatMap(([key, item]) => {
+    if (/[[\]]/.test(key)) throw new MaskError("input", {}, "A field name must not hold [ or ].");
+    return deepPairs(`${name}%5B${encode(key)}%5D`, item);
+  });
+}
+
+/** Encoded `name=value` pairs, for a query or a form. */
+export function pairs(values: object, styles: Readonly<Record<string, Style>> = {}): string[] {
+  return present(Object.entries(values)).flatMap(([key, value]) => {
+    const name = encode(key);
+    if (typeof value !== "object") return `${name}=${encode(text(value))}`;
+    const { style = "form", explode = style === "form" } = styles[key] ?? {};
+    if (style === "deepObject") return deepPairs(name, value);
+    const list = parts(value, explode, encode);
+    if (explode) return isRecord(value) ? list : list.map((item) => `${name}=${item}`);
+    // These delimiters look the same as the encoded character, so one item would become two.
+    const delimiter = DELIMITERS[style] ?? ",";
+    if (list.some((item) => item.includes(delimiter))) {
+      const prompt = `An item of ${key} must not hold "${decodeURIComponent(delimiter)}".`;
+      throw new MaskError("input", {}, prompt);
+    }
+    return list.length > 0 ? `${name}=${list.join(delimiter)}` : [];
+  });
+}
+
+/** One value for a path or a header. */
+export function inline(name: string, value: unknown, escape: Encode, options: Style = {}): string {
+  const { style = "simple", explode = false } = options;
+  const list = parts(value, explode, escape);
+  if (style === "label") return `.${list.join(explode ? "." : ",")}`;
+  if (style !== "matrix") return list.join(",");
+  if (!explode) return `;${name}=${list.join(",")}`;
+  return list.map((item) => (isRecord(value) ? `;${item}` : `;${name}=${item}`)).join("");
+}
