@@ -31,9 +31,13 @@ function visit(given: unknown, options: JsonSchema[], path: Path, walk: Walk): u
     return undefined;
   }
   const fitting = options.filter((option) => admits(option, jsonType(value)));
-  if (isRecord(value)) return fitting.length ? visitObject(value, fitting, path, walk) : value;
-  // valibot would take an array for an object whose members are all optional.
-  if (!fitting.length) return admitted({}, options) ? "array" : value;
+  if (fitting.length === 0) {
+    // valibot would take an array for an object.
+    if (admitted({}, options))
+      walk.problems.push({ path, message: "must be an object, not an array" });
+    return value;
+  }
+  if (isRecord(value)) return visitObject(value, fitting, path, walk);
   return (value as unknown[]).map((item, index) =>
     visit(item, memberBranches(fitting, index, walk.root), [...path, index], walk),
   );
