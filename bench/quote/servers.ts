@@ -1,0 +1,73 @@
+import assert from "node:assert/strict";
+import { hashKey, HOST_SCOPE } from "../../shared/policy/keys.ts";
+import type { Server } from "../harness/contenders.ts";
+import type { Era } from "../harness/visit.ts";
+import type { WorkerSpec } from "../harness/workerd-config.ts";
+import { quoteBody } from "./body.ts";
+import { PRICE, TENANT, toolNames } from "./job.ts";
+
+const KEY = "a-key-for-the-benchmark-alone-0123456789";
+const keys = [{ caller: "bench", sha256: await hashKey(KEY), scopes: [HOST_SCOPE], claims: {} }];
+
+const PEERS: Record<string, Era[]> = {
+  sdk2: ["2025", "2026"],
+  sdk1: ["2025"],
+  "mcp-lite": ["2025"],
+  tmcp: ["2025", "2026"],
+};
+
+export const BASE_BYTES = 3000;
+
+/** How a scenario differs from the base case. */
+export interface Case {
+  era?: Era;
+  tools?: number;
+  bytes?: number;
+  list?: boolean;
+}
+
+export function peersOf(era: Era): string[] {
+  return Object.keys(PEERS).filter((peer) => PEERS[peer]!.includes(era));
+}
+
+export function quoteUpstream(bytes = BASE_BYTES): WorkerSpec {
+  return { main: "bench/quote/workers/upstream.ts", vars: { BODY: quoteBody(bytes) } };
+}
+
+/** The floor, toolmask, and each peer of the era both bare and with checks. */
+export function quoteServers({ era = "2025", tools = 1, bytes, list }: Case = {}): Server[] {
+  const upstream = quoteUpstream(bytes);
+  const server = (entry: string, checks = false): Server => ({
+    name: checks ? `${entry}+checks` : entry,
+    workers: {
+      main: {
+        main: `bench/quote/workers/${entry}.ts`,
+        define: { TOOLS: tools, CHECKS: checks },
+        vars: { API_KEY: KEY, TOOLMASK_API_KEYS: JSON.stringify(keys) },
+        services: { UPSTREAM: "upstream" },
+      },
+      upstream,
+    },
+    async prepare({ main }) {
+      if (!checks && entry !== "toolmask") return;
+      const headers = { authorization: `Bearer ${KEY.toUpperCase()}` };
+      const { status } = await fetch(`${main}/mcp`, { method: "POST", headers });
+      assert.equal(status, 401, "It let a wrong key in.");
+    },
+    job: {
+      protocol: entry === "floor" ? "plain" : era,
+      headers: { authorization: `Bearer ${KEY}`, "x-tenant-id": TENANT },
+      tool: "stock_price",
+      arguments: { symbol: PRICE.symbol },
+      verify: ({ structuredContent }) => assert.deepEqual(structuredContent, PRICE),
+      tools: toolNames(tools),
+      method: list ? "tools/list" : "tools/call",
+      mark: list ? `"${toolNames(tools).at(-1)}"` : `"price":${PRICE.price}`,
+    },
+  });
+  return [
+    ...(list ? [] : [server("floor")]),
+    server("toolmask"),
+    ...peersOf(era).flatMap((peer) => [server(peer), server(peer, true)]),
+  ];
+}

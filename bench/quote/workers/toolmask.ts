@@ -1,0 +1,7 @@
+import { serve } from "toolmask";
+import { toolNames } from "../job.ts";
+import { priceMask } from "../mask.ts";
+
+declare const TOOLS: number;
+
+export default serve({ masks: toolNames(TOOLS).map(priceMask) });

@@ -1,0 +1,25 @@
+import { METRICS, type Metric, type Suite, type Target } from "../harness/suite.ts";
+import { loadScenario, rateTarget } from "../quote/scenario.ts";
+
+function growth(metric: Metric, atMost: number): Target {
+  return {
+    claim: `${METRICS[metric]}: \`call-4mb\` ÷ \`call-400kb\``,
+    value: (figure) =>
+      figure("call-4mb", "toolmask", metric) / figure("call-400kb", "toolmask", metric),
+    bound: { atMost },
+  };
+}
+
+export const bodies: Suite = {
+  scenarios: [
+    loadScenario("call-400kb", "tools/call with a body of 400 KB", { bytes: 400_000 }),
+    loadScenario("call-4mb", "tools/call with a body of 4 MB", { bytes: 4_000_000 }),
+  ],
+  targets: [
+    rateTarget("call-400kb", ["floor"], 0.7),
+    rateTarget("call-400kb", ["sdk2"], 1),
+    // Ten times the size, and a fifth more for the noise in timing.
+    growth("cpu", 12),
+    growth("memory", 10),
+  ],
+};

@@ -1,0 +1,38 @@
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { bundle } from "../../cli/project/bundle.ts";
+import { findWorker, readProject } from "../../cli/project/config.ts";
+import type { Contender, Suite } from "../harness/suite.ts";
+import { build, ROOT } from "../harness/workerd-config.ts";
+import { quoteServers } from "../quote/servers.ts";
+
+function sized(name: string, code: () => Promise<string>): Contender {
+  return { name, start: async () => async () => ({ gzip: gzipSync(await code()).length / 1000 }) };
+}
+
+async function shipped(name: string): Promise<string> {
+  return (await bundle(ROOT, findWorker(readProject(join(ROOT, "wrangler.toml")), name))).code;
+}
+
+export const bundles: Suite = {
+  scenarios: [
+    {
+      name: "bundle",
+      title: "Bundle size",
+      contenders: () => [
+        ...quoteServers().map(({ name, workers }) => sized(name, () => build(workers.main))),
+        sized("stock-price", () => shipped("stock-price")),
+      ],
+      metric: "gzip",
+      against: ["sdk2"],
+      rounds: () => 1,
+    },
+  ],
+  targets: [
+    {
+      claim: "`bundle`: gzip KB of the stock-price Worker",
+      value: (figure) => figure("bundle", "stock-price", "gzip"),
+      bound: { atMost: 130 },
+    },
+  ],
+};
