@@ -7,15 +7,13 @@ import { boundServices, type Project, type Worker } from "../project/config.ts";
 import { migrate } from "./migrations.ts";
 import { absentWorker, ROUTER, router } from "./router.ts";
 
-export interface RuntimeOptions {
+export interface RuntimeOptions<W extends Worker = Worker> {
   project: Project;
-  workers: Worker[];
+  workers: W[];
   /** All variables and secrets of a Worker. */
-  vars: (worker: Worker) => Record<string, unknown>;
+  vars: (worker: W) => Record<string, unknown>;
   /** Takes each console line of the Workers. */
   log: (line: string) => void;
-  /** A free port by default. */
-  port?: number;
   /** A folder that keeps stored data. Without one, it is lost on close. */
   persist?: string;
 }
@@ -28,7 +26,13 @@ export interface Runtime {
   close: () => Promise<void>;
 }
 
-async function workerOptions(worker: Worker, options: RuntimeOptions): Promise<V4WorkerOptions[]> {
+/** Starts Workers that are built already. It may be used again once they are closed. The port is a free one by default. */
+export type Start = (options: { migrations: boolean; port?: number }) => Promise<Runtime>;
+
+async function workerOptions<W extends Worker>(
+  worker: W,
+  options: RuntimeOptions<W>,
+): Promise<V4WorkerOptions[]> {
   const { root } = options.project;
   const { code } = await bundle(root, worker);
   // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
@@ -47,38 +51,39 @@ async function workerOptions(worker: Worker, options: RuntimeOptions): Promise<V
 }
 
 /** Builds the Workers, and returns what starts them. A failed build thus disturbs nothing that runs. */
-export async function prepareRuntime(options: RuntimeOptions): Promise<() => Promise<Runtime>> {
-  const { project, workers, log, persist, port = 0 } = options;
+export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W>): Promise<Start> {
+  const { project, workers, log, persist } = options;
   const instance = randomUUID();
   const built = await Promise.all(workers.map((worker) => workerOptions(worker, options)));
   const absent = [...new Set(workers.flatMap(boundServices))].filter(
     (name) => !workers.some(({ service }) => service === name),
   );
-  const settings = convertV4MiniflareOptions({
-    host: "127.0.0.1",
-    port: 0,
-    cf: false,
-    telemetry: { enabled: false },
-    handleStructuredLogs: ({ message }) => log(message),
-    resourcePersistencePath: persist && join(persist, "v3"),
-    workers: [router(workers, port, instance), ...built.flat(), ...absent.map(absentWorker)],
-  });
-  return async () => {
+  return async ({ migrations, port = 0 }) => {
+    const settings = convertV4MiniflareOptions({
+      host: "127.0.0.1",
+      port: 0,
+      cf: false,
+      telemetry: { enabled: false },
+      handleStructuredLogs: ({ message }) => log(message),
+      resourcePersistencePath: persist && join(persist, "v3"),
+      workers: [router(workers, port, instance), ...built.flat(), ...absent.map(absentWorker)],
+    });
     const miniflare = new Miniflare(settings);
     const close = (): Promise<void> => miniflare.dispose();
     try {
       const { origin } = await miniflare.unsafeGetDirectURL(ROUTER);
-      for (const worker of workers) await migrate(miniflare, project.root, worker);
+      if (migrations) for (const worker of workers) await migrate(miniflare, project.root, worker);
       return { origin, instance, miniflare, close };
     } catch (error) {
       // After a failed start, dispose() rejects with the same error.
       await close().catch(() => undefined);
-      throw error;
+      if (!String(error).includes("Address already in use")) throw error;
+      throw new Error(`Port ${port} is in use. Stop what holds it, or choose another with --port.`);
     }
   };
 }
 
 /** Runs the Workers in one workerd process, each at `<origin>/<worker>/`. */
 export async function startRuntime(options: RuntimeOptions): Promise<Runtime> {
-  return (await prepareRuntime(options))();
+  return (await prepareRuntime(options))({ migrations: true });
 }

@@ -1,10 +1,11 @@
 import { isBuiltin } from "node:module";
+import { resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import type { Worker } from "./config.ts";
 
 export interface Bundle {
   code: string;
-  /** The source files, relative to the project's root. */
+  /** The absolute paths of the source files. */
   inputs: string[];
 }
 
@@ -53,6 +54,6 @@ export async function bundle(
   });
   return {
     code: result.outputFiles.map((file) => file.text).join(""),
-    inputs: Object.keys(result.metafile.inputs),
+    inputs: Object.keys(result.metafile.inputs).map((path) => resolve(root, path)),
   };
 }

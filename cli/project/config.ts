@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname } from "node:path";
 import { experimental_readRawConfig, unstable_readConfig, type Unstable_Config } from "wrangler";
+import { findConfig } from "./find-config.ts";
 
 /** One `[env.<name>]` of wrangler.toml. */
 export interface Worker {
@@ -16,21 +16,6 @@ export interface Project {
   root: string;
   configPath: string;
   workers: Worker[];
-}
-
-/** The given file, else the nearest wrangler.toml at or above the current folder. */
-export function findConfig(given?: string): string {
-  if (given !== undefined) {
-    if (!existsSync(given)) throw new Error(`${given} does not exist.`);
-    return resolve(given);
-  }
-  for (let folder = process.cwd(); ; folder = dirname(folder)) {
-    const path = join(folder, "wrangler.toml");
-    if (existsSync(path)) return path;
-    if (folder === dirname(folder)) {
-      throw new Error(`No wrangler.toml in ${process.cwd()} or above. Name one with --config.`);
-    }
-  }
 }
 
 export function readProject(given?: string): Project {

@@ -1,7 +1,11 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer, type RequestListener } from "node:http";
+import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 
 export const checkout = join(import.meta.dirname, "../..");
 
@@ -21,4 +25,64 @@ export function tempProject(files: Record<string, string>) {
   symlinkSync(checkout, join(root, "node_modules/toolmask"));
   symlinkSync(join(checkout, "node_modules/valibot"), join(root, "node_modules/valibot"));
   return root;
+}
+
+// A developer's own account and keys must never reach a test.
+const cleanEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(CLOUDFLARE|CF|WRANGLER|TOOLMASK)_/.test(name)),
+);
+
+/** Starts a program in a folder. It is stopped when the test ends. */
+export function start(
+  cwd: string,
+  program: string,
+  args: string[],
+  env: Record<string, string> = {},
+) {
+  const home = mkdtempSync(join(tmpdir(), "toolmask-home-"));
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...cleanEnv, HOME: home, XDG_CONFIG_HOME: home, FORCE_COLOR: "0", ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const seen = { stdout: "", stderr: "" };
+  child.stdout.setEncoding("utf8").on("data", (text) => (seen.stdout += text));
+  child.stderr.setEncoding("utf8").on("data", (text) => (seen.stderr += text));
+  const ended = once(child, "close").then(([code]) => ({ code, ...seen }));
+  const stop = (signal: NodeJS.Signals = "SIGTERM") => (child.kill(signal), ended);
+  onTestFinished(async () => {
+    await stop();
+    rmSync(home, { recursive: true, force: true });
+  });
+
+  let read = { stdout: 0, stderr: 0 };
+  /** Waits for output that is newer than the last match on that stream. */
+  async function until(pattern: RegExp, stream: "stdout" | "stderr" = "stdout") {
+    const fresh = () => seen[stream].slice(read[stream]);
+    await vi.waitFor(() => expect(fresh(), seen.stderr).toMatch(pattern), { timeout: 40_000 });
+    const match = pattern.exec(fresh())!;
+    read = { ...read, [stream]: read[stream] + match.index + match[0].length };
+    return match;
+  }
+  return { seen, ended, stop, until };
+}
+
+export function startNode(cwd: string, args: string[], env?: Record<string, string>) {
+  return start(cwd, process.execPath, args, env);
+}
+
+export function startToolmask(root: string, args: string[], env?: Record<string, string>) {
+  return startNode(root, [join(checkout, "bin/toolmask.js"), ...args], env);
+}
+
+export function toolmask(root: string, args: string[], env?: Record<string, string>) {
+  return startToolmask(root, args, env).ended;
+}
+
+/** Serves on loopback until the test ends, and returns the origin. */
+export async function listen(handler: RequestListener, port = 0) {
+  const server = createServer(handler).listen(port, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }

@@ -1,9 +1,8 @@
-import { createServer } from "node:http";
-import { connect, type AddressInfo } from "node:net";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startWorkers, type WorkersOptions } from "../support/workers.ts";
-import { tempProject, write } from "./project.ts";
+import { listen, tempProject, write } from "./project.ts";
 
 const files = {
   "wrangler.toml": `compatibility_date = "2026-12-01"
@@ -69,12 +68,9 @@ test("serves Workers under their names, with bindings, and without .dev.vars", a
 });
 
 test("streams from a loopback upstream, and passes on a client's abort", async () => {
-  const upstream = createServer((_, response) => {
+  const UPSTREAM = await listen((_, response) => {
     response.writeHead(200, { "content-type": "text/event-stream" }).write("data: first\n\n");
   });
-  await new Promise<void>((done) => upstream.listen(0, "127.0.0.1", done));
-  onTestFinished(() => upstream.close().closeAllConnections());
-  const UPSTREAM = `http://127.0.0.1:${(upstream.address() as AddressInfo).port}`;
   const { origin, logs } = await start(tempProject(files), { vars: { UPSTREAM } });
 
   const reader = (await fetch(`${origin}/front/out`)).body!.getReader();

@@ -1,0 +1,51 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+
+export interface ProjectOptions {
+  config?: string;
+}
+
+/** A subcommand that works on a project, with examples under its help. */
+export function projectCommand(parent: Command, usage: string, ...examples: string[]): Command {
+  return parent
+    .command(usage)
+    .option("-c, --config <file>", "the wrangler.toml (default: the nearest one)")
+    .addHelpText("after", `\nExample:\n${examples.map((line) => `  toolmask ${line}`).join("\n")}`);
+}
+
+export function headerOption(): Option {
+  return new Option(
+    "-H, --header <header>",
+    "a request header, as 'name: value' (repeatable)",
+  ).argParser((text: string, previous: Headers | undefined) => {
+    const headers = new Headers(previous);
+    const [, name = "", value = ""] = /^([^:]*):(.*)$/.exec(text) ?? [];
+    try {
+      headers.append(name.trim(), value);
+    } catch {
+      throw new InvalidArgumentError("Write it as 'name: value', in Latin-1 characters.");
+    }
+    return headers;
+  });
+}
+
+export function parseInput(text: string): Record<string, unknown> {
+  const advice = `Pass one JSON object in single quotes, such as '{"symbol":"AAPL"}'.`;
+  let input: unknown;
+  try {
+    input = JSON.parse(text, keepDigits);
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message}. ${advice}`);
+  }
+  if (typeof input !== "object" || input === null || Array.isArray(input)) {
+    throw new InvalidArgumentError(advice);
+  }
+  return input as Record<string, unknown>;
+}
+
+/** Rounding a long id would make the call about another record. */
+function keepDigits(key: string, value: unknown): unknown {
+  if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
+    throw new Error(`"${key}" has too many digits for a JSON number, so write it as a string`);
+  }
+  return value;
+}

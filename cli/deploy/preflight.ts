@@ -1,0 +1,63 @@
+import { hashKey, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { savedLocalKey } from "../local/state.ts";
+import type { Project } from "../project/config.ts";
+import { keysIn } from "../project/keys.ts";
+import type { LoadedWorker } from "../project/load.ts";
+import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+
+export interface Finding {
+  /** Whether it stops the deployment. */
+  fatal: boolean;
+  text: string;
+}
+
+/** What is wrong with deploying a Worker. `secrets` is unknown in a dry run, which asks no server. */
+export async function preflight(
+  project: Project,
+  worker: LoadedWorker,
+  secrets?: string[],
+): Promise<Finding[]> {
+  const { name, config, served } = worker;
+  const findings: Finding[] = [];
+  const add = (fatal: boolean, text: string): number =>
+    findings.push({ fatal, text: `${name} ${text}` });
+  const vars = {
+    ...Object.fromEntries((secrets ?? []).map((secret) => [secret, true])),
+    ...config.vars,
+  };
+
+  if ("TOOLMASK_LOCAL" in vars) {
+    add(true, "sets TOOLMASK_LOCAL, which lets a host read raw upstream bodies. Remove it.");
+  }
+  const keys = keysIn(name, config.vars);
+  const localKey = savedLocalKey(project.root);
+  const localHash = localKey && (await hashKey(localKey));
+  const local = keys.find(({ sha256 }) => sha256 === localHash);
+  if (local) add(true, `accepts the local key. Run: toolmask key revoke ${local.caller} ${name}`);
+  if (served?.auth === "keys" && keys.length === 0 && !secrets?.includes(KEYS_VARIABLE)) {
+    add(
+      false,
+      `has no key, so it will refuse every request. Run: toolmask key add <caller> ${name}`,
+    );
+  }
+
+  for (const need of unmetNeeds(worker, vars)) {
+    const put = `wrangler secret put ${need.name} --env ${name}`;
+    if (need.kind !== "secret") {
+      add(true, `lacks ${need.kind} ${need.name}. Add it to ${placeInConfig(worker, need)}.`);
+    } else if (secrets) {
+      add(true, `lacks secret ${need.name}. Run: ${put}`);
+    } else {
+      add(false, `needs secret ${need.name}, which a dry run cannot check. To set it: ${put}`);
+    }
+  }
+  for (const need of served?.needs ?? []) {
+    if (need.kind === "secret" && config.vars[need.name]) {
+      add(
+        false,
+        `has secret ${need.name} as plain text in wrangler.toml. Use wrangler secret put.`,
+      );
+    }
+  }
+  return findings;
+}

@@ -1,0 +1,50 @@
+import { spawnSync, type SpawnSyncReturns, type StdioOptions } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import type { Project, Worker } from "../project/config.ts";
+
+const BIN = fileURLToPath(new URL("bin/wrangler.js", import.meta.resolve("wrangler/package.json")));
+
+function spawn(
+  project: Project,
+  worker: Worker,
+  args: string[],
+  stdio: StdioOptions,
+  env = process.env,
+): SpawnSyncReturns<string> {
+  const all = [BIN, ...args, "--config", project.configPath, "--env", worker.name];
+  return spawnSync(process.execPath, all, { cwd: project.root, stdio, env, encoding: "utf8" });
+}
+
+/** Runs wrangler for one Worker, in the user's sight. */
+export function run(
+  project: Project,
+  worker: Worker,
+  args: string[],
+  stdin: "inherit" | "ignore" = "inherit",
+): void {
+  if (spawn(project, worker, args, [stdin, "inherit", "inherit"]).status !== 0) {
+    throw new Error(`wrangler ${args.join(" ")} failed for ${worker.name}.`);
+  }
+}
+
+/** Wrangler's answer, or undefined when its error says that the thing does not exist yet. */
+function ask(project: Project, worker: Worker, args: string[], absent: RegExp): string | undefined {
+  // Any other log level would hide the answer, or mix other lines into it.
+  const env = { ...process.env, WRANGLER_LOG: "log" };
+  const { status, stdout, stderr } = spawn(project, worker, args, "pipe", env);
+  if (status === 0) return stdout;
+  if (absent.test(stderr)) return undefined;
+  throw new Error(`wrangler ${args.join(" ")} failed for ${worker.name}:\n${stderr.trim()}`);
+}
+
+export function deployedSecrets(project: Project, worker: Worker): string[] {
+  const output = ask(project, worker, ["secret", "list"], /Worker ".*" .*not found/) ?? "[]";
+  // Wrangler may print notices, such as the use of a proxy, before the JSON.
+  const secrets: { name: string }[] = JSON.parse(output.slice(output.search(/^\[/m)));
+  return secrets.map(({ name }) => name);
+}
+
+export function databaseExists(project: Project, worker: Worker, binding: string): boolean {
+  const args = ["d1", "migrations", "list", binding, "--remote"];
+  return ask(project, worker, args, /Couldn't find an? .*D1 DB/) !== undefined;
+}

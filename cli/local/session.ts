@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { unstable_getVarsForDev } from "wrangler";
+import { hashKey, HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { readProject, selectWorkers, withDependencies } from "../project/config.ts";
+import { keysIn } from "../project/keys.ts";
+import { loadWorkers, type LoadedWorker } from "../project/load.ts";
+import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+import { prepareRuntime, type Start } from "./runtime.ts";
+import { localKey } from "./state.ts";
+
+export interface SessionOptions {
+  configPath: string;
+  /** All Workers when empty. */
+  names: string[];
+  log: (line: string) => void;
+}
+
+export interface Session {
+  workers: LoadedWorker[];
+  /** One line for each Worker that lacks something. */
+  warnings: string[];
+  start: Start;
+}
+
+/** A Worker's variables as `wrangler dev` sees them, plus the local key. */
+function localVars(
+  worker: LoadedWorker,
+  configPath: string,
+  sha256: string,
+): Record<string, unknown> {
+  const { name, config, served } = worker;
+  const found = unstable_getVarsForDev(
+    configPath,
+    undefined,
+    config.vars,
+    name,
+    true,
+    config.secrets,
+  );
+  const vars = Object.fromEntries(Object.entries(found).map(([key, { value }]) => [key, value]));
+  if (!served) return vars;
+  const local = { caller: "toolmask-local", sha256, scopes: [HOST_SCOPE], claims: {} };
+  return {
+    ...vars,
+    [KEYS_VARIABLE]: JSON.stringify([...keysIn(name, vars), local]),
+    TOOLMASK_LOCAL: true,
+  };
+}
+
+function lacks(worker: LoadedWorker, vars: Record<string, unknown>): string[] {
+  const unmet = unmetNeeds(worker, vars).map((need) => {
+    const place = need.kind === "secret" ? ".dev.vars" : placeInConfig(worker, need);
+    return `${need.kind} ${need.name} (add it to ${place})`;
+  });
+  return unmet.length === 0 ? [] : [`${worker.name} lacks ${unmet.join(", ")}`];
+}
+
+/** Reads and builds the project as `dev` and `call` run it: with .dev.vars, stored data and the local key. */
+export async function prepareSession({ configPath, names, log }: SessionOptions): Promise<Session> {
+  const project = readProject(configPath);
+  const workers = await loadWorkers(
+    project,
+    withDependencies(project, selectWorkers(project, names)),
+  );
+  const sha256 = await hashKey(localKey(project.root));
+  const vars = (worker: LoadedWorker): Record<string, unknown> =>
+    localVars(worker, configPath, sha256);
+  const persist = join(project.root, ".wrangler", "state");
+  return {
+    workers,
+    warnings: workers.flatMap((worker) => lacks(worker, vars(worker))),
+    start: await prepareRuntime({ project, workers, vars, log, persist }),
+  };
+}

@@ -1,0 +1,63 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { newKey } from "../project/keys.ts";
+
+export const LOCAL_KEY_FILE = join(".toolmask", "local-key");
+const DEV_FILE = join(".toolmask", "dev.json");
+
+function write(root: string, file: string, text: string): void {
+  mkdirSync(join(root, ".toolmask"), { recursive: true });
+  // The folder ignores itself, whatever the project's own .gitignore says.
+  writeFileSync(join(root, ".toolmask", ".gitignore"), "*\n");
+  writeFileSync(join(root, file), text, { mode: 0o600 });
+}
+
+export function savedLocalKey(root: string): string | undefined {
+  const path = join(root, LOCAL_KEY_FILE);
+  return (existsSync(path) && readFileSync(path, "utf8").trim()) || undefined;
+}
+
+/** The host key of this copy of the project, made on first use. Only the local runtime accepts it. */
+export function localKey(root: string): string {
+  const saved = savedLocalKey(root);
+  if (saved) return saved;
+  const key = newKey();
+  write(root, LOCAL_KEY_FILE, `${key}\n`);
+  return key;
+}
+
+/** Tells later commands where `dev` runs. */
+export function announceDev(
+  root: string,
+  { origin, instance }: { origin: string; instance: string },
+): void {
+  write(root, DEV_FILE, JSON.stringify({ origin, instance, pid: process.pid }));
+}
+
+function announced(root: string): { origin: string; instance: string; pid: number } | undefined {
+  const path = join(root, DEV_FILE);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
+export function withdrawDev(root: string): void {
+  if (announced(root)?.pid === process.pid) rmSync(join(root, DEV_FILE));
+}
+
+/** The origin of this project's `dev`, if it runs and serves the Worker. */
+export async function runningDev(root: string, worker: string): Promise<string | undefined> {
+  try {
+    const dev = announced(root);
+    if (!dev || new URL(dev.origin).hostname !== "127.0.0.1") return undefined;
+    // After a crash another server may hold the port, and it must not be sent the key.
+    const response = await fetch(dev.origin, {
+      signal: AbortSignal.timeout(2000),
+      redirect: "error",
+    });
+    const index: { instance: string; workers: string[] } = await response.json();
+    return index.instance === dev.instance && index.workers.includes(worker)
+      ? dev.origin
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,17 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+/** The given file, else the nearest wrangler.toml at or above the current folder. */
+export function findConfig(given?: string): string {
+  if (given !== undefined) {
+    if (!existsSync(given)) throw new Error(`${given} does not exist.`);
+    return resolve(given);
+  }
+  for (let folder = process.cwd(); ; folder = dirname(folder)) {
+    const path = join(folder, "wrangler.toml");
+    if (existsSync(path)) return path;
+    if (folder === dirname(folder)) {
+      throw new Error(`No wrangler.toml in ${process.cwd()} or above. Name one with --config.`);
+    }
+  }
+}
