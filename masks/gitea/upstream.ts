@@ -1,0 +1,50 @@
+import { bearer, env, http, secret, systemArg } from "toolmask";
+import * as v from "valibot";
+
+export const repository = {
+  owner: systemArg({ env: "GITEA_OWNER" }),
+  repo: systemArg({ env: "GITEA_REPO" }),
+};
+
+const gitea = http({
+  name: "gitea",
+  baseUrl: env("GITEA_URL"),
+  auth: bearer(secret("GITEA_TOKEN")),
+  readable: "message",
+  labels: ["private"],
+});
+
+export const NO_REPOSITORY =
+  "The repository does not exist, has no issue tracker or is closed to this tool. Do not retry; tell the user.";
+
+export const getRepository = gitea.get("/api/v1/repos/{owner}/{repo}", {
+  response: v.object({ private: v.boolean() }),
+});
+
+export const getIssues = gitea.get("/api/v1/repos/{owner}/{repo}/issues", {
+  query: v.object({
+    state: v.string(),
+    q: v.optional(v.string()),
+    page: v.number(),
+    limit: v.number(),
+    // Gitea lists pull requests here too.
+    type: v.optional(v.literal("issues"), "issues"),
+  }),
+  response: v.array(
+    v.object({
+      number: v.number(),
+      title: v.string(),
+      state: v.string(),
+      labels: v.nullish(v.array(v.object({ name: v.string() })), []),
+    }),
+  ),
+  full: true,
+  labels: ["private", "untrusted"],
+});
+
+/** Not "egress" only as `create_issue` uses it: on a private repository, with inert text. */
+export const postIssue = gitea.post("/api/v1/repos/{owner}/{repo}/issues", {
+  body: v.object({ title: v.string(), body: v.optional(v.string()) }),
+  response: v.object({ number: v.number(), html_url: v.string() }),
+  destructive: false,
+});

@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { readProject } from "../../cli/project/config.ts";
+import type { Served } from "../../shared/index.ts";
+import { CLIENTS, connect, HOST_KEYS } from "../support/clients.ts";
+import { startWorkers } from "../support/workers.ts";
+import type { Workers } from "../support/workers.ts";
+
+/** For each Worker: the most tokens that its tools/list may take, and its labels. */
+const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
+  ["order-status", 200, ["private"]],
+  ["stock-price", 150, []],
+  ["finance", 900, []],
+  ["notify", 150, ["egress"]],
+  ["jira", 250, ["egress", "private"]],
+  ["gitea", 300, ["private", "untrusted"]],
+];
+
+const sites = new Map<string, Served["toolmask"]>();
+let workers: Workers;
+beforeAll(async () => {
+  for (const { name, main } of readProject(join(import.meta.dirname, "../../wrangler.toml"))
+    .workers) {
+    const site = (await import(main)).default.toolmask;
+    if (site) sites.set(name, site);
+  }
+  workers = await startWorkers({ vars: { TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) } });
+});
+afterAll(() => workers.close());
+
+test("the table has every Worker of wrangler.toml that serves masks", () => {
+  expect(new Set(SHIPPED.map(([worker]) => worker))).toEqual(new Set(sites.keys()));
+});
+
+describe.each(SHIPPED)("%s", (worker, tokens, labels) => {
+  test(`shows both clients its snapshot, in at most ${tokens} tokens`, async () => {
+    const [old, current] = await Promise.all(
+      CLIENTS.map((version) => connect(workers.url(worker), version)),
+    );
+    expect(old!.tools).toEqual(current!.tools);
+    await expect(`${JSON.stringify(current!.tools, null, 2)}\n`).toMatchFileSnapshot(
+      `__snapshots__/${worker}.snap`,
+    );
+    expect(countTokens(JSON.stringify(current!.tools))).toBeLessThanOrEqual(tokens);
+  });
+
+  test("has its labels, and never all three", () => {
+    const held = new Set(sites.get(worker)!.masks.flatMap((mask) => mask.labels));
+    expect(held).toEqual(new Set(labels));
+    expect(["private", "untrusted", "egress"].filter((label) => !held.has(label))).not.toEqual([]);
+  });
+});

@@ -1,0 +1,118 @@
+import { execFile, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import type { AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
+
+const run = promisify(execFile);
+const PREFIX = join(import.meta.dirname, "../../.toolmask/gitea");
+const USER = "tester";
+
+async function findGitea() {
+  const local = join(PREFIX, "bin/gitea");
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "gitea"));
+  const found = [...onPath, local].find((path) => existsSync(path));
+  if (found) return found;
+  await run("micromamba", ["create", "-y", "-p", PREFIX, "-c", "conda-forge", "gitea"]).catch(
+    (cause) => {
+      throw new Error(
+        "These tests need Gitea. Put `gitea` on PATH, or install micromamba to get conda-forge's.",
+        { cause },
+      );
+    },
+  );
+  return local;
+}
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
+
+const settings = (home: string, port: number) => `
+I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+WORK_PATH = ${home}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = ${port}
+ROOT_URL = http://127.0.0.1:${port}/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+[database]
+DB_TYPE = sqlite3
+PATH = ${home}/gitea.db
+SQLITE_JOURNAL_MODE = WAL
+[security]
+INSTALL_LOCK = true
+[indexer]
+ISSUE_INDEXER_TYPE = db
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = warn
+`;
+
+/** A real Gitea on loopback, in a temporary folder. `token` belongs to its administrator, `user`. */
+export async function startGitea() {
+  const gitea = await findGitea();
+  const home = mkdtempSync(join(tmpdir(), "toolmask-gitea-"));
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  writeFileSync(join(home, "app.ini"), settings(home, port));
+  const config = ["--config", join(home, "app.ini"), "--work-path", home];
+  // conda-forge puts the git that Gitea needs beside it.
+  const env = { ...process.env, HOME: home, PATH: process.env.PATH + delimiter + dirname(gitea) };
+  const command = (line: string) => run(gitea, [...config, ...line.split(" ")], { env });
+
+  await command("migrate");
+  await command(
+    `admin user create --admin --username ${USER} --email ${USER}@example.com --password ${randomUUID()}`,
+  );
+  const made = await command(
+    `admin user generate-access-token --username ${USER} --scopes all --raw`,
+  );
+  const token = made.stdout.trim().split("\n").at(-1)!;
+
+  const server = spawn(gitea, [...config, "web"], { env, stdio: ["ignore", "pipe", "pipe"] });
+  let log = "";
+  for (const stream of [server.stdout, server.stderr]) stream.on("data", (chunk) => (log += chunk));
+  const exited = once(server, "exit");
+  const close = async () => {
+    server.kill("SIGKILL");
+    await exited;
+    rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+  };
+
+  /** Calls Gitea's own API, to set a test up or to see what a mask did. */
+  const api = async (method: string, path: string, body?: unknown): Promise<any> => {
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+    const response = await fetch(`${url}/api/v1${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path}: HTTP ${response.status} ${text}`);
+    return response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : text;
+  };
+
+  const deadline = Date.now() + 60_000;
+  while (!(await api("GET", "/version").catch(() => undefined))) {
+    if (server.exitCode !== null || Date.now() > deadline) {
+      await close();
+      throw new Error(`Gitea did not start:\n${log}`);
+    }
+    await setTimeout(100);
+  }
+  return { url, token, user: USER, api, close };
+}
+
+export type Gitea = Awaited<ReturnType<typeof startGitea>>;
