@@ -14,6 +14,13 @@ process.env.WRANGLER_SEND_ERROR_REPORTS ??= "false";
 process.env.WRANGLER_HIDE_BANNER ??= "true";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
 
+// npm passes a signal only to the script's shell, which may die without passing it on. Stopping
+// `npm start` would then leave the server running.
+if (process.env.npm_lifecycle_script?.startsWith("node bin/")) {
+  const shell = process.ppid;
+  setInterval(() => process.ppid === shell || process.kill(process.pid, "SIGTERM"), 250).unref();
+}
+
 function condaNode() {
   const folder = fileURLToPath(new URL("../.toolmask/node", import.meta.url));
   const node = join(folder, process.platform === "win32" ? "node.exe" : "bin/node");

@@ -1,7 +1,6 @@
 import { cpSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import manifest from "../../package.json" with { type: "json" };
 import { checkout, start, tempProject, toolmask } from "./project.ts";
 
 /** The checkout without the developer's own secrets and state, and a way to run its npm scripts. */
@@ -13,17 +12,19 @@ function freshCopy() {
     if (/^(\.|node_modules|test|bench|docs)/.test(name)) continue;
     cpSync(join(checkout, name), join(root, name), { recursive: true });
   }
-  const script = (name: keyof typeof manifest.scripts, args: string) =>
-    start(root, "sh", ["-c", `exec ${manifest.scripts[name]} ${args}`]);
+  const script = (name: string, args: string) =>
+    start(root, "npm", ["run", "-s", "--no-update-notifier", name, "--", ...args.split(" ")]);
   return { root, script };
 }
 
-test("npm start boots every Worker and shows a real order_status call", async () => {
+test("npm start boots every Worker and shows a real order_status call, and stops with npm", async () => {
   const dev = freshCopy().script("start", "--port 0");
-  await dev.until(/\/stock-price\/mcp/);
+  const [url] = await dev.until(/http:\S+\/stock-price\/mcp/);
   await dev.until(/\d+ raw, \d+ trimmed/, "stderr");
   expect(dev.seen.stdout).toMatch(/"mask":"order_status".*"outcome":"ok"/);
   expect(dev.seen.stdout).toMatch(/^\{.*"status":/m);
+  await dev.stop();
+  await expect.poll(() => fetch(url).catch(() => "closed")).toBe("closed");
 });
 
 test("plain wrangler dev serves a Worker, with the keys of wrangler.toml", async () => {
