@@ -8,8 +8,10 @@ import { startWorkers } from "../support/workers.ts";
 const COUNT = 60;
 
 let gitea: Gitea;
+let token: string;
 beforeAll(async () => {
   gitea = await startGitea();
+  token = await gitea.newToken("write:issue,read:repository");
   for (const name of ["full", "1.x", "2.x", "public"]) {
     await gitea.api("POST", "/user/repos", { name, private: name !== "public" });
   }
@@ -27,7 +29,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const vars = {
       TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS),
       GITEA_URL: gitea.url,
-      GITEA_TOKEN: gitea.token,
+      GITEA_TOKEN: token,
       GITEA_OWNER: gitea.user,
       GITEA_REPO: repo,
     };

@@ -76,10 +76,12 @@ export async function startGitea() {
   await command(
     `admin user create --admin --username ${USER} --email ${USER}@example.com --password ${randomUUID()}`,
   );
-  const made = await command(
-    `admin user generate-access-token --username ${USER} --scopes all --raw`,
-  );
-  const token = made.stdout.trim().split("\n").at(-1)!;
+  const newToken = async (scopes: string) => {
+    const flags = `--username ${USER} --token-name ${randomUUID()} --scopes ${scopes} --raw`;
+    const { stdout } = await command(`admin user generate-access-token ${flags}`);
+    return stdout.trim().split("\n").at(-1)!;
+  };
+  const token = await newToken("all");
 
   const server = spawn(gitea, [...config, "web"], { env, stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
@@ -112,7 +114,7 @@ export async function startGitea() {
     }
     await setTimeout(100);
   }
-  return { url, token, user: USER, api, close };
+  return { url, token, user: USER, newToken, api, close };
 }
 
 export type Gitea = Awaited<ReturnType<typeof startGitea>>;
