@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   chmodSync,
   closeSync,
@@ -51,7 +52,9 @@ export function editFile(link: string, edit: (text: string) => string): void {
     });
   }
   try {
-    writeFileSync(draft, edit(readFileSync(path, "utf8")));
+    const bytes = readFileSync(path);
+    if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8, so an edit would damage its text.`);
+    writeFileSync(draft, edit(bytes.toString()));
     chmodSync(draft, statSync(path).mode);
     renameSync(draft, path);
   } catch (error) {

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { setVar } from "../../cli/project/edit-vars.ts";
+import { editFile, setVar } from "../../cli/project/edit-vars.ts";
 import { readProject } from "../../cli/project/config.ts";
 import { tempProject, toolmask, write } from "./project.ts";
 import { sample } from "./sample.ts";
@@ -102,4 +102,11 @@ test("wrangler reads back any value, whatever the layout, and the comments stay 
 test("keys written as [[tables]] are refused rather than rearranged", () => {
   const tables = '[env.a]\nname = "a"\n[[env.a.vars.K]]\ncaller = "x"\n';
   expect(() => setVar(tables, "a", "K", "[]")).toThrow("K = [{ ... }]");
+});
+
+test("a file in another encoding is refused rather than damaged", () => {
+  const path = join(tempProject({}), "wrangler.toml");
+  writeFileSync(path, "# café", "latin1");
+  expect(() => editFile(path, (text) => text)).toThrow("not UTF-8");
+  expect(readFileSync(path, "latin1")).toBe("# café");
 });
