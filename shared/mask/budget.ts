@@ -1,5 +1,6 @@
 import { admits, branches, isRecord, jsonType, memberBranches, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import { holdsRounded, parseJson } from "./json.ts";
 
 // Shorter strings are names and ids, which are wrong once cut.
 const MIN_TEXT = 200;
@@ -26,8 +27,9 @@ export function cutData<Data>(data: Data, schema: JsonSchema, room: number, cuts
 /** Cuts text at lines; text that is JSON stays JSON. */
 export function cutText(text: string, room: number, cuts: string[]): string {
   if (text.length <= room) return text;
-  const data = parseContainer(text);
-  if (data) {
+  const data = parseJson(text);
+  // Writing it out again would round a long integer.
+  if (typeof data === "object" && !holdsRounded(data)) {
     const dataCuts: string[] = [];
     const json = JSON.stringify(cutData(data, {}, room, dataCuts));
     if (json.length <= room) {
@@ -36,16 +38,6 @@ export function cutText(text: string, room: number, cuts: string[]): string {
     }
   }
   return cutLines(text, room, "the text", cuts);
-}
-
-function parseContainer(text: string): unknown {
-  // Parsing would round a long integer.
-  if (!/^\s*[[{]/.test(text) || /[:,[]\s*-?\d{16}/.test(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function cutLines(text: string, room: number, name: string, cuts: string[]): string {
@@ -69,8 +61,10 @@ function cut(value: unknown, room: number, at: Place): unknown {
 }
 
 function cutString(text: string, room: number, { schemas, path, cuts }: Place): string {
-  if (schemas.some((schema) => schema.pattern ?? schema.format ?? schema.enum)) return text;
-  const least = Math.max(MIN_TEXT, ...schemas.map((schema) => (schema.minLength ?? 0) * 8));
+  const formatted = schemas.some((schema) => schema.pattern ?? schema.format ?? schema.enum);
+  if (formatted || text.length < MIN_TEXT) return text;
+  // A cut at a line keeps a quarter at least, and a character may take two units.
+  const least = Math.max(0, ...schemas.map((schema) => (schema.minLength ?? 0) * 8));
   let length = Math.min(text.length, room);
   // Escapes make the JSON longer than the text.
   for (let size; length > least && (size = sizeOf(text.slice(0, length))) > room;) {

@@ -4,8 +4,10 @@ import { invalid } from "./errors.ts";
 import type { Mask } from "./mask.ts";
 import { runCall } from "./pipeline.ts";
 import { withNote } from "./result.ts";
+import { fillSlots } from "./slots.ts";
+import type { SlotOptions } from "./slots.ts";
 
-export interface CallOptions<System = unknown> {
+export interface CallOptions<System = unknown> extends SlotOptions {
   /** Variables, secrets and bindings: a Worker's `env`, or `process.env`. */
   env?: object;
   /** System arguments by name, those of inner masks included. */
@@ -35,6 +37,7 @@ export async function callMask<Input, Output, System>(
     env: (options.env ?? {}) as Record<string, unknown>,
     caller: options.caller ?? HOST,
     headers: options.headers ? new Headers(options.headers) : NO_HEADERS,
+    slots: fillSlots("callMask", [mask], options),
     signal: options.signal,
     given: new Map(given),
   });

@@ -1,4 +1,5 @@
 import type { SystemArg } from "./operation.ts";
+import type { Conversation, Slots } from "./slots.ts";
 
 export type Env = Readonly<Record<string, unknown>>;
 
@@ -9,6 +10,8 @@ export interface Caller {
   readonly claims: Readonly<Record<string, unknown>>;
   /** May name the tenant or user in headers. */
   readonly host: boolean;
+  /** Stands for everyone who came without a key. */
+  readonly anonymous?: boolean;
 }
 
 export interface Progress {
@@ -22,7 +25,12 @@ export interface CallSource {
   readonly env: Env;
   readonly caller: Caller;
   readonly headers: Pick<Headers, "get">;
+  /** The request's `_meta`. */
+  readonly meta?: Readonly<Record<string, unknown>>;
+  readonly slots: Slots;
   readonly signal?: AbortSignal;
+  /** Keeps work alive after the answer has gone. */
+  readonly waitUntil?: (work: Promise<unknown>) => void;
   /** System values handed over by host code, in place of headers. */
   readonly given?: ReadonlyMap<SystemArg, unknown>;
   readonly progress?: (progress: Progress) => void;
@@ -35,6 +43,9 @@ export interface Call extends CallSource {
   readonly system: Map<SystemArg, unknown>;
   /** Values that must appear in no result, error or log. */
   readonly secrets: Set<string>;
+  /** What the model must learn, whether the call succeeds or fails. */
+  readonly notices: string[];
+  conversation?: Conversation;
   operations: number;
   rawSize: number;
   /** Writes that were started and are not known to have failed. */
@@ -42,7 +53,15 @@ export interface Call extends CallSource {
 }
 
 export function startCall(source: CallSource): Call {
-  return { ...source, system: new Map(), secrets: new Set(), operations: 0, rawSize: 0, writes: 0 };
+  return {
+    ...source,
+    system: new Map(),
+    secrets: new Set(),
+    notices: [],
+    operations: 0,
+    rawSize: 0,
+    writes: 0,
+  };
 }
 
 export function recordRaw(call: Call, body: string): void {

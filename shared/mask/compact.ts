@@ -13,6 +13,7 @@ const SCHEMAS = new Set(
     " ",
   ),
 );
+const ANNOTATION = /^(description|title|default)$/;
 // A keyword here applies to one type, so it means the same after `null` joins `type`.
 const NULL_BLIND =
   /^(type|title|description|default|examples|format|pattern|(min|max|exclusive)\w+|multipleOf|items|uniqueItems|properties|required|additionalProperties)$/;
@@ -57,7 +58,7 @@ export function compact(root: JsonSchema): JsonSchema {
     if (!$ref) return tidy(own);
     const target = resolveRef($ref, root);
     if (!isRecord(target) || target === root) return { $ref, ...own };
-    const annotates = Object.keys(own).every((key) => /^(description|title|default)$/.test(key));
+    const annotates = Object.keys(own).every((key) => ANNOTATION.test(key));
     if (uses.get($ref) === 1 && annotates) return { ...rewrite(target), ...own };
     if (!names.has($ref)) {
       let name = $ref.split("/").at(-1)!.replace(/\W/g, "_");
@@ -74,9 +75,19 @@ export function compact(root: JsonSchema): JsonSchema {
 
 function tidy(schema: JsonSchema): JsonSchema {
   if (schema.required?.length === 0) delete schema.required;
-  if (schema.additionalProperties === true) delete schema.additionalProperties;
+
   if (schema.description === "") delete schema.description;
+  const others = schema.additionalProperties;
+  if (others === true || (isRecord(others) && Object.keys(others).length === 0)) {
+    delete schema.additionalProperties;
+  }
+  // It asks clients for headers that only the upstream would check.
+  delete schema["x-mcp-header"];
+  if (schema.anyOf) schema.anyOf = distinctOptions(schema.anyOf);
   const { anyOf, ...rest } = schema;
+  if (anyOf?.length === 1 && Object.keys(rest).every((key) => ANNOTATION.test(key))) {
+    return { ...anyOf[0], ...rest };
+  }
   const value = anyOf?.find((option) => option.type !== "null");
   const nullable = anyOf?.length === 2 && anyOf.some((option) => option.type === "null");
   if (!nullable || typeof value?.type !== "string") return schema;
@@ -89,4 +100,11 @@ function tidy(schema: JsonSchema): JsonSchema {
     ...(values && { enum: [...values, null] }),
     ...rest,
   };
+}
+
+function distinctOptions(options: JsonSchema[]): JsonSchema[] {
+  const flat = options.flatMap(
+    (option): JsonSchema[] => (Object.keys(option).length === 1 && option.anyOf) || [option],
+  );
+  return [...new Map(flat.map((option) => [JSON.stringify(option), option])).values()];
 }

@@ -103,7 +103,8 @@ export function defineMask<
     system,
     uses,
     input,
-    output: structured ? output : { check: (value: unknown) => output.check(value) },
+    output,
+    structured,
     present: (value: Record<string, unknown>) => ({
       data: structured ? value : undefined,
       content: render && asContent(render(value)),

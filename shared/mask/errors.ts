@@ -12,6 +12,7 @@ const PROMPTS = {
     "The service gave an answer that this tool cannot read. Other arguments are unlikely to help; tell the user.",
   too_large: "The answer is too large. Ask for less.",
   cancelled: "The call was cancelled.",
+  state: "The conversation's state cannot be reached, so the call was refused. Try again later.",
   config: "This tool is not set up correctly. Do not retry; tell the user.",
   internal: "This tool failed unexpectedly. Do not retry with the same arguments; tell the user.",
 } as const;

@@ -1,5 +1,6 @@
 import { invalid } from "./errors.ts";
 import type { ErrorFacts, ErrorKind } from "./errors.ts";
+import { hasPath, splitPath } from "./field-path.ts";
 import type { Effect, Operation, SystemArg, SystemArgs, Traits } from "./operation.ts";
 import type { Presentation } from "./result.ts";
 import { uniqueNeeds } from "./setting.ts";
@@ -15,9 +16,11 @@ export interface Arguments<Input = unknown, System = Record<string, unknown>> {
 }
 
 /** Answers with a prompt to refuse the call, and with `undefined` to let it through. */
-export type Guard<Args = Arguments> = (
-  args: Args,
-) => string | undefined | Promise<string | undefined>;
+export interface Guard<Args = Arguments> {
+  (args: Args): string | undefined | Promise<string | undefined>;
+  /** Set by built-in guards, so that a misspelt name fails at construction. */
+  readonly reads?: { argument: string; system: readonly string[] };
+}
 
 export type Prompt<Args = Arguments> =
   | string
@@ -48,8 +51,14 @@ export interface MaskDefinition {
   readonly description: string;
   readonly input: Shape;
   readonly examples?: readonly unknown[];
-  /** Checks and trims what `run` returns. Its schema is absent when no data is sent. */
+  /** Checks and trims what `run` returns. Its schema describes the presentation's `data`. */
   readonly output: Pick<Shape, "check"> & Partial<Shape>;
+  /** Whether results have `structuredContent`, and the tool an `outputSchema`. */
+  readonly structured: boolean;
+  /** Its output is an MCP tool result, not data. */
+  readonly relays?: boolean;
+  /** Further fields of the listed tool. */
+  readonly listing?: { icons?: unknown; _meta?: unknown };
   readonly system: SystemArgs;
   readonly uses: Uses;
   readonly effect?: Effect;
@@ -98,6 +107,7 @@ export function createMask(definition: MaskDefinition): Mask {
     operations,
     systemArgs,
     effect: writer ? "write" : "read",
+    stateful: uses.some((use) => use.stateful),
     idempotent: uses.every((use) => use.idempotent),
     destructive: uses.some((use) => use.destructive),
     labels: [...new Set(uses.flatMap((use) => use.labels))],
@@ -131,6 +141,13 @@ function checkDefinition(definition: MaskDefinition): void {
   }
   for (const key of Object.keys(definition.errors ?? {})) {
     if (!(key in uses)) refuse(`\`errors.${key}\` names nothing in \`uses\`.`);
+  }
+  for (const { reads } of definition.guards ?? []) {
+    const missing = reads?.system.find((key) => !(key in definition.system));
+    if (missing) refuse(`a guard reads the system argument "${missing}", which the mask lacks.`);
+    if (reads?.argument && !hasPath(input.json, splitPath(reads.argument))) {
+      refuse(`a guard is on "${reads.argument}", which is no argument.`);
+    }
   }
   definition.examples?.forEach((example, index) => {
     const unknown = Object.keys(example as object).find((key) => !input.json.properties?.[key]);

@@ -36,6 +36,8 @@ export interface Traits {
   readonly labels: readonly Label[];
   readonly system: SystemArgs;
   readonly needs: readonly Need[];
+  /** It keeps something in the conversation, so it needs `serve({ state })`. */
+  readonly stateful?: boolean;
 }
 
 /** One raw thing that can be called. Every upstream makes these. */

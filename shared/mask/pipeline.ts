@@ -10,6 +10,9 @@ import { repair } from "./repair.ts";
 import { trusted } from "./shape.ts";
 import type { Problem } from "./shape.ts";
 
+const UNCERTAIN =
+  "The change may have taken effect, in whole or in part. Check before you repeat it.";
+
 export interface Outcome {
   output: unknown;
   notes: string[];
@@ -39,17 +42,14 @@ export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Ou
   try {
     admit(mask, call);
     const { value, problems } = repair(args ?? {}, mask.input.json);
-    return await runMask(mask, value, call, problems);
+    const outcome = await runMask(mask, value, call, problems);
+    outcome.notes.push(...call.notices);
+    return outcome;
   } catch (thrown) {
     const error = toMaskError(thrown);
-    if (call.writes === 0) throw error;
-    const warning =
-      "The change may have taken effect, in whole or in part. Check before you repeat it.";
-    throw new MaskError(
-      error.kind,
-      { ...error.facts, uncertain: true },
-      `${error.message} ${warning}`,
-    );
+    const uncertain = call.writes > 0;
+    const prompt = [error.message, ...(uncertain ? [UNCERTAIN] : []), ...new Set(call.notices)];
+    throw new MaskError(error.kind, { ...error.facts, uncertain }, prompt.join(" "));
   }
 }
 

@@ -3,7 +3,13 @@ import type { ErrorFacts, ErrorKind } from "./errors.ts";
 import type { Arguments, Prompt, Prompts } from "./mask.ts";
 
 // These are for the host or the operator, so a mask's catch-all must not hide them.
-const KEPT: ReadonlySet<ErrorKind> = new Set(["system", "forbidden", "config", "cancelled"]);
+const KEPT: ReadonlySet<ErrorKind> = new Set([
+  "system",
+  "forbidden",
+  "config",
+  "state",
+  "cancelled",
+]);
 
 export function promptText(prompt: Prompt, args: Arguments, facts: ErrorFacts = {}): string {
   const { status, code, reason, retryAfterSeconds } = facts;

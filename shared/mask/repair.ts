@@ -1,5 +1,6 @@
 import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import { parseJson } from "./json.ts";
 import type { Problem } from "./shape.ts";
 
 export const MAX_DEPTH = 64;
@@ -88,14 +89,11 @@ function admitted(value: unknown, options: JsonSchema[]): boolean {
 }
 
 function convert(value: unknown, options: JsonSchema[]): unknown {
-  let reading = value;
-  if (Number.isSafeInteger(value)) reading = String(value);
-  else if (typeof value === "string") {
-    try {
-      reading = JSON.parse(value);
-    } catch {
-      return value;
-    }
-  }
-  return admitted(reading, options) ? reading : value;
+  const reading =
+    typeof value === "string"
+      ? parseJson(value)
+      : Number.isSafeInteger(value)
+        ? String(value)
+        : undefined;
+  return reading !== undefined && admitted(reading, options) ? reading : value;
 }

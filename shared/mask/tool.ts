@@ -14,7 +14,7 @@ export interface Tool {
 
 export function toTool(mask: Mask): Tool {
   const { name, title, description, examples } = mask;
-  const output = mask.output.json;
+  const output = mask.structured ? mask.output.json : undefined;
   const writes = { destructiveHint: mask.destructive, idempotentHint: mask.idempotent };
   return {
     name,
@@ -27,6 +27,7 @@ export function toTool(mask: Mask): Tool {
         properties: { ...output.properties, note: output.properties?.note ?? { type: "string" } },
       }),
     }),
+    ...mask.listing,
     annotations: {
       readOnlyHint: mask.effect === "read",
       ...(mask.effect === "write" && writes),

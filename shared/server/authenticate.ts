@@ -5,7 +5,7 @@ import { audit } from "./audit.ts";
 import { refusal } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
-const ANYONE: Caller = { id: "public", scopes: [], claims: {}, host: false };
+const ANYONE: Caller = { id: "public", scopes: [], claims: {}, host: false, anonymous: true };
 
 type Authenticate = (authorization: string | null, env: Env) => Promise<Caller | Response>;
 

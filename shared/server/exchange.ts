@@ -1,6 +1,7 @@
 import { startCall } from "../mask/call.ts";
 import type { Caller, CallSource, Env } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
+import { parseJson } from "../mask/json.ts";
 import { admit } from "../mask/pipeline.ts";
 import { readText } from "../upstreams/read-text.ts";
 import { audit } from "./audit.ts";
@@ -19,7 +20,7 @@ export interface Exchange {
 
 interface Message {
   method?: unknown;
-  params?: { name?: string; _meta?: { progressToken?: unknown } };
+  params?: { name?: string; _meta?: Record<string, unknown> };
 }
 
 export async function readExchange(
@@ -27,6 +28,7 @@ export async function readExchange(
   request: Request,
   env: Env,
   caller: Caller,
+  waitUntil: CallSource["waitUntil"],
 ): Promise<Exchange | Response> {
   const { maxRequestBytes = 4 * 1024 * 1024 } = site;
   const { headers } = request;
@@ -34,33 +36,26 @@ export async function readExchange(
   const text = declared > maxRequestBytes ? undefined : await readText(request, maxRequestBytes);
   if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
 
+  const message = parseJson(text) as Message | null | undefined;
+  const meta = message?.params?._meta;
   const showRaw = env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw");
   const source: CallSource = {
     env,
     caller,
     headers,
+    meta,
+    slots: site.slots,
     signal: request.signal,
+    waitUntil,
     raw: showRaw ? [] : undefined,
   };
-  let message: Message | null | undefined;
-  try {
-    message = JSON.parse(text) as Message | null;
-  } catch {
+  if (message === undefined && request.body) {
     // The SDK words the error, and needs an unread body for it.
-    const unread = request.body
-      ? new Request(request, { method: request.method, body: text })
-      : request;
-    return { request: unread, source, message: undefined, streams: false };
+    const unread = new Request(request, { method: request.method, body: text });
+    return { request: unread, source, message, streams: false };
   }
   const forbidden = message?.method === "tools/call" && forbiddenCall(site, message, source);
-  return (
-    forbidden || {
-      request,
-      source,
-      message,
-      streams: message?.params?._meta?.progressToken !== undefined,
-    }
-  );
+  return forbidden || { request, source, message, streams: meta?.progressToken !== undefined };
 }
 
 /** The pipeline refuses these too, but only here can the refusal be an HTTP 403. */

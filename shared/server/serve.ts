@@ -15,6 +15,9 @@ export interface Served {
   readonly toolmask: Site;
 }
 
+// Outside a Worker, work goes on by itself.
+const NO_CONTEXT = { waitUntil(): void {} };
+
 /** A Worker that serves masks at `/mcp`. */
 export function serve(options: ServeOptions): Served {
   const site = createSite(options);
@@ -24,7 +27,9 @@ export function serve(options: ServeOptions): Served {
   if (site.origins?.length) {
     app.use(cors({ origin: [...site.origins], exposeHeaders: ["www-authenticate"] }));
   }
-  app.all("/mcp", async ({ req: { raw: request }, env }) => {
+  app.all("/mcp", async (c) => {
+    const { env } = c;
+    const request = c.req.raw;
     const origin = request.headers.get("origin");
     if (origin !== null && !originAllowed(origin, request.url, site.origins)) {
       audit(site, { event: "denied", outcome: "origin" });
@@ -32,7 +37,9 @@ export function serve(options: ServeOptions): Served {
     }
     const caller = await authenticate(request.headers.get("authorization"), env);
     if (caller instanceof Response) return caller;
-    const exchange = await readExchange(site, request, env, caller);
+    const exchange = await readExchange(site, request, env, caller, (work) =>
+      c.executionCtx.waitUntil(work),
+    );
     if (exchange instanceof Response) return exchange;
     // Importing the SDK at start-up would add tens of milliseconds to every cold start.
     const { answerWithSdk } = await import("./sdk.ts");
@@ -41,7 +48,8 @@ export function serve(options: ServeOptions): Served {
   app.notFound(() => refusal(404, "Not found. The MCP endpoint is /mcp."));
 
   return {
-    fetch: (request, env = {}, context) => app.fetch(request, env as Env, context as never),
+    fetch: (request, env = {}, context) =>
+      app.fetch(request, env as Env, (context ?? NO_CONTEXT) as never),
     toolmask: site,
   };
 }

@@ -2,11 +2,13 @@ import { invalid } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
 import { uniqueNeeds } from "../mask/setting.ts";
 import type { Need } from "../mask/setting.ts";
+import { fillSlots } from "../mask/slots.ts";
+import type { SlotOptions, Slots } from "../mask/slots.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
 import type { AuditRecord } from "./audit.ts";
 
-export interface ServeOptions {
+export interface ServeOptions extends SlotOptions {
   masks: readonly Mask[];
   /** The server's name, as clients show it. Default: "toolmask". */
   name?: string;
@@ -33,6 +35,7 @@ export interface Site extends ServeOptions {
   readonly byName: ReadonlyMap<string, Mask>;
   readonly tools: readonly Tool[];
   readonly needs: readonly Need[];
+  readonly slots: Slots;
 }
 
 export function createSite(options: ServeOptions): Site {
@@ -62,6 +65,7 @@ export function createSite(options: ServeOptions): Site {
     info: { name, version: masks.length === 1 ? masks[0]!.version : "1.0.0" },
     byName,
     tools: masks.map(toTool),
-    needs: uniqueNeeds(masks.flatMap((mask) => mask.needs)),
+    needs: uniqueNeeds([...masks, options.state].flatMap((part) => part?.needs ?? [])),
+    slots: fillSlots("serve", masks, options),
   };
 }

@@ -8,7 +8,7 @@ import { MaskError } from "../mask/errors.ts";
 export function withDeadline<Result>(
   name: string,
   timeoutMs: number,
-  call: Call,
+  call: Pick<Call, "signal">,
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   return new Promise((resolve, reject) => {

@@ -1,3 +1,4 @@
+import type { Call } from "../mask/call.ts";
 import { effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
 import type {
   Effect,
@@ -11,7 +12,7 @@ import { readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
 import { withDeadline } from "./deadline.ts";
 
-type Settings = Readonly<Record<string, Setting<unknown>>>;
+export type Settings = Readonly<Record<string, Setting<unknown>>>;
 type None = Record<never, never>;
 
 export interface FnContext<Env extends Settings, System extends SystemArgs> {
@@ -42,7 +43,6 @@ export function fn<Input, Output, Env extends Settings = None, System extends Sy
   options: FnOptions<Input, Output, Env, System>,
 ): Operation<Input, Output> {
   const { name, run, system = {}, timeoutMs = 10_000 } = options;
-  const settings = Object.entries<Setting<unknown>>(options.env ?? {});
   return {
     kind: "operation",
     name,
@@ -50,16 +50,27 @@ export function fn<Input, Output, Env extends Settings = None, System extends Sy
     ...effectTraits(options.effect, options),
     labels: requireLabels(`fn ${name}`, options.labels),
     system,
-    needs: settings.map(([, setting]) => setting),
+    needs: Object.values<Setting<unknown>>(options.env ?? {}),
     invoke: (input, call) =>
-      withDeadline(name, timeoutMs, call, async (signal) => {
-        const env = Object.fromEntries(
-          settings.map(([key, setting]) => [key, readSetting(setting, call.env)]),
-        );
-        return run(input, { env, system: systemValues(system, call), signal } as FnContext<
-          Env,
-          System
-        >);
-      }),
+      withDeadline(name, timeoutMs, call, async (signal) =>
+        run(input, fnContext(options, call, signal)),
+      ),
   };
+}
+
+export function fnContext<Env extends Settings, System extends SystemArgs>(
+  { env, system }: { env?: Env; system?: System },
+  call: Call,
+  signal: AbortSignal,
+): FnContext<Env, System> {
+  const values = Object.entries<Setting<unknown>>(env ?? {}).map(([key, setting]) => [
+    key,
+    readSetting(setting, call.env),
+  ]);
+  const context = {
+    env: Object.fromEntries(values),
+    system: systemValues(system ?? {}, call),
+    signal,
+  };
+  return context as FnContext<Env, System>;
 }

@@ -30,8 +30,8 @@ const outputs = fc.record({
   groups: fc.array(fc.record({ name: fc.string(), items })),
 });
 
-test("a cut result fits, is valid, holds only beginnings and says so", () => {
-  fc.assert(
+test("a cut result fits, is valid, holds only beginnings and says so", async () => {
+  await fc.assert(
     fc.property(outputs, (output) => {
       const result = toResult(mask, { output, notes: [] });
       const { note, ...data } = result.structuredContent as any;

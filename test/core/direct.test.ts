@@ -1,4 +1,15 @@
-import { basic, callMask, defineMask, env, fail, fn, http, secret, systemArg } from "toolmask";
+import {
+  basic,
+  binding,
+  callMask,
+  defineMask,
+  env,
+  fail,
+  fn,
+  http,
+  secret,
+  systemArg,
+} from "toolmask";
 import * as v from "valibot";
 import { expect, onTestFinished, test } from "vitest";
 import { toTool } from "../../shared/mask/tool.ts";
@@ -163,4 +174,16 @@ test("in Node, a listed origin is redirected to without credentials, and fixed q
     headers: { authorization: `Basic ${btoa("user:secret-token")}`, "x-tenant-id": "acme" },
   });
   expect(JSON.stringify(other.seen[0]!.headers)).not.toMatch(/authorization|x-api-key|x-tenant-id/);
+});
+
+test("in Node, a binding may answer from memory", async () => {
+  const get = http({ name: "api", baseUrl: "http://api", binding: binding("API"), labels: [] }).get(
+    "/",
+    { response: Text },
+  );
+  const mask = defineMask({ ...base, name: "m", output: Text, uses: { get } }).run(({ call }) =>
+    call.get(),
+  );
+  const API = { fetch: async () => Response.json({ text: "hi" }) };
+  expect(await callMask(mask, {}, { env: { API } })).toEqual({ text: "hi" });
 });

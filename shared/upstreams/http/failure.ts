@@ -1,6 +1,7 @@
 import type { Call } from "../../mask/call.ts";
 import { MaskError } from "../../mask/errors.ts";
 import type { ErrorFacts } from "../../mask/errors.ts";
+import { parseJson } from "../../mask/json.ts";
 import { excerpt } from "../../mask/redact.ts";
 import type { Limits } from "./options.ts";
 import { retryAfterSeconds } from "./send.ts";
@@ -50,12 +51,7 @@ export function failure(
 
 function readableText(text: string, readable: Limits["readable"], call: Call): string | undefined {
   if (!readable) return undefined;
-  let body: unknown;
-  try {
-    body = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const body = parseJson(text);
   const found = [readable].flat().flatMap((path) => {
     const value = path
       .split(".")

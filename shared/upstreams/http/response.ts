@@ -5,7 +5,7 @@ import { isRecord } from "../../mask/json-schema.ts";
 import { schemaParts } from "../../mask/schema-parts.ts";
 import { check, trusted } from "../../mask/shape.ts";
 import type { Checked } from "../../mask/shape.ts";
-import { holdsRounded, mayRound, parseExact } from "../exact-json.ts";
+import { holdsRounded, mayRound, parseExact, parseJson } from "../../mask/json.ts";
 import { failure } from "./failure.ts";
 import type { Limits, OperationOptions } from "./options.ts";
 import type { Incoming } from "./send.ts";
@@ -32,10 +32,8 @@ export function bodyReader(
         uncertain: true,
       });
 
-    let body: unknown;
-    try {
-      body = JSON.parse(text);
-    } catch {
+    const body = parseJson(text);
+    if (body === undefined) {
       if (/^\s*</.test(text)) throw unreadable("a page in place of JSON, perhaps a login page");
       if (schema && text.trim()) throw unreadable("a body that is not JSON");
     }

@@ -1,3 +1,12 @@
+/** `undefined` for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Whether JSON text may hold an integer that `JSON.parse` rounds. */
 export function mayRound(text: string): boolean {
   return /\d{16}/.test(text);

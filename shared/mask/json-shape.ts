@@ -1,0 +1,84 @@
+import { Validator } from "@cfworker/json-schema";
+import type { OutputUnit } from "@cfworker/json-schema";
+import { mapSchemas } from "./compact.ts";
+import { resolveRef } from "./json-schema.ts";
+import type { JsonSchema } from "./json-schema.ts";
+import type { Problem, Shape } from "./shape.ts";
+
+// These only say that something inside them failed, which has an error of its own.
+const CONTAINERS =
+  /^(\$ref|properties|patternProperties|(prefixI|additionalI|i)tems|additionalProperties|allOf|anyOf|if)$/;
+
+/** A shape from JSON Schema. Its validator needs no `eval`, and is made on first use. */
+export function jsonShape(json: JsonSchema): Shape {
+  let validator: Validator | undefined;
+  return {
+    json,
+    check(given) {
+      validator ??= new Validator(checkable(json) as object, "2020-12", false);
+      // The validator throws on `undefined`, which code leaves in objects.
+      const value: unknown = JSON.parse(JSON.stringify(given ?? null));
+      const { valid, errors } = validator.validate(value);
+      return valid ? { value } : { problems: problemsOf(errors, json) };
+    },
+  };
+}
+
+/** A copy, since the validator marks its schema, without patterns of other regex dialects. */
+function checkable(schema: JsonSchema): JsonSchema {
+  const copy = mapSchemas(schema, checkable);
+  try {
+    if (typeof copy.pattern === "string") RegExp(copy.pattern, "u");
+  } catch {
+    delete copy.pattern;
+  }
+  return copy;
+}
+
+function steps(pointer: string): string[] {
+  return decodeURI(pointer)
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+function problemsOf(errors: OutputUnit[], root: JsonSchema): Problem[] {
+  const found = new Map<string, Problem>();
+  const leaves = errors.filter(({ keyword }) => !CONTAINERS.test(keyword));
+  // The validator also counts a member that failed its own schema as an additional one.
+  const real = leaves.filter(({ keyword }) => keyword !== "false");
+  for (const error of real) {
+    const problem = problemOf(error, root);
+    const union = /^.*?\/(any|one)Of\//.exec(error.keywordLocation)?.[0];
+    const key = JSON.stringify([problem.path, union ?? error.keywordLocation]);
+    const earlier = found.get(key);
+    if (!earlier) found.set(key, problem);
+    else if (!earlier.message.includes(problem.message))
+      earlier.message += `, or ${problem.message}`;
+  }
+  if (found.size > 0) return [...found.values()];
+  return leaves.map((error) => ({ ...problemOf(error, root), message: "not allowed here" }));
+}
+
+/** Worded from the schema, since the validator's own text may quote the value. */
+function problemOf(
+  { keyword, keywordLocation, instanceLocation, error }: OutputUnit,
+  root: JsonSchema,
+): Problem {
+  const path = steps(instanceLocation).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+  if (keyword === "required") {
+    return { path: [...path, /"(.*)"/s.exec(error)?.[1]], message: "required", missing: true };
+  }
+  if (keyword === "oneOf") return { path, message: "must match exactly one of its forms" };
+  const expected = steps(keywordLocation).reduce<JsonSchema | undefined>(
+    (node, step) =>
+      step === "$ref" && node?.$ref ? resolveRef(node.$ref, root) : (node?.[step] as JsonSchema),
+    root,
+  );
+  const shown = (JSON.stringify(expected) ?? "").slice(0, 1000);
+  const verb = { type: "be", const: "be", enum: "be one of" }[keyword] ?? `satisfy ${keyword}`;
+  return {
+    path,
+    message: `must ${verb} ${keyword === "type" ? [expected as unknown].flat().join(" or ") : shown}`,
+  };
+}

@@ -1,0 +1,194 @@
+import { hasPath } from "../mask/field-path.ts";
+import { admits, branches, isRecord } from "../mask/json-schema.ts";
+import type { JsonSchema } from "../mask/json-schema.ts";
+import { jsonShape } from "../mask/json-shape.ts";
+import { problemText } from "../mask/shape.ts";
+import { allEdits, forcesValue } from "./edits.ts";
+import type { Edit } from "./edits.ts";
+import { isFilled, isHidden } from "./spec.ts";
+import type { Refuse } from "./spec.ts";
+
+interface Context {
+  root: JsonSchema;
+  refuse: Refuse;
+}
+
+/** One closed object, as model APIs reject a union at the root. The base still checks the union. */
+export function objectRoot(schema: JsonSchema): JsonSchema {
+  const options = branches(schema, schema);
+  const names = new Set(options.flatMap((option) => Object.keys(option.properties ?? {})));
+  const properties = [...names].map((name) => {
+    const forms = [...new Set(options.flatMap((option) => option.properties?.[name] ?? []))];
+    return [name, forms.length === 1 ? forms[0] : { anyOf: forms }];
+  });
+  return {
+    type: "object",
+    properties: Object.fromEntries(properties) as JsonSchema["properties"],
+    required: [...names].filter((name) =>
+      options.every((option) => option.required?.includes(name)),
+    ),
+    additionalProperties: false,
+    ...(schema.$defs && { $defs: schema.$defs }),
+    ...(schema.definitions !== undefined && { definitions: schema.definitions }),
+  };
+}
+
+/** The schema that the model sees. The base's is never changed, as other masks share it. */
+export function narrowSchema(root: JsonSchema, edits: Edit, refuse: Refuse): JsonSchema {
+  for (const [{ path, spec, members }] of allEdits(edits)) {
+    const name = path.join(".");
+    if (!hasPath(root, path)) {
+      refuse(
+        `there is no argument "${name}". The arguments are: ${Object.keys(root.properties!).join(", ")}.`,
+      );
+    }
+    if (
+      [spec.hide, spec.fixed, spec.system, spec.default].filter((one) => one !== undefined).length >
+      1
+    ) {
+      refuse(`"${name}" can have only one of \`hide\`, \`fixed\`, \`system\` and \`default\`.`);
+    }
+    if (isHidden(spec) && members.size > 0)
+      refuse(`"${name}" is hidden, so nothing inside it can change.`);
+  }
+  return editObject(root, edits, { root, refuse });
+}
+
+function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchema {
+  const properties = new Map<string, JsonSchema>();
+  const required: string[] = [];
+  for (const [name, original] of Object.entries(schema.properties ?? {})) {
+    const member = edit.members.get(name);
+    const spec = member?.spec ?? {};
+    const where = [...edit.path, name].join(".");
+    const needed = schema.required?.includes(name) ?? false;
+    if (spec.hide && needed)
+      context.refuse(
+        `"${where}" is required, so give it \`fixed\` or \`system\` in place of \`hide\`.`,
+      );
+    if (spec.fixed !== undefined)
+      mustFit(spec.fixed, original, `the fixed value of "${where}"`, context);
+    if (isHidden(spec)) continue;
+
+    const shown = spec.name ?? name;
+    if (properties.has(shown)) context.refuse(`two arguments are named "${shown}".`);
+    const narrowed = member ? editValue(original, member, context) : original;
+    const forced = member !== undefined && forcesValue(member);
+    if (forced && narrowed.properties && Object.keys(narrowed.properties).length === 0) continue;
+    properties.set(shown, narrowed);
+    // A filled-in member brings its object along, and so that object's required members.
+    const demands = forced
+      ? branches(narrowed, context.root).every((one) => one.required?.length)
+      : needed;
+    if (spec.default === undefined && (spec.required || demands)) required.push(shown);
+  }
+  const { patternProperties: _, examples: __, default: ___, ...rest } = schema;
+  // Left open, the object would let the model send a hidden member after all.
+  return {
+    ...rest,
+    properties: Object.fromEntries(properties),
+    required,
+    additionalProperties: false,
+  };
+}
+
+function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSchema {
+  const { spec } = edit;
+  const where = edit.path.join(".");
+  let schema = edit.members.size > 0 ? editInside(original, edit, context) : original;
+  const limits = (["minimum", "maximum", "maxLength", "maxItems"] as const).filter(
+    (key) => spec[key] !== undefined,
+  );
+  if (spec.enum || limits.length > 0) {
+    schema = union(
+      branches(schema, context.root).map((option) => shrink(option, edit, limits, context)),
+      original,
+    );
+    const { default: kept } = original;
+    if (kept !== undefined && spec.default === undefined && !spec.required) {
+      mustFit(
+        kept,
+        schema,
+        `the base's default for "${where}", which needs a new \`default\`,`,
+        context,
+      );
+    }
+  }
+  if (spec.default !== undefined)
+    mustFit(spec.default, schema, `the default of "${where}"`, context);
+  return {
+    ...schema,
+    ...(spec.description && { description: spec.description }),
+    ...(spec.default !== undefined && { default: spec.default }),
+  };
+}
+
+/** Forms that could smuggle a member past the edit, such as JSON in a string, are dropped. */
+function editInside(schema: JsonSchema, edit: Edit, context: Context): JsonSchema {
+  const filled = [...edit.members]
+    .filter(([, member]) => isFilled(member.spec))
+    .map(([name]) => name);
+  const options = branches(schema, context.root).flatMap((option): JsonSchema[] => {
+    if (option.properties && admits(option, "object")) {
+      const fits = filled.every((name) => Object.hasOwn(option.properties!, name));
+      return fits ? [{ ...editObject(option, edit, context), type: "object" }] : [];
+    }
+    if (!isRecord(option.items) || option.prefixItems || edit.list) return [];
+    edit.list = true;
+    return [{ ...option, type: "array", items: editInside(option.items, edit, context) }];
+  });
+  if (options.length === 0)
+    context.refuse(`no form of "${edit.path.join(".")}" has all the members that are edited.`);
+  return union(options, schema);
+}
+
+function union(options: JsonSchema[], { description }: JsonSchema): JsonSchema {
+  return {
+    ...(options.length === 1 ? options[0] : { anyOf: options }),
+    ...(description && { description }),
+  };
+}
+
+type LimitName = "minimum" | "maximum" | "maxLength" | "maxItems";
+const LIMITED = { minimum: "number", maximum: "number", maxLength: "string", maxItems: "array" };
+
+function shrink(
+  option: JsonSchema,
+  { spec, path }: Edit,
+  limits: LimitName[],
+  context: Context,
+): JsonSchema {
+  const where = path.join(".");
+  const shrunk = { ...option };
+  for (const key of limits) {
+    const [limit, was] = [spec[key]!, option[key] as number | undefined];
+    if (option.type !== "null" && !admits(option, LIMITED[key]))
+      context.refuse(`\`${key}\` does not apply to "${where}".`);
+    if (was !== undefined && (key === "minimum" ? limit < was : limit > was)) {
+      context.refuse(`\`${key}\` of "${where}" is wider than the base's ${was}.`);
+    }
+    shrunk[key] = limit;
+  }
+  if (!spec.enum || option.type === "null") return shrunk;
+  const target = isRecord(option.items) ? option.items : option;
+  for (const value of spec.enum)
+    mustFit(value, target, `${JSON.stringify(value)} in the enum of "${where}"`, context);
+  return target === option
+    ? { ...shrunk, enum: spec.enum }
+    : { ...shrunk, items: { ...target, enum: spec.enum } };
+}
+
+function mustFit(
+  value: unknown,
+  schema: JsonSchema,
+  what: string,
+  { root, refuse }: Context,
+): void {
+  const { $defs, definitions } = root;
+  const { problems } = jsonShape({
+    $defs: $defs ?? {},
+    definitions: definitions ?? {},
+    ...schema,
+  }).check(value);
+  if (problems) refuse(`${what} is not valid: ${problems.map(problemText).join("; ")}.`);
+}

@@ -1,0 +1,169 @@
+import { compact } from "../mask/compact.ts";
+import { invalid } from "../mask/errors.ts";
+import type { JsonSchema } from "../mask/json-schema.ts";
+import { jsonShape } from "../mask/json-shape.ts";
+import { createMask } from "../mask/mask.ts";
+import type { Arguments, Guard, Mask } from "../mask/mask.ts";
+import type { Operation, SystemArg, SystemArgs } from "../mask/operation.ts";
+import type { ToolResult } from "../mask/result.ts";
+import { check, problemText } from "../mask/shape.ts";
+import type { Shape } from "../mask/shape.ts";
+import { guard } from "../policy/guard.ts";
+import { allEdits, editTree, locate, toBase } from "./edits.ts";
+import type { Edit } from "./edits.ts";
+import { narrowSchema, objectRoot } from "./input-schema.ts";
+import { dataOutput, resultOutput } from "./output.ts";
+import { NarrowSpec } from "./spec.ts";
+import type { ArgumentSpec } from "./spec.ts";
+
+/** A third party's tool, as its lock file has it. */
+export interface ToolDefinition {
+  readonly title?: string;
+  readonly description?: string;
+  readonly inputSchema: object;
+  readonly outputSchema?: object;
+  readonly annotations?: { readonly [hint: string]: unknown };
+  readonly icons?: unknown;
+  readonly _meta?: unknown;
+}
+
+export interface PinnedTool<Input = never> extends Operation<Input, ToolResult> {
+  readonly tool: string;
+  readonly definition: ToolDefinition;
+}
+
+/** The parts of a narrowed mask that are code, and so cannot stand in its spec. */
+export interface NarrowCode {
+  /** The system arguments that the spec may name, beside those of a base mask. */
+  system?: SystemArgs;
+  /** These see the arguments as the base will: by its names, and filled in. */
+  guards?: readonly Guard<Arguments<Record<string, unknown>>>[];
+}
+
+type Fields = Record<string, unknown>;
+
+/** Makes a mask from data alone. Every call that it makes is one that its base accepts. */
+export function narrow(
+  base: PinnedTool,
+  spec?: NarrowSpec,
+  code?: NarrowCode,
+): Mask<Fields, ToolResult>;
+export function narrow<Output>(
+  base: Mask<unknown, Output>,
+  spec?: NarrowSpec,
+  code?: NarrowCode,
+): Mask<Fields, Partial<Output>>;
+export function narrow(
+  base: PinnedTool | Mask,
+  spec: NarrowSpec = {},
+  code: NarrowCode = {},
+): Mask {
+  if (!base || !(base.kind === "mask" || "definition" in base)) {
+    invalid("narrow", "its base is no mask or pinned tool. Is the tool's name in the lock file?");
+  }
+  const refuse = (problem: string): never => invalid(`narrow(${base.name})`, problem);
+  const { problems } = check(NarrowSpec, spec);
+  if (problems) refuse(problems.map(problemText).join("; "));
+
+  const was = describe(base);
+  // Compacting first turns every reference into one to `$defs`, which edits cannot break.
+  const root = objectRoot(compact(was.inputSchema as JsonSchema));
+  const edits = editTree(argumentSpecs(root, spec));
+  const json = narrowSchema(root, edits, refuse);
+  const fill = ({ input, system }: Arguments): Fields => toBase(input, edits, system) as Fields;
+
+  const builtIn = allEdits(edits).flatMap(([{ path, spec }, shown]) =>
+    spec.guard
+      ? guard(path.map((name) => name.replaceAll(".", "\\.")).join("."), spec.guard, shown)
+      : [],
+  );
+  const offered = {
+    ...Object.fromEntries(base.kind === "mask" ? base.systemArgs.toReversed() : []),
+    ...code.system,
+  };
+  const named = [
+    ...allEdits(edits).flatMap(([{ spec }]) => spec.system ?? []),
+    ...builtIn.flatMap((one) => one.reads!.system),
+  ];
+  const system: Record<string, SystemArg> = code.guards ? { ...code.system } : {};
+  for (const name of named) {
+    if (!Object.hasOwn(offered, name))
+      refuse(`there is no system argument "${name}". Pass it in \`system\`.`);
+    system[name] = offered[name]!;
+  }
+
+  const reshaped = spec.arguments ?? spec.only;
+  return createMask({
+    name: spec.name ?? was.name,
+    version: spec.version ?? (base.kind === "mask" ? base.version : "1.0.0"),
+    title: spec.title ?? (spec.name ? undefined : was.title),
+    description: spec.description ?? was.description ?? "",
+    input: inputShape(json, edits, base),
+    examples: spec.examples ?? (base.kind === "mask" && !reshaped ? base.examples : undefined),
+    ...(base.kind === "mask" && !base.relays
+      ? dataOutput(base, spec, refuse)
+      : resultOutput(was.outputSchema && compact(was.outputSchema as JsonSchema), spec, refuse)),
+    listing: Object.fromEntries(
+      (spec.keep ?? []).flatMap((key) => (was[key] ? [[key, was[key]]] : [])),
+    ),
+    budget: spec.budget ?? (base.kind === "mask" ? base.budget : undefined),
+    more: spec.more ?? (base.kind === "mask" ? base.more : undefined),
+    system,
+    uses: { base },
+    errors: { base: spec.errors },
+    guards: [...builtIn, ...(code.guards ?? [])].map(
+      (inner) => (args) => inner({ ...args, input: fill(args) }),
+    ),
+    run: ({ call, ...args }) => call.base!(fill(args)),
+  });
+}
+
+function describe(base: PinnedTool | Mask): ToolDefinition & { name: string } {
+  if (base.kind === "mask") {
+    const { name, title, description, input, output, listing } = base;
+    return {
+      name,
+      title,
+      description,
+      inputSchema: input.json,
+      outputSchema: output.json,
+      ...listing,
+    };
+  }
+  const words = base.tool.replace(/([a-z\d])([A-Z])/g, "$1_$2");
+  return { ...base.definition, name: words.toLowerCase().replace(/[^a-z\d]+/g, "_") };
+}
+
+function argumentSpecs(
+  root: JsonSchema,
+  { only, arguments: given = {} }: NarrowSpec,
+): Record<string, ArgumentSpec> {
+  if (!only) return given;
+  const specs = { ...Object.fromEntries(only.map((name) => [name, {}])), ...given };
+  const { members } = editTree(specs);
+  const others = Object.keys(root.properties!).filter((name) => !members.has(name));
+  return {
+    ...specs,
+    ...Object.fromEntries(others.map((name) => [name.replaceAll(".", "\\."), { hide: true }])),
+  };
+}
+
+/** Checks by the narrowed schema, and words each problem as the spec or else the base mask does. */
+function inputShape(json: JsonSchema, edits: Edit, base: PinnedTool | Mask): Shape {
+  const shape = jsonShape(json);
+  return {
+    json,
+    check(value) {
+      const checked = shape.check(value);
+      if (!checked.problems) return checked;
+      const inherited =
+        base.kind === "mask" ? base.input.check(toBase(value, edits, {})).problems : [];
+      const problems = checked.problems.map((problem) => {
+        const { path, edit } = locate(edits, problem.path);
+        const own = inherited?.find((one) => one.path.join() === path.join() && !edit?.spec.enum);
+        return { ...problem, message: edit?.spec.prompt ?? own?.message ?? problem.message };
+      });
+      return { problems };
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import { MaskError } from "../mask/errors.ts";
+
+/** Keeps the Markdown sections with these headings, and those under them. */
+export function pickSections(text: string, headings: readonly string[]): string {
+  const title = (heading: string): string => heading.replace(/\?$/, "").trim().toLowerCase();
+  const wanted = new Set(headings.map(title));
+  const missing = new Set(headings.filter((heading) => !heading.endsWith("?")).map(title));
+  let fence: string | undefined;
+  let keptLevel = 0;
+  const lines = text.split(/\r?\n/).filter((line) => {
+    const [, marks, info] = /^ {0,3}(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
+    if (fence) fence = marks?.startsWith(fence) && !info!.trim() ? undefined : fence;
+    else if (marks) fence = marks;
+    else {
+      const [, hashes, heading] = /^ {0,3}(#{1,6})[ \t](.*)$/.exec(line) ?? [];
+      if (hashes && hashes.length <= keptLevel) keptLevel = 0;
+      if (hashes && wanted.has(title(heading!))) {
+        keptLevel ||= hashes.length;
+        missing.delete(title(heading!));
+      }
+    }
+    return keptLevel > 0;
+  });
+  if (missing.size === 0) return lines.join("\n").trimEnd();
+  throw new MaskError("response", {
+    detail: `The result has no section: ${[...missing].join(", ")}.`,
+  });
+}

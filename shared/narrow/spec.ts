@@ -1,0 +1,77 @@
+import * as v from "valibot";
+import { GuardRule } from "../policy/guard.ts";
+
+const Text = v.optional(v.pipe(v.string(), v.nonEmpty("must not be empty")));
+const Names = v.optional(v.array(v.string()));
+const Limit = v.optional(v.number());
+const UNKNOWN = (issue: v.StrictObjectIssue): string =>
+  issue.expected === "never" ? "no such option" : "must be an object";
+
+export const ArgumentSpec = v.strictObject(
+  {
+    /** The name that the model sees. */
+    name: Text,
+    description: Text,
+    /** What the model is told when the value is not valid. */
+    prompt: Text,
+    hide: v.optional(v.literal(true)),
+    fixed: v.optional(v.unknown()),
+    /** The system argument that fills it. */
+    system: Text,
+    default: v.optional(v.unknown()),
+    required: v.optional(v.literal(true)),
+    enum: v.optional(v.pipe(v.array(v.unknown()), v.nonEmpty("must not be empty"))),
+    minimum: Limit,
+    maximum: Limit,
+    maxLength: Limit,
+    maxItems: Limit,
+    guard: v.optional(GuardRule),
+  },
+  UNKNOWN,
+);
+
+export const NarrowSpec = v.strictObject(
+  {
+    name: Text,
+    version: Text,
+    title: Text,
+    description: Text,
+    examples: v.optional(v.array(v.record(v.string(), v.unknown()))),
+    /** By the base's name; a nested argument by its dotted path. */
+    arguments: v.optional(v.record(v.string(), ArgumentSpec)),
+    /** Hides every top-level argument that is neither here nor in `arguments`. */
+    only: Names,
+    /** The output fields to keep, as dotted paths. A `?` at the end marks one that may be absent. */
+    pick: Names,
+    /** "text" picks from JSON in the text block, even where the tool has an output schema. */
+    from: v.optional(v.literal("text")),
+    /** The Markdown sections to keep, by heading. A `?` at the end marks one that may be absent. */
+    sections: Names,
+    /** The kinds of content block to keep. */
+    content: v.optional(
+      v.array(v.picklist(["text", "image", "audio", "resource", "resource_link"])),
+    ),
+    /** `false` sends no `structuredContent`. */
+    structured: v.optional(v.literal(false)),
+    keep: v.optional(v.array(v.picklist(["_meta", "icons"]))),
+    /** Prompts for the base's failures, by the keys of a mask's `errors`. */
+    errors: v.optional(v.record(v.string(), v.string())),
+    budget: Limit,
+    more: Text,
+  },
+  UNKNOWN,
+);
+
+export type ArgumentSpec = v.InferInput<typeof ArgumentSpec>;
+export type NarrowSpec = v.InferInput<typeof NarrowSpec>;
+
+export type Refuse = (problem: string) => never;
+
+/** The model neither sees nor sets it. */
+export function isHidden(spec: ArgumentSpec): boolean {
+  return spec.hide === true || isFilled(spec);
+}
+
+export function isFilled(spec: ArgumentSpec): boolean {
+  return spec.fixed !== undefined || spec.system !== undefined;
+}

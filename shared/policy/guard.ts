@@ -1,0 +1,92 @@
+import * as v from "valibot";
+import { invalid } from "../mask/errors.ts";
+import { splitPath, valuesAt } from "../mask/field-path.ts";
+import type { Arguments, Guard } from "../mask/mask.ts";
+import { check, problemText } from "../mask/shape.ts";
+import { isInside, isOnOrigin } from "./places.ts";
+
+const FromSystem = v.strictObject({ system: v.string() });
+const Regex = v.pipe(v.string(), v.check(compiles, "must be a regular expression"));
+
+export const GuardRule = v.pipe(
+  v.strictObject({
+    /** A path stays inside this folder. */
+    inside: v.optional(v.union([v.pipe(v.string(), v.nonEmpty()), FromSystem])),
+    /** A URL's origin is one of these. */
+    origins: v.optional(v.array(v.union([v.pipe(v.string(), v.url()), FromSystem]))),
+    oneOf: v.optional(v.array(v.union([v.string(), v.number(), v.boolean()]))),
+    /** The whole value matches this regular expression. */
+    pattern: v.optional(Regex),
+    /** No part of the value matches this one, in any letter case. */
+    without: v.optional(Regex),
+    equals: v.optional(FromSystem),
+    /** In place of the prompt that says what is allowed. */
+    prompt: v.optional(v.string()),
+  }),
+  v.check(
+    (rule) => Object.entries(rule).some(([key, test]) => key !== "prompt" && test),
+    "must hold a rule",
+  ),
+);
+
+export type GuardRule = v.InferInput<typeof GuardRule>;
+
+function compiles(source: string): boolean {
+  try {
+    return Boolean(RegExp(source, "u"));
+  } catch {
+    return false;
+  }
+}
+
+/** A built-in guard on one argument, or on each of its items. `shownAs` is its name in prompts. */
+export function guard(
+  argument: string,
+  rule: GuardRule,
+  shownAs = argument,
+): Guard<Arguments<unknown, object>> {
+  const { problems } = check(GuardRule, rule);
+  if (problems) invalid(`The guard on ${argument}`, problems.map(problemText).join("; "));
+  const { inside, origins, oneOf, equals } = rule;
+  const pattern = rule.pattern && RegExp(`^(?:${rule.pattern})$`, "u");
+  const without = rule.without && RegExp(rule.without, "iu");
+  const path = splitPath(argument);
+
+  const refusal = (value: unknown, system: Record<string, unknown>): string | undefined => {
+    // An absent value would leave the choice to the upstream.
+    if (equals && (value === undefined || value !== system[equals.system])) {
+      return "be the one that this session is for";
+    }
+    if (value === undefined || value === null) return undefined;
+    const text = typeof value === "string" || typeof value === "number" ? String(value) : undefined;
+    const operand = (given: string | { system: string }): string => {
+      const found = typeof given === "string" ? given : system[given.system];
+      return typeof found === "string" ? found : "";
+    };
+    if (inside && (text === undefined || !isInside(text, operand(inside)))) {
+      return `be a path inside "${operand(inside)}", written with / and without ".."`;
+    }
+    if (
+      origins &&
+      !origins.some((origin) => text !== undefined && isOnOrigin(text, operand(origin)))
+    ) {
+      return `be a full URL on ${origins.map((origin) => URL.parse(operand(origin))?.origin).join(" or ")}`;
+    }
+    if (oneOf && !oneOf.includes(value as string)) return `be one of ${JSON.stringify(oneOf)}`;
+    if (pattern && (text === undefined || !pattern.test(text))) return `match ${rule.pattern}`;
+    if (without && (text === undefined || without.test(text))) return `not contain ${rule.without}`;
+    return undefined;
+  };
+
+  const run: Guard<Arguments<unknown, object>> = ({ input, system }) => {
+    for (const value of valuesAt(input, path)) {
+      const must = refusal(value, system as Record<string, unknown>);
+      if (must) return rule.prompt || `${shownAs} must ${must}.`;
+    }
+    return undefined;
+  };
+  const system = [inside, equals, ...(origins ?? [])].flatMap((one) =>
+    typeof one === "object" ? one.system : [],
+  );
+  return Object.assign(run, { rule, reads: { argument, system } });
+}

@@ -1,0 +1,92 @@
+import { recordRaw } from "../../mask/call.ts";
+import type { Call } from "../../mask/call.ts";
+import { invalid, MaskError } from "../../mask/errors.ts";
+import type { JsonSchema } from "../../mask/json-schema.ts";
+import { jsonShape } from "../../mask/json-shape.ts";
+import { effectTraits, requireLabels } from "../../mask/operation.ts";
+import type { SystemArgs } from "../../mask/operation.ts";
+import { textOf } from "../../mask/result.ts";
+import type { ToolResult } from "../../mask/result.ts";
+import { problemText } from "../../mask/shape.ts";
+import { connectionTraits } from "../connection.ts";
+import { withDeadline } from "../deadline.ts";
+import type { Settings } from "../fn.ts";
+import type { Lock, McpOptions, McpTool, McpUpstream } from "./options.ts";
+import { callInSession } from "./session.ts";
+
+type None = Record<never, never>;
+
+/** A third-party MCP server. Its operations are the tools of its lock file, and no others. */
+export function mcp<
+  const Pinned extends Lock,
+  Env extends Settings = None,
+  System extends SystemArgs = None,
+>(given: McpOptions<Pinned, Env, System>): McpUpstream<Pinned> {
+  const options = given as unknown as McpOptions;
+  const { lock, setup } = options;
+  const owner = `mcp ${options.name}`;
+  requireLabels(owner, options.labels);
+  if (lock?.format !== 1)
+    invalid(owner, "`lock` must be a lock file of format 1. Run: toolmask pin");
+  const stateful = options.stateful ?? Boolean(setup ?? options.stdio ?? lock.sessions);
+  if (setup && !stateful)
+    invalid(owner, "`setup` runs once per session, so `stateful` cannot be false.");
+  // Before the first pin the lock is empty, and the upstream must still load.
+  const unknown = Object.keys(options.tools ?? {}).find((name) => !lock.tools[name]);
+  if (unknown && Object.keys(lock.tools).length > 0)
+    invalid(owner, `\`tools.${unknown}\` is not in the lock file.`);
+
+  const tools: Record<string, McpTool> = {};
+  const server: McpUpstream = { kind: "mcp", options, stateful, tools };
+  const { system, needs } = connectionTraits(options, { url: options.url });
+  const shared = {
+    system: { ...setup?.system, ...system },
+    needs: [...needs, ...Object.values<Settings[string]>(setup?.env ?? {})],
+  };
+  for (const name of Object.keys(lock.tools))
+    tools[name] = { ...shared, ...pinnedTool(server, name) };
+  return server as unknown as McpUpstream<Pinned>;
+}
+
+function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "system" | "needs"> {
+  const { options } = server;
+  const definition = options.lock.tools[tool]!;
+  const hints = definition.annotations ?? {};
+  const own = options.tools?.[tool] ?? {};
+  const name = `${options.name} ${tool}`;
+  const timeoutMs = own.timeoutMs ?? options.timeoutMs ?? 60_000;
+  const input = jsonShape(definition.inputSchema as JsonSchema);
+  return {
+    kind: "operation",
+    name,
+    upstream: options.name,
+    tool,
+    definition,
+    server,
+    stateful: server.stateful,
+    labels: own.labels ?? options.labels,
+    ...effectTraits(own.effect ?? (hints.readOnlyHint === true ? "read" : "write"), {
+      idempotent: own.idempotent ?? (hints.idempotentHint === true || undefined),
+      destructive: own.destructive ?? hints.destructiveHint !== false,
+    }),
+    async invoke(given: unknown, call: Call): Promise<ToolResult> {
+      const { value, problems } = input.check(given);
+      if (problems)
+        throw new MaskError(
+          "input",
+          {},
+          `The arguments are not valid: ${problems.slice(0, 30).map(problemText).join("; ")}`,
+        );
+      const result = await withDeadline(name, timeoutMs, call, (signal) =>
+        callInSession({ server, call, signal, timeoutMs }, tool, value),
+      );
+      recordRaw(call, resultText(result));
+      return result;
+    },
+  };
+}
+
+/** The text of a tool's result. */
+export function resultText(result: ToolResult): string {
+  return result.content.map(textOf).filter(Boolean).join("\n");
+}

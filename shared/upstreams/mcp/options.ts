@@ -1,0 +1,118 @@
+import type { Effect, EffectOptions, Label, SystemArgs } from "../../mask/operation.ts";
+import type { ToolResult } from "../../mask/result.ts";
+import type { Setting } from "../../mask/setting.ts";
+import type { PinnedTool, ToolDefinition } from "../../narrow/narrow.ts";
+import type { ConnectionOptions } from "../connection.ts";
+import type { FnContext, Settings } from "../fn.ts";
+
+/** What `toolmask pin` writes. */
+export interface Lock {
+  readonly format: 1;
+  /** The server handed out a session when it was pinned. */
+  readonly sessions?: boolean;
+  readonly tools: { readonly [name: string]: ToolDefinition };
+}
+
+export interface ToolOptions extends EffectOptions {
+  /** Default: "read" if the pinned tool has `readOnlyHint`. */
+  effect?: Effect;
+  labels?: readonly Label[];
+  timeoutMs?: number;
+}
+
+type None = Record<never, never>;
+
+export interface Setup<
+  Pinned extends Lock = Lock,
+  Env extends Settings = Settings,
+  System extends SystemArgs = SystemArgs,
+> {
+  env?: Env;
+  system?: System;
+  run(
+    context: FnContext<Env, System> & {
+      /** Every pinned tool, served or not. */
+      call: {
+        [Name in keyof Pinned["tools"]]: (
+          input: ArgumentsOf<Pinned["tools"][Name]>,
+        ) => Promise<ToolResult>;
+      };
+      /** Treats a value that the step has learnt, such as a session token, as a secret. */
+      hide: (value: string) => void;
+    },
+  ): Promise<unknown>;
+}
+
+export interface McpOptions<
+  Pinned extends Lock = Lock,
+  Env extends Settings = None,
+  System extends SystemArgs = None,
+> extends ConnectionOptions {
+  name: string;
+  url: string | Setting;
+  lock: Pinned;
+  labels: readonly Label[];
+  /** How `toolmask dev`, `pin` and `bridge` start it, for a server that speaks stdio. */
+  stdio?: {
+    command: string;
+    args?: readonly (string | Setting)[];
+    env?: Readonly<Record<string, string | Setting>>;
+    /** From the project's root, which is the default. */
+    cwd?: string;
+  };
+  /** One session per conversation. Default: true with `stdio`, `setup` or a server that has sessions. */
+  stateful?: boolean;
+  /** A session is closed after this long without a call. Default: 10 minutes. */
+  idleMs?: number;
+  /** Runs once per session, before the agent's first call. */
+  setup?: Setup<NoInfer<Pinned>, Env, System>;
+  tools?: { readonly [Name in keyof NoInfer<Pinned>["tools"]]?: ToolOptions };
+  /** Default: 60,000, which includes any set-up. */
+  timeoutMs?: number;
+  /** The largest reply. Default: 16 MiB. */
+  maxBytes?: number;
+}
+
+export interface McpTool<Input = never> extends PinnedTool<Input> {
+  readonly server: McpUpstream;
+}
+
+export interface McpUpstream<Pinned extends Lock = Lock> {
+  readonly kind: "mcp";
+  readonly options: McpOptions;
+  readonly stateful: boolean;
+  readonly tools: {
+    readonly [Name in keyof Pinned["tools"]]: McpTool<ArgumentsOf<Pinned["tools"][Name]>>;
+  };
+}
+
+type ArgumentsOf<Definition extends ToolDefinition> = Infer<Definition["inputSchema"]>;
+
+interface Scalars {
+  string: string;
+  number: number;
+  integer: number;
+  boolean: boolean;
+  null: null;
+}
+
+type RequiredNames<Schema> = Schema extends { required: readonly (infer Name)[] } ? Name : never;
+
+/** The type of a JSON Schema, as far as plain keywords go. A reference is `unknown`. */
+type Infer<Schema> = Schema extends { enum: readonly (infer Value)[] } | { const: infer Value }
+  ? Value
+  : Schema extends { properties: infer Members }
+    ? {
+        -readonly [Name in keyof Members as Name & RequiredNames<Schema>]: Infer<Members[Name]>;
+      } & {
+        -readonly [Name in keyof Members as Exclude<Name, RequiredNames<Schema>>]?: Infer<
+          Members[Name]
+        >;
+      }
+    : Schema extends { items: infer Item }
+      ? readonly Infer<Item>[]
+      : Schema extends { anyOf: readonly (infer Option)[] }
+        ? Infer<Option>
+        : Schema extends { type: infer Type extends keyof Scalars }
+          ? Scalars[Type]
+          : unknown;

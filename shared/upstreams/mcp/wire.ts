@@ -1,0 +1,75 @@
+import { MaskError } from "../../mask/errors.ts";
+import { connectionFetch, connectionHeaders } from "../connection.ts";
+import { readText } from "../read-text.ts";
+import type { Visit } from "./link.ts";
+
+/** The `fetch` under the SDK's client, which has no size cap or credentials of its own. */
+export interface Wire {
+  fetch: (url: string | URL, init?: RequestInit) => Promise<Response>;
+  /** Rejects when a reply breaks off, which the client would sit out until its timeout. */
+  broken: Promise<never>;
+  failure?: MaskError;
+  /** Waits briefly for the notice of a cancellation to go out. */
+  flush(): Promise<unknown>;
+}
+
+export function openWire({ server: { options }, call }: Visit): Wire {
+  const { name, maxBytes = 16 * 1024 * 1024 } = options;
+  const { promise: broken, reject } = Promise.withResolvers<never>();
+  broken.catch(() => {});
+  const stop = (error: MaskError): never => {
+    reject((wire.failure = error));
+    throw error;
+  };
+  const tooLarge = (): never =>
+    stop(
+      new MaskError("too_large", {
+        detail: `${name} sent over ${maxBytes} bytes.`,
+        uncertain: true,
+      }),
+    );
+
+  const send = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
+    const sent = Object.fromEntries(init.headers as Headers);
+    // Servers ping on a standing stream, and drop the session when the request that held it ends.
+    if (init.method === "GET" && !sent["last-event-id"]) return new Response(null, { status: 405 });
+    const headers = await connectionHeaders(options, call, sent).catch((error: MaskError) =>
+      stop(error),
+    );
+    const response = await connectionFetch(options, call)(url, {
+      ...init,
+      headers,
+      redirect: "manual",
+    });
+    if (!response.body) return response;
+    if (!response.headers.get("content-type")?.startsWith("text/event-stream")) {
+      return new Response((await readText(response, maxBytes)) ?? tooLarge(), response);
+    }
+    const reader = response.body.getReader();
+    let size = 0;
+    const counted = new ReadableStream<Uint8Array>({
+      async pull(controller) {
+        const { done, value } = await reader.read().catch((error: unknown) => {
+          if (init.signal?.aborted) throw error;
+          return stop(
+            new MaskError("unreachable", { detail: `${name}: ${String(error)}`, uncertain: true }),
+          );
+        });
+        if (done) controller.close();
+        else if ((size += value.length) > maxBytes) tooLarge();
+        else controller.enqueue(value);
+      },
+      cancel: (reason) => reader.cancel(reason),
+    });
+    return new Response(counted, response);
+  };
+
+  let last: Promise<unknown> | undefined;
+  const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+  const wire: Wire = {
+    fetch: (url, init) => (last = send(url, init)),
+    broken,
+    flush: () => pause(10).then(() => Promise.race([last?.catch(() => {}), pause(2000)])),
+  };
+  return wire;
+}
