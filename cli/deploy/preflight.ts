@@ -44,7 +44,9 @@ export async function preflight(
   for (const need of unmetNeeds(worker, vars)) {
     const put = `wrangler secret put ${need.name} --env ${name}`;
     if (need.kind !== "secret") {
-      add(true, `lacks ${need.kind} ${need.name}. Add it to ${placeInConfig(worker, need)}.`);
+      // A variable may be set as a secret, which a dry run cannot see.
+      const certain = need.kind === "binding" || secrets !== undefined;
+      add(certain, `lacks ${need.kind} ${need.name}. Add it to ${placeInConfig(worker, need)}.`);
     } else if (secrets) {
       add(true, `lacks secret ${need.name}. Run: ${put}`);
     } else {

@@ -43,7 +43,7 @@ test("plain wrangler dev serves a Worker, with the keys of wrangler.toml", async
 
 test.each([
   ["wrangler", "deploy --env stock-price --dry-run"],
-  ["toolmask", "deploy order-status --dry-run"],
+  ["toolmask", "deploy --dry-run"],
 ] as const)("%s %s builds with no account", async (name, args) => {
   const { code, stdout, stderr } = await freshCopy().script(name, args).ended;
   expect(stdout, stderr).toContain("Total Upload");

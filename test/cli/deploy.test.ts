@@ -28,7 +28,6 @@ test("--dry-run builds in order, names secrets first, and asks no server", async
 });
 
 test.each([
-  ['TEAM = "blue"', "", "lacks variable TEAM. Add it to [env.notes.vars]"],
   ['binding = "STORE"', 'binding = "SHOP"', "lacks binding STORE. Add it to [env.notes]"],
   ["TEAM =", "TOOLMASK_LOCAL = true\nTEAM =", "sets TOOLMASK_LOCAL"],
   [
@@ -44,9 +43,11 @@ test.each([
   expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
 });
 
-test("a secret missing from the account stops all Workers, even if .dev.vars has it", async () => {
+test("a missing variable or secret stops all Workers, even if .dev.vars has it", async () => {
   const { env, changes } = await mockCloudflare({ secrets: [], database: false });
-  const { code, stderr } = await toolmask(tempProject(sample), ["deploy", "notes"], env);
+  const root = tempProject({ ...sample, ...edited("wrangler.toml", 'TEAM = "blue"', "") });
+  const { code, stderr } = await toolmask(root, ["deploy", "notes"], env);
+  expect(stderr).toContain("error: notes lacks variable TEAM. Add it to [env.notes.vars]");
   expect(stderr).toContain("error: notes lacks secret STORE_TOKEN");
   expect({ code, changes }).toEqual({ code: 1, changes: [] });
 });
