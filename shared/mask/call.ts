@@ -46,6 +46,8 @@ export interface Call extends CallSource {
   /** What the model must learn, whether the call succeeds or fails. */
   readonly notices: string[];
   conversation?: Conversation;
+  /** The operator's detail of the last failure, which `run` may have caught. */
+  detail?: string;
   operations: number;
   rawSize: number;
   /** Writes that were started and are not known to have failed. */

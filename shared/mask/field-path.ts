@@ -11,7 +11,9 @@ export function splitPath(path: string): string[] {
 
 /** Every value at a path, with lists spread. An absent one is `undefined`. */
 export function valuesAt(value: unknown, path: readonly string[]): unknown[] {
-  if (Array.isArray(value)) return value.flatMap((item) => valuesAt(item, path));
+  if (Array.isArray(value)) {
+    return value.length > 0 ? value.flatMap((item) => valuesAt(item, path)) : [undefined];
+  }
   const [name, ...rest] = path;
   if (name === undefined) return [value];
   // Text in place of an object may be JSON that the upstream parses, so it must not pass as absent.

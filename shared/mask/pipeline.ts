@@ -95,8 +95,10 @@ async function runUse(use: Use, input: unknown, call: Call, outer: Outer): Promi
       outer.notes.push(...(prompts?.note === undefined ? notes : [promptText(prompts.note, args)]));
     }
     return output;
-  } catch (error) {
-    throw reword(toMaskError(error), prompts, args);
+  } catch (thrown) {
+    const error = toMaskError(thrown);
+    call.detail = error.facts.detail ?? call.detail;
+    throw reword(error, prompts, args);
   }
 }
 

@@ -1,6 +1,7 @@
 const MARK = "[redacted]";
 // Shorter values turn up in ordinary text by chance.
 const MIN_LENGTH = 6;
+const MIN_URL_PART = 12;
 
 /** Registers a secret in each form in which an upstream may echo it. */
 export function addSecret(secrets: Set<string>, value: string, minLength = MIN_LENGTH): void {
@@ -10,6 +11,11 @@ export function addSecret(secrets: Set<string>, value: string, minLength = MIN_L
   secrets.add(encodeURIComponent(value.toWellFormed()));
   secrets.add(JSON.stringify(value).slice(1, -1));
   secrets.add(value.replace(/['\\]/g, "\\$&"));
+  // The secret part of a webhook's URL is in its path or query, and may be echoed alone.
+  const url = /^https?:/.test(value) && URL.parse(value);
+  for (const part of url ? [...url.pathname.split("/"), ...url.searchParams.values()] : []) {
+    if (part.length >= MIN_URL_PART) addSecret(secrets, part);
+  }
 }
 
 export function redactText(text: string, secrets: ReadonlySet<string>): string {

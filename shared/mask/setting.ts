@@ -15,8 +15,9 @@ export interface Setting<Value = string> extends Need {
   readonly fallback?: Value;
 }
 
-export function env(name: string, fallback?: string): Setting {
-  return { kind: "variable", name, fallback, optional: fallback !== undefined };
+export function env(name: string, fallback?: string | Pick<Need, "when">): Setting {
+  if (typeof fallback !== "string") return { kind: "variable", name, ...fallback };
+  return { kind: "variable", name, fallback, optional: true };
 }
 
 /** Like `env`, but its value is removed from every result, error and log. */

@@ -1,6 +1,6 @@
 import { splitPath } from "../mask/field-path.ts";
 import { isRecord } from "../mask/json-schema.ts";
-import { isFilled, isHidden } from "./spec.ts";
+import { isFilled, isHidden, mergeArguments } from "./spec.ts";
 import type { ArgumentSpec } from "./spec.ts";
 
 /** What a spec does to one argument and to those inside it, by the base's names. */
@@ -24,7 +24,7 @@ export function editTree(specs: Readonly<Record<string, ArgumentSpec>>): Edit {
       parent.members.set(name, member);
       return member;
     }, root);
-    edit.spec = { ...edit.spec, ...spec };
+    edit.spec = mergeArguments(edit.spec, spec);
   }
   return root;
 }

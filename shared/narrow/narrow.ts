@@ -73,9 +73,9 @@ export function narrow(
   const fill = ({ input, system }: Arguments): Fields => toBase(input, edits, system) as Fields;
 
   const builtIn = allEdits(edits).flatMap(([{ path, spec }, shown]) =>
-    spec.guard
-      ? guard(path.map((name) => name.replaceAll(".", "\\.")).join("."), spec.guard, shown)
-      : [],
+    [spec.guard ?? []]
+      .flat()
+      .map((rule) => guard(path.map((name) => name.replaceAll(".", "\\.")).join("."), rule, shown)),
   );
   const offered = {
     ...Object.fromEntries(base.kind === "mask" ? base.systemArgs.toReversed() : []),

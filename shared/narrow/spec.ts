@@ -25,7 +25,7 @@ export const ArgumentSpec = v.strictObject(
     maximum: Limit,
     maxLength: Limit,
     maxItems: Limit,
-    guard: v.optional(GuardRule),
+    guard: v.optional(v.union([GuardRule, v.array(GuardRule)])),
   },
   UNKNOWN,
 );
@@ -74,4 +74,12 @@ export function isHidden(spec: ArgumentSpec): boolean {
 
 export function isFilled(spec: ArgumentSpec): boolean {
   return spec.fixed !== undefined || spec.system !== undefined;
+}
+
+/** The second wins, but no guard is lost. */
+export function mergeArguments(
+  first: ArgumentSpec | undefined,
+  second: ArgumentSpec,
+): ArgumentSpec {
+  return { ...first, ...second, guard: [first?.guard ?? [], second.guard ?? []].flat() };
 }

@@ -38,7 +38,10 @@ export function audit(site: ServeOptions, record: AuditRecord): void {
 /** An upstream's or a runtime's message may quote what was sent, so that is taken out too. */
 export function scrubDetail(detail: string, args: unknown, call: Call): string {
   const hidden = new Set(call.secrets);
-  const pending = [args, ...call.system.values()];
+  const pending = [
+    args,
+    ...[...call.system].flatMap(([arg, value]) => (arg.needs.length > 0 ? [] : [value])),
+  ];
   for (let seen = 0; pending.length > 0 && seen < MAX_SCRUBBED; seen++) {
     const value = pending.shift();
     if (typeof value === "object")

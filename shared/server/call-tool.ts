@@ -28,6 +28,7 @@ export async function callTool(
   let result: ToolResult;
   try {
     result = toResult(mask, await runCall(mask, args, call), site.budget);
+    if (call.detail) record.detail = scrubDetail(call.detail, args, call);
   } catch (thrown) {
     const error = toMaskError(thrown);
     record.outcome = error.kind;

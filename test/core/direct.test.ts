@@ -187,3 +187,20 @@ test("in Node, a binding may answer from memory", async () => {
   const API = { fetch: async () => Response.json({ text: "hi" }) };
   expect(await callMask(mask, {}, { env: { API } })).toEqual({ text: "hi" });
 });
+
+test("the secret parts of a URL are redacted on their own", async () => {
+  const hook = fn({
+    name: "hook",
+    effect: "read",
+    labels: [],
+    env: { url: secret("URL") },
+    run: () => "bad sig abcdef0123456789 at /services/T0123456789ABC",
+  });
+  const mask = defineMask({ ...base, name: "m", output: Text, uses: { hook } }).run(
+    async ({ call }) => ({ text: await call.hook() }),
+  );
+  const URL = "https://hooks.example.com/services/T0123456789ABC?sig=abcdef0123456789";
+  expect((await callMask(mask, {}, { env: { URL } })).text).toBe(
+    "bad sig [redacted] at /services/[redacted]",
+  );
+});

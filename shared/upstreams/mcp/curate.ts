@@ -5,7 +5,7 @@ import type { Mask } from "../../mask/mask.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { narrow } from "../../narrow/narrow.ts";
 import type { NarrowCode } from "../../narrow/narrow.ts";
-import { isFilled } from "../../narrow/spec.ts";
+import { isFilled, mergeArguments } from "../../narrow/spec.ts";
 import type { ArgumentSpec, NarrowSpec } from "../../narrow/spec.ts";
 import type { Lock, McpUpstream } from "./options.ts";
 
@@ -63,7 +63,7 @@ export function curate<Pinned extends Lock>(
         !specs[path] &&
         !isFilled(argument);
       if (has(tool, path)) {
-        if (!hidden) specs[path] = { ...specs[path], ...argument };
+        if (!hidden) specs[path] = mergeArguments(specs[path], argument);
       } else if (isFilled(argument)) {
         refuse(
           `${tool} has no argument "${path}", so nothing holds it to the fixed value. Drop the tool, or list it in \`arguments.${path}.except\`.`,

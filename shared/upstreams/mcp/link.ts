@@ -61,6 +61,19 @@ export async function openLink(visit: Visit, known?: Attachment): Promise<Link> 
   // Each client counts from 0, so overlapping calls in one session would get each other's results.
   Object.assign(client, { _requestMessageId: Math.floor(Math.random() * 2 ** 31) });
 
+  // A stream that closes with no answer would leave its call waiting for the timeout.
+  let [waiting, streams] = [0, 0];
+  const onRequestStreamEnd = (): void => {
+    streams--;
+    setTimeout(() => waiting > streams && wire.breakOff("the stream ended with no answer"));
+  };
+  const send = transport.send.bind(transport);
+  transport.send = (message, options) => {
+    if (!("method" in message) || message.method !== "tools/call") return send(message, options);
+    streams++;
+    return send(message, { ...options, onRequestStreamEnd });
+  };
+
   const attempt = <Result>(work: Promise<Result>): Promise<Result> =>
     Promise.race([work, wire.broken]).catch((error: unknown) => {
       if (error instanceof SdkHttpError) link.onBroken?.();
@@ -79,9 +92,14 @@ export async function openLink(visit: Visit, known?: Attachment): Promise<Link> 
       // With the pinned definition the client looks nothing up; the mask checks the output.
       const toolDefinition = { name: tool, inputSchema: lock.tools[tool]!.inputSchema } as Tool;
       const params = { name: tool, arguments: args as Record<string, unknown> };
-      const result = await attempt(
-        client.callTool(params, { signal, timeout: timeout * 2, onprogress, toolDefinition }),
-      );
+      waiting++;
+      const answer = client.callTool(params, {
+        signal,
+        timeout: timeout * 2,
+        onprogress,
+        toolDefinition,
+      });
+      const result = await attempt(answer).finally(() => waiting--);
       return checked(`${name} ${tool}`, result as ToolResult, call);
     },
     listTools: async () => (await attempt(client.listTools(undefined, { signal, timeout }))).tools,

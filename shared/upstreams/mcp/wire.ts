@@ -9,6 +9,7 @@ export interface Wire {
   /** Rejects when a reply breaks off, which the client would sit out until its timeout. */
   broken: Promise<never>;
   failure?: MaskError;
+  breakOff(why: string): MaskError;
   /** Waits briefly for the notice of a cancellation to go out. */
   flush(): Promise<unknown>;
 }
@@ -50,10 +51,7 @@ export function openWire({ server: { options }, call }: Visit): Wire {
     const counted = new ReadableStream<Uint8Array>({
       async pull(controller) {
         const { done, value } = await reader.read().catch((error: unknown) => {
-          if (init.signal?.aborted) throw error;
-          return stop(
-            new MaskError("unreachable", { detail: `${name}: ${String(error)}`, uncertain: true }),
-          );
+          throw init.signal?.aborted ? error : wire.breakOff(String(error));
         });
         if (done) controller.close();
         else if ((size += value.length) > maxBytes) tooLarge();
@@ -69,6 +67,15 @@ export function openWire({ server: { options }, call }: Visit): Wire {
   const wire: Wire = {
     fetch: (url, init) => (last = send(url, init)),
     broken,
+    breakOff(why) {
+      reject(
+        (wire.failure ??= new MaskError("unreachable", {
+          detail: `${name}: ${why}`,
+          uncertain: true,
+        })),
+      );
+      return wire.failure;
+    },
     flush: () => pause(10).then(() => Promise.race([last?.catch(() => {}), pause(2000)])),
   };
   return wire;
