@@ -28,6 +28,11 @@ export function headerOption(): Option {
   });
 }
 
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError("Pass a number from 0 to 65535.");
+}
+
 export function parseInput(text: string): Record<string, unknown> {
   const advice = `Pass one JSON object in single quotes, such as '{"symbol":"AAPL"}'.`;
   let input: unknown;

@@ -1,3 +1,4 @@
+import { createHash, randomUUID } from "node:crypto";
 import {
   Client,
   StreamableHTTPClientTransport,
@@ -60,15 +61,28 @@ async function callTool(
   }
 }
 
+/** Calls with one seed share a session. On a public Worker the id must be unguessable. */
+function conversation(seed: string): Record<string, string> {
+  const id = createHash("sha256").update(`conversation ${seed}`).digest("hex").slice(0, 32);
+  return { "x-conversation-id": `toolmask-call-${id}` };
+}
+
 /** The only use of the local key, so it goes to the local runtime alone. */
 export function callLocal(root: string, origin: string, call: Call): Promise<CallToolResult> {
   const url = new URL(`${origin}/${call.worker}/mcp`);
-  return callTool(url, call, { authorization: `Bearer ${localKey(root)}`, "x-toolmask-raw": "1" });
+  return callTool(url, call, {
+    ...conversation(localKey(root)),
+    authorization: `Bearer ${localKey(root)}`,
+    "x-toolmask-raw": "1",
+  });
 }
 
 export function callDeployed(url: URL, call: Call): Promise<CallToolResult> {
   const key = process.env.TOOLMASK_KEY?.trim();
-  return callTool(url, call, key ? { authorization: `Bearer ${key}` } : {});
+  return callTool(url, call, {
+    ...conversation(key ? key + process.cwd() : randomUUID()),
+    ...(key && { authorization: `Bearer ${key}` }),
+  });
 }
 
 /** Prints what the model reads, and on stderr its size beside the upstream's. */

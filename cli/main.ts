@@ -1,10 +1,12 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addBridge } from "./commands/bridge.ts";
 import { addCall } from "./commands/call.ts";
 import { addDeploy } from "./commands/deploy.ts";
 import { addDev } from "./commands/dev.ts";
 import { addKey } from "./commands/key.ts";
 import { addList } from "./commands/list.ts";
+import { addPin } from "./commands/pin.ts";
 import { explain } from "./explain.ts";
 
 // Commands import wrangler, miniflare and the tokenizer inside their actions, to keep --help quick.
@@ -14,7 +16,7 @@ const program = new Command("toolmask")
   .showHelpAfterError("Add --help for usage.")
   .addHelpText("after", "\nExample:\n  toolmask dev\n\nExit codes: 0 done, 1 failed, 2 wrong usage")
   .exitOverride();
-for (const add of [addDev, addList, addCall, addKey, addDeploy]) add(program);
+for (const add of [addDev, addList, addCall, addPin, addBridge, addKey, addDeploy]) add(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,6 +1,12 @@
 import { dirname } from "node:path";
-import { InvalidArgumentError, type Command } from "commander";
-import { headerOption, parseInput, projectCommand, type ProjectOptions } from "../arguments.ts";
+import type { Command } from "commander";
+import {
+  headerOption,
+  parseInput,
+  parsePort,
+  projectCommand,
+  type ProjectOptions,
+} from "../arguments.ts";
 import type { Call } from "../client.ts";
 import { explain } from "../explain.ts";
 import { findConfig } from "../project/find-config.ts";
@@ -9,11 +15,6 @@ interface Options extends ProjectOptions {
   port: number;
   call?: string[];
   header?: Headers;
-}
-
-function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
-  throw new InvalidArgumentError("Pass a number from 0 to 65535.");
 }
 
 function firstCall(command: Command, { call, header }: Options): Call | undefined {

@@ -1,5 +1,6 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { watch } from "chokidar";
+import { localBridges } from "../bridge/local.ts";
 import { explain } from "../explain.ts";
 import type { Runtime } from "./runtime.ts";
 import { prepareSession, type Session, type SessionOptions } from "./session.ts";
@@ -19,11 +20,17 @@ function printUrls({ workers, warnings }: Session, origin: string): void {
 }
 
 /** Serves the project until the process ends, and reloads it on change. Returns its origin. */
-export async function serveProject(options: SessionOptions, firstPort: number): Promise<string> {
+export async function serveProject(given: SessionOptions, firstPort: number): Promise<string> {
+  const options = { ...given, bridges: localBridges(given.log) };
   const { configPath } = options;
   const root = dirname(configPath);
   let session = await prepareSession(options);
-  let runtime: Runtime | undefined = await session.start({ migrations: true, port: firstPort });
+  let runtime: Runtime | undefined = await session
+    .start({ migrations: true, port: firstPort })
+    .catch(async (error: unknown) => {
+      await options.bridges.close();
+      throw error;
+    });
   const { origin } = runtime;
   const port = Number(new URL(origin).port);
   announceDev(root, runtime);

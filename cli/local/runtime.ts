@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
+import { localBridges, type LocalBridges } from "../bridge/local.ts";
 import { bundle } from "../project/bundle.ts";
 import { boundServices, type Project, type Worker } from "../project/config.ts";
+import { loadWorker, type LoadedWorker } from "../project/load.ts";
 import { migrate } from "./migrations.ts";
 import { absentWorker, ROUTER, router } from "./router.ts";
 
@@ -16,6 +18,8 @@ export interface RuntimeOptions<W extends Worker = Worker> {
   log: (line: string) => void;
   /** A folder that keeps stored data. Without one, it is lost on close. */
   persist?: string;
+  /** Bridges to stdio servers that outlive the runtime. By default it has its own. */
+  bridges?: LocalBridges;
 }
 
 export interface Runtime {
@@ -32,9 +36,15 @@ export type Start = (options: { migrations: boolean; port?: number }) => Promise
 async function workerOptions<W extends Worker>(
   worker: W,
   options: RuntimeOptions<W>,
-): Promise<V4WorkerOptions[]> {
+): Promise<(bridges: LocalBridges) => Promise<V4WorkerOptions[]>> {
   const { root } = options.project;
-  const { code } = await bundle(root, worker);
+  const { code, inputs } = await bundle(root, worker);
+  const usesMcp = inputs.some((path) => path.endsWith(join("upstreams", "mcp", "mcp.ts")));
+  const loaded: LoadedWorker =
+    usesMcp && !("served" in worker)
+      ? await loadWorker(options.project, worker)
+      : { ...worker, inputs };
+  const vars = options.vars(worker);
   // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
   const quiet = { envFiles: [".toolmask/no-vars"], overrides: {} };
   const converted = unstable_getMiniflareWorkerOptions(worker.config, worker.name, quiet);
@@ -43,22 +53,27 @@ async function workerOptions<W extends Worker>(
   const own = {
     ...bindings,
     name: worker.service,
-    bindings: options.vars(worker),
     modulesRoot: root,
     modules: [{ type: "ESModule", path: join(root, `${worker.name}.js`), contents: code }],
-  } as V4WorkerOptions;
-  return [own, ...converted.externalWorkers];
+  };
+  return async (bridges) => {
+    const bridged = await bridges.open(root, loaded, vars);
+    const complete = { ...own, bindings: { ...vars, ...bridged } } as V4WorkerOptions;
+    return [complete, ...converted.externalWorkers];
+  };
 }
 
 /** Builds the Workers, and returns what starts them. A failed build thus disturbs nothing that runs. */
 export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W>): Promise<Start> {
   const { project, workers, log, persist } = options;
   const instance = randomUUID();
-  const built = await Promise.all(workers.map((worker) => workerOptions(worker, options)));
+  const builds = await Promise.all(workers.map((worker) => workerOptions(worker, options)));
   const absent = [...new Set(workers.flatMap(boundServices))].filter(
     (name) => !workers.some(({ service }) => service === name),
   );
   return async ({ migrations, port = 0 }) => {
+    const bridges = options.bridges ?? localBridges(log);
+    const built = await Promise.all(builds.map((build) => build(bridges)));
     const settings = convertV4MiniflareOptions({
       host: "127.0.0.1",
       port: 0,
@@ -69,7 +84,8 @@ export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W
       workers: [router(workers, port, instance), ...built.flat(), ...absent.map(absentWorker)],
     });
     const miniflare = new Miniflare(settings);
-    const close = (): Promise<void> => miniflare.dispose();
+    const close = (): Promise<void> =>
+      miniflare.dispose().finally(() => (options.bridges ? undefined : bridges.close()));
     try {
       const { origin } = await miniflare.unsafeGetDirectURL(ROUTER);
       if (migrations) for (const worker of workers) await migrate(miniflare, project.root, worker);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { unstable_getVarsForDev } from "wrangler";
 import { hashKey, HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
-import { readProject, selectWorkers, withDependencies } from "../project/config.ts";
+import { bridgedUpstreams, type LocalBridges } from "../bridge/local.ts";
+import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import { loadWorkers, type LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
@@ -13,6 +13,7 @@ export interface SessionOptions {
   /** All Workers when empty. */
   names: string[];
   log: (line: string) => void;
+  bridges?: LocalBridges;
 }
 
 export interface Session {
@@ -28,16 +29,8 @@ function localVars(
   configPath: string,
   sha256: string,
 ): Record<string, unknown> {
-  const { name, config, served } = worker;
-  const found = unstable_getVarsForDev(
-    configPath,
-    undefined,
-    config.vars,
-    name,
-    true,
-    config.secrets,
-  );
-  const vars = Object.fromEntries(Object.entries(found).map(([key, { value }]) => [key, value]));
+  const { name, served } = worker;
+  const vars = devVars(configPath, worker);
   if (!served) return vars;
   const local = { caller: "toolmask-local", sha256, scopes: [HOST_SCOPE], claims: {} };
   return {
@@ -48,7 +41,9 @@ function localVars(
 }
 
 function lacks(worker: LoadedWorker, vars: Record<string, unknown>): string[] {
-  const unmet = unmetNeeds(worker, vars).map((need) => {
+  const bridged = bridgedUpstreams(worker, vars).flatMap(({ url, key }) => [url, key]);
+  const needs = unmetNeeds(worker, vars).filter(({ name }) => !bridged.includes(name));
+  const unmet = needs.map((need) => {
     const place = need.kind === "secret" ? ".dev.vars" : placeInConfig(worker, need);
     return `${need.kind} ${need.name} (add it to ${place})`;
   });
@@ -56,7 +51,8 @@ function lacks(worker: LoadedWorker, vars: Record<string, unknown>): string[] {
 }
 
 /** Reads and builds the project as `dev` and `call` run it: with .dev.vars, stored data and the local key. */
-export async function prepareSession({ configPath, names, log }: SessionOptions): Promise<Session> {
+export async function prepareSession(options: SessionOptions): Promise<Session> {
+  const { configPath, names, log, bridges } = options;
   const project = readProject(configPath);
   const workers = await loadWorkers(
     project,
@@ -69,6 +65,6 @@ export async function prepareSession({ configPath, names, log }: SessionOptions)
   return {
     workers,
     warnings: workers.flatMap((worker) => lacks(worker, vars(worker))),
-    start: await prepareRuntime({ project, workers, vars, log, persist }),
+    start: await prepareRuntime({ project, workers, vars, log, persist, bridges }),
   };
 }

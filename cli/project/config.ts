@@ -1,5 +1,10 @@
 import { dirname } from "node:path";
-import { experimental_readRawConfig, unstable_readConfig, type Unstable_Config } from "wrangler";
+import {
+  experimental_readRawConfig,
+  unstable_getVarsForDev,
+  unstable_readConfig,
+  type Unstable_Config,
+} from "wrangler";
 import { findConfig } from "./find-config.ts";
 
 /** One `[env.<name>]` of wrangler.toml. */
@@ -47,6 +52,13 @@ export function findWorker(project: Project, name: string): Worker {
   if (worker) return worker;
   const names = project.workers.map((worker) => worker.name).join(", ");
   throw new Error(`No Worker "${name}" in ${project.configPath}. It has: ${names}.`);
+}
+
+/** A Worker's variables and secrets as `wrangler dev` sees them. Without a Worker, .dev.vars alone. */
+export function devVars(configPath: string, worker?: Worker): Record<string, unknown> {
+  const { vars = {}, secrets } = worker?.config ?? {};
+  const found = unstable_getVarsForDev(configPath, undefined, vars, worker?.name, true, secrets);
+  return Object.fromEntries(Object.entries(found).map(([key, { value }]) => [key, value]));
 }
 
 /** The named Workers, or all of them when none is named. */

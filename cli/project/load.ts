@@ -10,7 +10,7 @@ export interface LoadedWorker extends Worker {
 }
 
 /** Every export of `cloudflare:*` is an empty class, so that entries with Durable Objects load. */
-const cloudflareStub: Plugin = {
+export const cloudflareStub: Plugin = {
   name: "cloudflare-stub",
   setup(build) {
     build.onResolve({ filter: /^cloudflare:/ }, ({ path }) => ({ path, namespace: "stub" }));
@@ -20,15 +20,19 @@ const cloudflareStub: Plugin = {
   },
 };
 
+export function importCode(code: string, file: string): Promise<Record<string, unknown>> {
+  const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
+  return import(url).catch((cause: unknown) => {
+    throw new Error(`${file} failed to load`, { cause });
+  });
+}
+
 /** Runs a Worker's entry in Node, to read its masks and needs without starting workerd. */
 export async function loadWorker(project: Project, worker: Worker): Promise<LoadedWorker> {
   const { code, inputs } = await bundle(project.root, worker, { plugins: [cloudflareStub] });
   // A Worker that never mentions toolmask serves no masks, and may need globals that Node lacks.
   if (!code.includes("toolmask")) return { ...worker, inputs };
-  const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
-  const entry: { default?: Partial<Served> } = await import(url).catch((cause: unknown) => {
-    throw new Error(`${worker.main} failed to load`, { cause });
-  });
+  const entry: { default?: Partial<Served> } = await importCode(code, worker.main);
   return { ...worker, served: entry.default?.toolmask, inputs };
 }
 
