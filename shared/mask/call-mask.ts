@@ -14,12 +14,13 @@ export interface CallOptions<System = unknown> extends SlotOptions {
   system?: Partial<System> & Record<string, unknown>;
   /** Or the headers that they come from. */
   headers?: HeadersInit;
-  /** Who the call is made for. Default: a host. */
+  /** Who the call is made for. Default: a host with every scope. */
   caller?: Caller;
+  /** Asks a person, for a mask that needs approval. */
+  approve?: (question: string) => boolean | Promise<boolean>;
   signal?: AbortSignal;
 }
 
-const HOST: Caller = { id: "host", scopes: [], claims: {}, host: true };
 const NO_HEADERS = { get: (): null => null };
 
 /** Calls a mask from host code. The output is whole and unrendered; failures throw `MaskError`. */
@@ -35,12 +36,14 @@ export async function callMask<Input, Output, System>(
   });
   const call = startCall({
     env: (options.env ?? {}) as Record<string, unknown>,
-    caller: options.caller ?? HOST,
+    caller: options.caller ?? { id: "host", scopes: mask.scopes, claims: {}, host: true },
     headers: options.headers ? new Headers(options.headers) : NO_HEADERS,
     slots: fillSlots("callMask", [mask], options),
     signal: options.signal,
     given: new Map(given),
   });
+  const { approve } = options;
+  call.approve = approve && ((question) => approve(question));
   const { output, notes } = await runCall(mask, input, call);
   const note = [...new Set(notes)].filter(Boolean).join(" ");
   return (note ? withNote(output as object, note) : output) as Output & { note?: string };

@@ -1,5 +1,7 @@
+import type { Conversation } from "./conversation.ts";
 import type { SystemArg } from "./operation.ts";
-import type { Conversation, Slots } from "./slots.ts";
+import type { Slots } from "./slots.ts";
+import type { Seen } from "./taint.ts";
 
 export type Env = Readonly<Record<string, unknown>>;
 
@@ -12,6 +14,8 @@ export interface Caller {
   readonly host: boolean;
   /** Stands for everyone who came without a key. */
   readonly anonymous?: boolean;
+  /** Can get further scopes by signing in, so it is shown the tools that need them. */
+  readonly stepsUp?: boolean;
 }
 
 export interface Progress {
@@ -26,14 +30,13 @@ export interface CallSource {
   readonly caller: Caller;
   readonly headers: Pick<Headers, "get">;
   /** The request's `_meta`. */
-  readonly meta?: Readonly<Record<string, unknown>>;
+  meta?: Readonly<Record<string, unknown>>;
   readonly slots: Slots;
   readonly signal?: AbortSignal;
   /** Keeps work alive after the answer has gone. */
   readonly waitUntil?: (work: Promise<unknown>) => void;
   /** System values handed over by host code, in place of headers. */
   readonly given?: ReadonlyMap<SystemArg, unknown>;
-  readonly progress?: (progress: Progress) => void;
   /** Collects raw upstream bodies, for local comparison with the trimmed result. */
   readonly raw?: string[];
 }
@@ -45,7 +48,19 @@ export interface Call extends CallSource {
   readonly secrets: Set<string>;
   /** What the model must learn, whether the call succeeds or fails. */
   readonly notices: string[];
+  /** The outermost mask's name. */
+  tool?: string;
+  progress?: (progress: Progress) => void;
+  /** Puts a question to a person. */
+  approve?: (question: string, call: Call) => boolean | Promise<boolean>;
   conversation?: Conversation;
+  saved?: Map<string, unknown>;
+  /** The conversation's taint, as far as this call has learnt it. */
+  seen?: Seen;
+  /** What taint tracking did, for the audit record. */
+  taint?: "closed" | "refused" | "approved" | "would_refuse" | "untracked";
+  /** A person has approved this call in spite of the conversation's taint. */
+  cleared?: boolean;
   /** The operator's detail of the last failure, which `run` may have caught. */
   detail?: string;
   operations: number;

@@ -11,9 +11,10 @@ import type {
   Use,
   Uses,
 } from "./mask.ts";
-import type { Effect, Operation, SystemArgs, SystemValues } from "./operation.ts";
+import type { Effect, Label, Operation, SystemArgs, SystemValues } from "./operation.ts";
 import { asContent } from "./result.ts";
 import type { Content } from "./result.ts";
+import type { Saved } from "./saved.ts";
 import { valibotShape } from "./shape.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
@@ -32,6 +33,12 @@ export type CallOf<Used extends Use> =
 
 export type Calls<Used extends Uses> = { [Name in keyof Used]: CallOf<Used[Name]> };
 
+type SavedValues = Readonly<Record<string, Saved>>;
+
+type Savers<Saves extends SavedValues> = {
+  [Name in keyof Saves]: (value: v.InferInput<Saves[Name]["saved"]["schema"]> | undefined) => void;
+};
+
 type Args<Input extends ObjectSchema, System extends SystemArgs> = Arguments<
   v.InferOutput<Input>,
   SystemValues<System>
@@ -42,6 +49,7 @@ export interface MaskOptions<
   Output extends ObjectSchema,
   System extends SystemArgs,
   Used extends Uses,
+  Saves extends SavedValues,
 > {
   name: string;
   version: string;
@@ -57,6 +65,14 @@ export interface MaskOptions<
   /** "read" makes it an error to use anything that writes. */
   effect?: Effect;
   guards?: readonly Guard<NoInfer<Args<Input, System>>>[];
+  /** A caller needs all of these, and those of the masks in `uses`. */
+  scopes?: readonly string[];
+  /** The values that `run` may save to the conversation. */
+  saves?: Saves;
+  /** Requires a person's approval. They are shown this question and the exact arguments. */
+  confirm?: string | ((args: NoInfer<Args<Input, System>>) => string);
+  /** Labels of `uses` that do not apply here, each with the reason. */
+  drop?: Partial<Record<Label, string>>;
   errors?: { [Name in keyof NoInfer<Used>]?: Prompts<NoInfer<Args<Input, System>>> };
   /** Sends text or media in place of JSON. */
   render?: (output: NoInfer<v.InferOutput<Output>>) => string | readonly Content[];
@@ -73,10 +89,11 @@ export interface MaskBuilder<
   Output extends ObjectSchema,
   System extends SystemArgs,
   Used extends Uses,
+  Saves extends SavedValues,
 > {
   run(
     run: (
-      context: RunContext<Args<Input, System>, Calls<Used>>,
+      context: RunContext<Args<Input, System>, Calls<Used>, Savers<Saves>>,
     ) => v.InferInput<Output> | Promise<v.InferInput<Output>>,
   ): Mask<v.InferInput<Input>, v.InferOutput<Output>, SystemValues<System>>;
 }
@@ -86,8 +103,11 @@ export function defineMask<
   Output extends ObjectSchema,
   System extends SystemArgs = None,
   Used extends Uses = None,
->(options: MaskOptions<Input, Output, System, Used>): MaskBuilder<Input, Output, System, Used> {
-  const { render, structured = !render, system = {}, uses = {}, ...rest } = options;
+  Saves extends SavedValues = None,
+>(
+  options: MaskOptions<Input, Output, System, Used, Saves>,
+): MaskBuilder<Input, Output, System, Used, Saves> {
+  const { confirm, render, structured = !render, system = {}, uses = {}, ...rest } = options;
   const owner = `Mask ${options.name}`;
   if (!options.description) invalid(owner, "`description` must say what the tool does.");
   const input = valibotShape(options.input, "input", owner);
@@ -105,10 +125,14 @@ export function defineMask<
     input,
     output,
     structured,
+    confirm:
+      confirm === undefined
+        ? undefined
+        : (args: never) => (typeof confirm === "function" ? confirm(args) : confirm),
     present: (value: Record<string, unknown>) => ({
       data: structured ? value : undefined,
       content: render && asContent(render(value)),
     }),
   };
-  return { run: (run) => createMask({ ...definition, run } as MaskDefinition) as never };
+  return { run: (run) => createMask({ ...definition, run } as unknown as MaskDefinition) as never };
 }

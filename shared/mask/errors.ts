@@ -1,6 +1,10 @@
 const PROMPTS = {
   input: "The arguments are not valid.",
   refused: "This call is not allowed.",
+  limited: "Too many calls. Try again later.",
+  tainted: "This tool is closed for the rest of the conversation.",
+  asking: "This is waiting for a person's approval.",
+  unapproved: "This was not approved.",
   failed: "The tool could not do this.",
   system: "The host left out a value that this tool needs.",
   forbidden: "This caller may not do that.",
@@ -29,6 +33,8 @@ export interface ErrorFacts {
   /** The part of the upstream's answer that the model may read. */
   reason?: string;
   retryAfterSeconds?: number;
+  /** The scopes that the call needs. */
+  scopes?: readonly string[];
   /** A write may have happened although the call failed. */
   uncertain?: boolean;
 }

@@ -1,10 +1,12 @@
+import type { Call } from "./call.ts";
+import { checkDefinition } from "./check-definition.ts";
 import { invalid } from "./errors.ts";
 import type { ErrorFacts, ErrorKind } from "./errors.ts";
-import { hasPath, splitPath } from "./field-path.ts";
-import type { Effect, Operation, SystemArg, SystemArgs, Traits } from "./operation.ts";
+import type { Effect, Label, Operation, SystemArg, SystemArgs, Traits } from "./operation.ts";
 import type { Presentation } from "./result.ts";
+import type { Saved } from "./saved.ts";
 import { uniqueNeeds } from "./setting.ts";
-import { problemText } from "./shape.ts";
+import type { Need } from "./setting.ts";
 import type { Shape } from "./shape.ts";
 
 export type Use = Operation | Mask;
@@ -17,7 +19,11 @@ export interface Arguments<Input = unknown, System = Record<string, unknown>> {
 
 /** Answers with a prompt to refuse the call, and with `undefined` to let it through. */
 export interface Guard<Args = Arguments> {
-  (args: Args): string | undefined | Promise<string | undefined>;
+  (
+    args: Args,
+    context: { call: Call; mask: Mask },
+  ): string | undefined | Promise<string | undefined>;
+  readonly needs?: readonly Need[];
   /** Set by built-in guards, so that a misspelt name fails at construction. */
   readonly reads?: { argument: string; system: readonly string[] };
 }
@@ -33,8 +39,14 @@ export type Prompts<Args = Arguments> = {
   ]?: Prompt<Args>;
 };
 
-export interface RunContext<Args = Arguments, Calls = AnyCalls> {
+export interface RunContext<
+  Args = Arguments,
+  Calls = AnyCalls,
+  Saves = Record<string, (value: unknown) => void>,
+> {
   call: Calls;
+  /** Saves a value to the conversation if the mask succeeds. `undefined` forgets it. */
+  save: Saves;
   /** Adds a prompt to a successful result. */
   note: (prompt: string) => void;
   input: Args extends Arguments<infer Input, unknown> ? Input : never;
@@ -62,7 +74,13 @@ export interface MaskDefinition {
   readonly system: SystemArgs;
   readonly uses: Uses;
   readonly effect?: Effect;
+  readonly scopes?: readonly string[];
+  readonly saves?: Readonly<Record<string, Saved>>;
+  /** Labels that do not apply under this mask, each with the reason. */
+  readonly drop?: Readonly<Partial<Record<Label, string>>>;
   readonly guards?: readonly Guard[];
+  /** The question to put to a person, above the arguments. */
+  readonly confirm?: (args: Arguments, call: Call) => string;
   readonly errors?: Readonly<Record<string, Prompts | undefined>>;
   readonly budget?: number;
   readonly more?: string;
@@ -73,6 +91,8 @@ export interface MaskDefinition {
 export interface Mask<Input = unknown, Output = unknown, System = unknown>
   extends Omit<MaskDefinition, "effect">, Traits {
   readonly kind: "mask";
+  /** Its own and those of every mask under it. */
+  readonly scopes: readonly string[];
   /** Every operation under this mask, at any depth. */
   readonly operations: readonly Operation[];
   /** Every system argument under this mask, at any depth, with the names it goes by. */
@@ -80,8 +100,6 @@ export interface Mask<Input = unknown, Output = unknown, System = unknown>
   /** For inference only. */
   readonly "~types"?: { input: Input; output: Output; system: System };
 }
-
-const NAME = /^[a-z][a-z0-9_]{0,47}$/;
 
 /** Checks a definition and derives what follows from `uses`. */
 export function createMask(definition: MaskDefinition): Mask {
@@ -107,53 +125,25 @@ export function createMask(definition: MaskDefinition): Mask {
     operations,
     systemArgs,
     effect: writer ? "write" : "read",
-    stateful: uses.some((use) => use.stateful),
+    scopes: [
+      ...new Set([
+        ...(definition.scopes ?? []),
+        ...uses.flatMap((use) => (use.kind === "mask" ? use.scopes : [])),
+      ]),
+    ],
+    stateful:
+      Boolean(definition.confirm ?? definition.saves) ||
+      uses.some((use) => use.stateful) ||
+      systemArgs.some(([, arg]) => arg.saved),
     idempotent: uses.every((use) => use.idempotent),
     destructive: uses.some((use) => use.destructive),
-    labels: [...new Set(uses.flatMap((use) => use.labels))],
+    labels: [...new Set(uses.flatMap((use) => use.labels))].filter(
+      (label) => !definition.drop?.[label],
+    ),
     needs: uniqueNeeds(
-      [...uses, ...systemArgs.map(([, arg]) => arg)].flatMap((part) => part.needs),
+      [...uses, ...systemArgs.map(([, arg]) => arg), ...(definition.guards ?? [])].flatMap(
+        (part) => part.needs ?? [],
+      ),
     ),
   };
-}
-
-function checkDefinition(definition: MaskDefinition): void {
-  const { name, input, output, uses } = definition;
-  const refuse = (problem: string): never => invalid(`Mask ${name}`, problem);
-  if (!NAME.test(name)) {
-    refuse(
-      "`name` must be lower-case letters, digits and _, start with a letter, and have at most 48 characters.",
-    );
-  }
-  if (!/^\d+\.\d+\.\d+([-+][\w.+-]+)?$/.test(definition.version))
-    refuse("`version` must look like 1.0.0.");
-  if (input.json.type !== "object") refuse("`input` must be an object schema.");
-  if (output.json && output.json.type !== "object") {
-    refuse("`output` must be an object schema. Put a list under a name, as in { items }.");
-  }
-  if (definition.budget !== undefined && !(definition.budget >= 500)) {
-    refuse("`budget` must be at least 500 characters.");
-  }
-  for (const [key, use] of Object.entries(uses)) {
-    if (use?.kind !== "mask" && use?.kind !== "operation") {
-      refuse(`\`uses.${key}\` is no operation or mask. Does its defineMask() end in .run()?`);
-    }
-  }
-  for (const key of Object.keys(definition.errors ?? {})) {
-    if (!(key in uses)) refuse(`\`errors.${key}\` names nothing in \`uses\`.`);
-  }
-  for (const { reads } of definition.guards ?? []) {
-    const missing = reads?.system.find((key) => !(key in definition.system));
-    if (missing) refuse(`a guard reads the system argument "${missing}", which the mask lacks.`);
-    if (reads?.argument && !hasPath(input.json, splitPath(reads.argument))) {
-      refuse(`a guard is on "${reads.argument}", which is no argument.`);
-    }
-  }
-  definition.examples?.forEach((example, index) => {
-    const unknown = Object.keys(example as object).find((key) => !input.json.properties?.[key]);
-    const problem = unknown
-      ? `unknown argument ${unknown}`
-      : input.check(example).problems?.map(problemText).join("; ");
-    if (problem) refuse(`\`examples[${index}]\` does not match \`input\`: ${problem}`);
-  });
 }

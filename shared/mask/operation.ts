@@ -18,6 +18,8 @@ export interface SystemArg<Value = unknown> {
   /** Says who is acting, so only a trusted party may set it. */
   readonly identity: boolean;
   readonly needs: readonly Need[];
+  /** Set when the value comes from the conversation. */
+  readonly saved?: { readonly name: string };
   resolve(call: Call): Value;
 }
 
@@ -44,6 +46,7 @@ export interface Traits {
 export interface Operation<Input = never, Output = unknown> extends Traits {
   readonly kind: "operation";
   readonly upstream: string;
+  readonly reportsProgress?: boolean;
   invoke(input: Input, call: Call): Promise<Output>;
 }
 

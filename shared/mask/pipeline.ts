@@ -1,14 +1,19 @@
+import { admit } from "./admit.ts";
 import type { Call } from "./call.ts";
+import { confirm } from "./confirm.ts";
 import { MaskError, toMaskError } from "./errors.ts";
 import { inputError } from "./input-error.ts";
-import type { AnyCalls, Arguments, Mask, Prompts, Use } from "./mask.ts";
-import { systemValue, systemValues } from "./operation.ts";
-import type { Operation } from "./operation.ts";
+import type { AnyCalls, Arguments, Mask, Prompts, RunContext, Use } from "./mask.ts";
+import { systemValues } from "./operation.ts";
+import type { Label, Operation } from "./operation.ts";
 import { promptText, reword } from "./prompts.ts";
 import { addSecret, redact } from "./redact.ts";
 import { repair } from "./repair.ts";
+import { loadSaved, storeSaved } from "./saved.ts";
+import type { Saved } from "./saved.ts";
 import { trusted } from "./shape.ts";
 import type { Problem } from "./shape.ts";
+import { enterOperation } from "./taint.ts";
 
 const UNCERTAIN =
   "The change may have taken effect, in whole or in part. Check before you repeat it.";
@@ -18,29 +23,20 @@ export interface Outcome {
   notes: string[];
 }
 
-/**
- * Settles all that the request must supply, at any depth, so that a composed mask cannot stop for
- * a missing header after it has written.
- */
-export function admit(mask: Mask, call: Call): void {
-  let missing: MaskError[] | undefined;
-  for (const [, arg] of mask.systemArgs) {
-    try {
-      if (arg.header || arg.claim) systemValue(arg, call);
-    } catch (error) {
-      if (!(error instanceof MaskError) || error.kind !== "system") throw error;
-      (missing ??= []).push(error);
-    }
-  }
-  if (missing) {
-    throw new MaskError("system", {}, [...new Set(missing.map((one) => one.message))].join("\n"));
-  }
+/** A running mask, as its uses see it. */
+interface Frame {
+  args: Arguments;
+  notes: string[];
+  /** The labels that it and the masks around it have dropped. */
+  dropped: readonly Label[];
 }
 
 /** The outermost call, with arguments as a model or a host wrote them. */
 export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Outcome> {
   try {
+    call.tool = mask.name;
     admit(mask, call);
+    if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved)) await loadSaved(call);
     const { value, problems } = repair(args ?? {}, mask.input.json);
     const outcome = await runMask(mask, value, call, problems);
     outcome.notes.push(...call.notices);
@@ -53,56 +49,87 @@ export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Ou
   }
 }
 
-async function runMask(mask: Mask, given: unknown, call: Call, known: Problem[]): Promise<Outcome> {
+async function runMask(
+  mask: Mask,
+  given: unknown,
+  call: Call,
+  known: Problem[],
+  outer?: Frame,
+): Promise<Outcome> {
   const system = systemValues(mask.system, call);
   const { value: input, problems } = mask.input.check(given);
   if (problems || known.length > 0) throw inputError(mask, [...known, ...(problems ?? [])]);
 
   const args: Arguments = { input, system };
   for (const guard of mask.guards ?? []) {
-    const refusal: unknown = await guard(args);
+    const refusal: unknown = await guard(args, { call, mask });
     // Only `undefined` lets a call through, so a guard that returns `false` cannot fail open.
     if (typeof refusal === "string" && refusal) throw new MaskError("refused", {}, refusal);
     if (refusal !== undefined) throw new MaskError("refused");
   }
+  // Only here, since the client's retry starts the outermost `run` again.
+  if (!outer && (mask.confirm || call.slots.taint?.mode === "confirm"))
+    await confirm(mask, args, call);
 
   const notes: string[] = [];
+  const inherited = outer?.dropped ?? [];
+  const frame: Frame = {
+    args,
+    notes,
+    dropped: mask.drop ? [...inherited, ...Object.keys(mask.drop)] : inherited,
+  };
   const calls: AnyCalls = {};
   for (const name in mask.uses) {
-    const prompts = mask.errors?.[name];
-    calls[name] = (value = {}) => runUse(mask.uses[name]!, value, call, { args, prompts, notes });
+    calls[name] = (value = {}) => runUse(mask.uses[name]!, value, call, frame, mask.errors?.[name]);
+  }
+  let saves: Map<Saved, unknown> | undefined;
+  const save: RunContext["save"] = {};
+  for (const name in mask.saves) {
+    save[name] = (value) => void (saves ??= new Map()).set(mask.saves![name]!, value);
   }
   const note = (prompt: string): void => void notes.push(prompt);
-  const returned = await mask.run({ input, system, call: calls, note });
-  return {
-    output: trusted(mask.output.check(returned), "internal", `The output of ${mask.name}`),
-    notes,
-  };
+  const returned = await mask.run({ input, system, call: calls, note, save });
+  const output = trusted(mask.output.check(returned), "internal", `The output of ${mask.name}`);
+  if (saves) await storeSaved(saves, call);
+  return { output, notes };
 }
 
-interface Outer {
-  args: Arguments;
-  prompts: Prompts | undefined;
-  notes: string[];
-}
-
-async function runUse(use: Use, input: unknown, call: Call, outer: Outer): Promise<unknown> {
-  const { args, prompts } = outer;
+async function runUse(
+  use: Use,
+  input: unknown,
+  call: Call,
+  frame: Frame,
+  prompts?: Prompts,
+): Promise<unknown> {
   try {
-    if (use.kind === "operation") return await runOperation(use, input, call);
-    const { output, notes } = await runMask(use, input, call, []);
+    if (use.kind === "operation") return await runOperation(use, input, call, frame);
+    const { output, notes } = await runMask(use, input, call, [], frame);
     if (notes.length > 0) {
-      outer.notes.push(...(prompts?.note === undefined ? notes : [promptText(prompts.note, args)]));
+      frame.notes.push(
+        ...(prompts?.note === undefined ? notes : [promptText(prompts.note, frame.args)]),
+      );
     }
     return output;
   } catch (thrown) {
     const error = toMaskError(thrown);
     call.detail = error.facts.detail ?? call.detail;
-    throw reword(error, prompts, args);
+    throw reword(error, prompts, frame.args);
   }
 }
 
-async function runOperation(operation: Operation, input: unknown, call: Call): Promise<unknown> {
+async function runOperation(
+  operation: Operation,
+  input: unknown,
+  call: Call,
+  { dropped }: Frame,
+): Promise<unknown> {
+  const { taint } = call.slots;
+  if (taint)
+    await enterOperation(
+      operation.labels.filter((label) => !dropped.includes(label)),
+      call,
+      taint,
+    );
   if (call.signal?.aborted) throw new MaskError("cancelled");
   for (const need of operation.needs) {
     const value = need.kind === "secret" && call.env[need.name];

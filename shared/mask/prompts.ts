@@ -2,12 +2,14 @@ import { MaskError } from "./errors.ts";
 import type { ErrorFacts, ErrorKind } from "./errors.ts";
 import type { Arguments, Prompt, Prompts } from "./mask.ts";
 
-// These are for the host or the operator, so a mask's catch-all must not hide them.
+// These come from policy or configuration, so a mask's catch-all must not hide them.
 const KEPT: ReadonlySet<ErrorKind> = new Set([
   "system",
   "forbidden",
   "config",
   "state",
+  "tainted",
+  "limited",
   "cancelled",
 ]);
 

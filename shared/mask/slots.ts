@@ -1,74 +1,74 @@
-import type { Call } from "./call.ts";
+import type { Call, Caller, CallSource, Env } from "./call.ts";
+import type { Conversation } from "./conversation.ts";
 import { invalid, MaskError } from "./errors.ts";
 import type { Mask } from "./mask.ts";
 import { systemValue } from "./operation.ts";
 import type { SystemArg } from "./operation.ts";
 import type { Need } from "./setting.ts";
-
-/** An upstream session, as the conversation keeps it. */
-export interface StoredSession {
-  /** Tells it from the session that replaces it. */
-  id: string;
-  data: unknown;
-  /** The request that ends it. */
-  close?: { url: string; headers: Record<string, string>; binding?: string };
-}
-
-/** Either the session, or the duty to open one and `publish` it. */
-export type Acquired =
-  | { session: StoredSession }
-  | { session?: undefined; lease: string; lost: boolean };
-
-export interface SessionStore {
-  /** `expired` names a session that the upstream no longer knows. */
-  acquire(
-    key: string,
-    times: { keepMs: number; leaseMs: number },
-    expired?: string,
-  ): Promise<Acquired>;
-  /** Without a session, it gives the lease up. False when the lease has run out. */
-  publish(key: string, lease: string, session?: StoredSession): Promise<boolean>;
-}
-
-export type Conversation = SessionStore;
+import { brokenRule, taintPolicy } from "./taint.ts";
+import type { TaintOptions, TaintPolicy } from "./taint.ts";
 
 export interface StateSlot {
   readonly needs: readonly Need[];
-  open(call: Call): Conversation;
+  open(call: CallSource): Conversation;
+  /** Answers `/conversation`, where a conversation is shown and reset. */
+  manage(request: Request, source: CallSource): Promise<Response>;
+}
+
+export interface OAuthSlot {
+  readonly needs: readonly Need[];
+  /** The caller that a token stands for, or why it is not valid. Throws when it cannot decide. */
+  verify(token: string, request: Request, env: Env): Promise<Caller | string>;
+  /** The URL of the Worker's RFC 9728 metadata, for challenges. */
+  metadataUrl(request: Request, env: Env): string;
+  metadata(request: Request, env: Env, scopes: readonly string[]): Response;
 }
 
 /** The heavy parts, which come from subpath exports so that other Workers do not carry them. */
 export interface SlotOptions {
-  /** `conversations()`, from "toolmask/state". */
+  /** `conversations()`, from "toolmask/state". It also turns taint tracking on. */
   state?: StateSlot;
+  taint?: TaintOptions;
 }
 
-export interface Slots extends SlotOptions {
+export interface Slots {
+  readonly state?: StateSlot;
+  /** Absent where nothing is tracked. */
+  readonly taint?: TaintPolicy;
   /** The identity arguments of all masks that are served together. */
   readonly identity: readonly SystemArg[];
 }
 
-export function fillSlots(owner: string, masks: readonly Mask[], { state }: SlotOptions): Slots {
-  const stateful = !state && masks.find((mask) => mask.stateful);
-  if (stateful) {
-    invalid(
-      owner,
-      `${stateful.name} keeps state. Pass \`state: conversations()\`, from "toolmask/state".`,
-    );
+export function fillSlots(owner: string, masks: readonly Mask[], options: SlotOptions): Slots {
+  const { state } = options;
+  const taint = taintPolicy(owner, options.taint);
+  if (!state) {
+    const fix = 'Pass `state: conversations()`, from "toolmask/state"';
+    const stateful = masks.find((mask) => mask.stateful);
+    if (stateful) invalid(owner, `${stateful.name} keeps state. ${fix}.`);
+    if (options.taint) invalid(owner, `\`taint\` is tracked in the conversation. ${fix}.`);
+    const labels = masks.flatMap((mask) => mask.labels);
+    if (brokenRule(taint, labels, labels)) {
+      invalid(
+        owner,
+        `its masks are private, untrusted and egress together, so injected text could leak data. ${fix}, to track that.`,
+      );
+    }
   }
   const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
-  return { state, identity: [...new Set(args.filter((arg) => arg.identity))] };
-}
-
-export function conversationOf(call: Call): Conversation {
-  return (call.conversation ??= call.slots.state!.open(call));
+  return {
+    state,
+    taint: state && taint,
+    identity: [...new Set(args.filter((arg) => arg.identity))],
+  };
 }
 
 /** Who the call is for, such as its tenant, as text that is the same for every mask of a Worker. */
 export function identityOf(call: Call): string {
   const pairs = call.slots.identity.flatMap((arg) => {
     try {
-      return JSON.stringify([arg.claim, systemValue(arg, call)]);
+      const value = systemValue(arg, call);
+      return value === undefined ? [] : JSON.stringify([arg.claim, value]);
     } catch (error) {
       if (error instanceof MaskError && error.kind === "system") return [];
       throw error;

@@ -1,9 +1,11 @@
 import { compact } from "../mask/compact.ts";
 import { invalid } from "../mask/errors.ts";
+import { inputError } from "../mask/input-error.ts";
 import type { JsonSchema } from "../mask/json-schema.ts";
 import { jsonShape } from "../mask/json-shape.ts";
 import { createMask } from "../mask/mask.ts";
 import type { Arguments, Guard, Mask } from "../mask/mask.ts";
+import { systemValues } from "../mask/operation.ts";
 import type { Operation, SystemArg, SystemArgs } from "../mask/operation.ts";
 import type { ToolResult } from "../mask/result.ts";
 import { check, problemText } from "../mask/shape.ts";
@@ -38,6 +40,8 @@ export interface NarrowCode {
   system?: SystemArgs;
   /** These see the arguments as the base will: by its names, and filled in. */
   guards?: readonly Guard<Arguments<Record<string, unknown>>>[];
+  /** Labels of the base that do not apply here, each with the reason. */
+  drop?: Mask["drop"];
 }
 
 type Fields = Record<string, unknown>;
@@ -110,10 +114,16 @@ export function narrow(
     more: spec.more ?? (base.kind === "mask" ? base.more : undefined),
     system,
     uses: { base },
-    errors: { base: spec.errors },
-    guards: [...builtIn, ...(code.guards ?? [])].map(
-      (inner) => (args) => inner({ ...args, input: fill(args) }),
+    scopes: spec.scopes,
+    drop: Object.fromEntries(
+      Object.entries(code.drop ?? {}).filter(([label]) => base.labels.includes(label)),
     ),
+    confirm: question(base, spec, fill),
+    errors: { base: spec.errors },
+    guards: [...builtIn, ...(code.guards ?? [])].map((inner: Guard<Arguments<Fields>>) => {
+      const filled: Guard = (args, context) => inner({ ...args, input: fill(args) }, context);
+      return Object.assign(filled, { needs: inner.needs });
+    }),
     run: ({ call, ...args }) => call.base!(fill(args)),
   });
 }
@@ -132,6 +142,24 @@ function describe(base: PinnedTool | Mask): ToolDefinition & { name: string } {
   }
   const words = base.tool.replace(/([a-z\d])([A-Z])/g, "$1_$2");
   return { ...base.definition, name: words.toLowerCase().replace(/[^a-z\d]+/g, "_") };
+}
+
+/** A spec can add a question, but never removes or rewords its base's. */
+function question(
+  base: PinnedTool | Mask,
+  spec: NarrowSpec,
+  fill: (args: Arguments) => Fields,
+): Mask["confirm"] {
+  if (base.kind !== "mask" || !base.confirm) return spec.confirm ? () => spec.confirm! : undefined;
+  return (args, call) => {
+    const { value: input, problems } = base.input.check(fill(args));
+    if (problems) throw inputError(base, problems);
+    const asked = base.confirm!({ input, system: systemValues(base.system, call) }, call);
+    // The spec may have renamed or fixed arguments, so the person also sees what the base will get.
+    return [spec.confirm, asked, `${base.name} ${JSON.stringify(input, null, 2)}`, "Called as:"]
+      .filter(Boolean)
+      .join("\n\n");
+  };
 }
 
 function argumentSpecs(

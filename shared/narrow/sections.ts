@@ -1,9 +1,11 @@
 import { MaskError } from "../mask/errors.ts";
 
-/** Keeps the Markdown sections with these headings, and those under them. */
+/** Keeps the Markdown sections with these headings, and those under them. `*` ends a prefix. */
 export function pickSections(text: string, headings: readonly string[]): string {
   const title = (heading: string): string => heading.replace(/\?$/, "").trim().toLowerCase();
-  const wanted = new Set(headings.map(title));
+  const wanted = headings.map(title);
+  const fits = (name: string, found: string): boolean =>
+    name.endsWith("*") ? found.startsWith(name.slice(0, -1)) : found === name;
   const missing = new Set(headings.filter((heading) => !heading.endsWith("?")).map(title));
   let fence: string | undefined;
   let keptLevel = 0;
@@ -14,9 +16,9 @@ export function pickSections(text: string, headings: readonly string[]): string 
     else {
       const [, hashes, heading] = /^ {0,3}(#{1,6})[ \t](.*)$/.exec(line) ?? [];
       if (hashes && hashes.length <= keptLevel) keptLevel = 0;
-      if (hashes && wanted.has(title(heading!))) {
-        keptLevel ||= hashes.length;
-        missing.delete(title(heading!));
+      for (const name of hashes ? wanted.filter((one) => fits(one, title(heading!))) : []) {
+        keptLevel ||= hashes!.length;
+        missing.delete(name);
       }
     }
     return keptLevel > 0;

@@ -56,6 +56,10 @@ export const NarrowSpec = v.strictObject(
     keep: v.optional(v.array(v.picklist(["_meta", "icons"]))),
     /** Prompts for the base's failures, by the keys of a mask's `errors`. */
     errors: v.optional(v.record(v.string(), v.string())),
+    /** Beside the base's. */
+    scopes: Names,
+    /** Requires a person's approval, with this question. */
+    confirm: Text,
     budget: Limit,
     more: Text,
   },

@@ -31,6 +31,10 @@ export const GuardRule = v.pipe(
 
 export type GuardRule = v.InferInput<typeof GuardRule>;
 
+type BuiltInGuard = Pick<Guard, "reads"> & { rule: GuardRule } & ((
+    args: Arguments<unknown, object>,
+  ) => string | undefined);
+
 function compiles(source: string): boolean {
   try {
     return Boolean(RegExp(source, "u"));
@@ -40,11 +44,7 @@ function compiles(source: string): boolean {
 }
 
 /** A built-in guard on one argument, or on each of its items. `shownAs` is its name in prompts. */
-export function guard(
-  argument: string,
-  rule: GuardRule,
-  shownAs = argument,
-): Guard<Arguments<unknown, object>> {
+export function guard(argument: string, rule: GuardRule, shownAs = argument): BuiltInGuard {
   const { problems } = check(GuardRule, rule);
   if (problems) invalid(`The guard on ${argument}`, problems.map(problemText).join("; "));
   const { inside, origins, oneOf, equals } = rule;
@@ -78,7 +78,7 @@ export function guard(
     return undefined;
   };
 
-  const run: Guard<Arguments<unknown, object>> = ({ input, system }) => {
+  const run = ({ input, system }: Arguments<unknown, object>): string | undefined => {
     for (const value of valuesAt(input, path)) {
       const must = refusal(value, system as Record<string, unknown>);
       if (must) return rule.prompt || `${shownAs} must ${must}.`;

@@ -40,7 +40,9 @@ export async function hashKey(key: string): Promise<string> {
 
 export interface KeyRing {
   readonly size: number;
-  find(key: string): Caller | Promise<Caller | undefined>;
+  /** The caller of a key that `find` has seen before. */
+  known(key: string): Caller | undefined;
+  find(key: string): Promise<Caller | undefined>;
 }
 
 export function keyRing(variable: unknown): KeyRing {
@@ -55,5 +57,5 @@ export function keyRing(variable: unknown): KeyRing {
     if (caller) verified.set(key, caller);
     return caller;
   };
-  return { size: byHash.size, find: (key) => verified.get(key) ?? verify(key) };
+  return { size: byHash.size, known: (key) => verified.get(key), find: verify };
 }

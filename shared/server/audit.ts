@@ -4,11 +4,13 @@ import { addSecret, excerpt } from "../mask/redact.ts";
 import type { ServeOptions } from "./site.ts";
 
 export interface AuditRecord {
-  event: "call" | "denied";
+  event: "call" | "denied" | "reset";
   mask?: string;
   version?: string;
   caller?: string;
   outcome: "ok" | "unknown_tool" | "unauthenticated" | "origin" | ErrorKind;
+  /** What taint tracking did. */
+  taint?: Call["taint"];
   ms?: number;
   /** Upstream operations that were started. */
   operations?: number;

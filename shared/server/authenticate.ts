@@ -1,38 +1,86 @@
 import type { Caller, Env } from "../mask/call.ts";
+import { toMaskError } from "../mask/errors.ts";
 import { keyRing, KEYS_VARIABLE } from "../policy/keys.ts";
 import type { KeyRing } from "../policy/keys.ts";
-import { audit } from "./audit.ts";
-import { refusal } from "./refusal.ts";
+import { deny } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
-const ANYONE: Caller = { id: "public", scopes: [], claims: {}, host: false, anonymous: true };
+type Verdict = Caller | Response;
 
-type Authenticate = (authorization: string | null, env: Env) => Promise<Caller | Response>;
-
-export function authenticator(site: Site): Authenticate {
+export function authenticator(
+  site: Site,
+): (request: Request, env: Env) => Verdict | Promise<Verdict> {
+  const { oauth } = site;
+  const anyone: Caller = {
+    id: "public",
+    scopes: [],
+    claims: {},
+    host: false,
+    anonymous: true,
+    stepsUp: Boolean(oauth),
+  };
   let ring: KeyRing | undefined;
   let variable: unknown;
 
-  const deny = (message: string, challenge = "Bearer"): Response => {
-    audit(site, { event: "denied", outcome: "unauthenticated", detail: message });
-    return refusal(401, message, { "www-authenticate": challenge });
+  const verify = async (
+    key: string,
+    keys: KeyRing,
+    request: Request,
+    env: Env,
+  ): Promise<Verdict> => {
+    try {
+      const found =
+        (await keys.find(key)) ??
+        (await oauth?.verify(key, request, env)) ??
+        "The key is not valid.";
+      if (typeof found !== "string") return found;
+      return deny(
+        site,
+        { request, env },
+        401,
+        found,
+        { outcome: "unauthenticated" },
+        { error: "invalid_token" },
+      );
+    } catch (error) {
+      const { kind: outcome, facts } = toMaskError(error);
+      return deny(
+        site,
+        { request, env },
+        503,
+        "The token cannot be checked now. The Worker's log has the cause.",
+        { outcome, detail: facts.detail },
+      );
+    }
   };
 
-  return async (authorization, env) => {
-    if (site.auth === "public" && authorization === null) return ANYONE;
+  return (request, env) => {
+    const authorization = request.headers.get("authorization");
+    if (site.auth === "public" && authorization === null) return anyone;
     try {
       if (!ring || variable !== env[KEYS_VARIABLE]) ring = keyRing(env[KEYS_VARIABLE]);
       variable = env[KEYS_VARIABLE];
     } catch (error) {
-      audit(site, { event: "denied", outcome: "config", detail: (error as Error).message });
-      return refusal(500, `${KEYS_VARIABLE} is not valid. The Worker's log has the cause.`);
+      const message = `${KEYS_VARIABLE} is not valid. The Worker's log has the cause.`;
+      return deny(site, { request, env }, 500, message, {
+        outcome: "config",
+        detail: (error as Error).message,
+      });
     }
-    if (ring.size === 0) {
-      if (site.auth === "public") return ANYONE;
-      return deny("This Worker has no API keys, so it refuses everyone. Run: toolmask key add");
-    }
+    const closed = ring.size === 0 && !oauth;
+    if (closed && site.auth === "public") return anyone;
     const key = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
-    if (!key) return deny("Send the header Authorization: Bearer <key>.");
-    return (await ring.find(key)) ?? deny("The key is not valid.", 'Bearer error="invalid_token"');
+    if (key && !closed) return ring.known(key) ?? verify(key, ring, request, env);
+    const message = closed
+      ? "This Worker has no API keys, so it refuses everyone. Run: toolmask key add"
+      : "Send the header Authorization: Bearer <key>.";
+    return deny(
+      site,
+      { request, env },
+      401,
+      message,
+      { outcome: "unauthenticated" },
+      { scope: site.signInScopes },
+    );
   };
 }

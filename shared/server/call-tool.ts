@@ -38,6 +38,7 @@ export async function callTool(
     }
     result = errorResult(error, record.ref, call, mask.budget ?? site.budget);
   }
+  if (call.taint) record.taint = call.taint;
   record.ms = Date.now() - started;
   record.operations = call.operations;
   record.rawSize = call.rawSize;

@@ -1,11 +1,12 @@
+import { admit } from "../mask/admit.ts";
 import { startCall } from "../mask/call.ts";
-import type { Caller, CallSource, Env } from "../mask/call.ts";
+import type { Call, CallSource } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
 import { parseJson } from "../mask/json.ts";
-import { admit } from "../mask/pipeline.ts";
+import type { Mask } from "../mask/mask.ts";
 import { readText } from "../upstreams/read-text.ts";
-import { audit } from "./audit.ts";
-import { refusal } from "./refusal.ts";
+import { findMask } from "./listing.ts";
+import { deny, refusal } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
 /** One authenticated HTTP request, with its body read. */
@@ -14,8 +15,10 @@ export interface Exchange {
   readonly source: CallSource;
   /** The parsed body; `undefined` when there is none or it is not JSON. */
   readonly message: unknown;
-  /** The client asked for notifications before the result. */
-  readonly streams: boolean;
+  /** Set when the message calls a tool that this caller may call. */
+  readonly target?: { mask: Mask; call: Call };
+  /** Notifications may come before the result. */
+  readonly streams?: boolean;
 }
 
 interface Message {
@@ -26,54 +29,72 @@ interface Message {
 export async function readExchange(
   site: Site,
   request: Request,
-  env: Env,
-  caller: Caller,
-  waitUntil: CallSource["waitUntil"],
+  source: CallSource,
 ): Promise<Exchange | Response> {
   const { maxRequestBytes = 4 * 1024 * 1024 } = site;
-  const { headers } = request;
-  const declared = Number(headers.get("content-length"));
+  const declared = Number(request.headers.get("content-length"));
   const text = declared > maxRequestBytes ? undefined : await readText(request, maxRequestBytes);
   if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
 
   const message = parseJson(text) as Message | null | undefined;
-  const meta = message?.params?._meta;
-  const showRaw = env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw");
-  const source: CallSource = {
-    env,
-    caller,
-    headers,
-    meta,
-    slots: site.slots,
-    signal: request.signal,
-    waitUntil,
-    raw: showRaw ? [] : undefined,
-  };
   if (message === undefined && request.body) {
     // The SDK words the error, and needs an unread body for it.
-    const unread = new Request(request, { method: request.method, body: text });
-    return { request: unread, source, message, streams: false };
+    return {
+      request: new Request(request, { method: request.method, body: text }),
+      source,
+      message,
+    };
   }
-  const forbidden = message?.method === "tools/call" && forbiddenCall(site, message, source);
-  return forbidden || { request, source, message, streams: meta?.progressToken !== undefined };
+  const meta = (source.meta = message?.params?._meta);
+  const mask =
+    message?.method === "tools/call" && findMask(site, message.params?.name, source.caller);
+  if (!mask) return { request, source, message };
+
+  const call = startCall(source);
+  const reports =
+    meta?.progressToken !== undefined && mask.operations.some((one) => one.reportsProgress);
+  const changesList = site.closable && mask.labels.length > 0 && !meta?.[VERSION_KEY];
+  return (
+    forbidden(site, request, mask, call) ?? {
+      request,
+      source,
+      message,
+      target: { mask, call },
+      streams: reports || changesList,
+    }
+  );
 }
 
-/** The pipeline refuses these too, but only here can the refusal be an HTTP 403. */
-function forbiddenCall(site: Site, message: Message, source: CallSource): Response | undefined {
-  const mask = site.byName.get(message.params?.name ?? "");
+export const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
+
+/** The pipeline refuses these too, but only here can the refusal have an HTTP status. */
+function forbidden(site: Site, request: Request, mask: Mask, call: Call): Response | undefined {
   try {
-    if (mask) admit(mask, startCall(source));
+    admit(mask, call);
+    return undefined;
   } catch (error) {
     if (!(error instanceof MaskError) || error.kind !== "forbidden") return undefined;
-    audit(site, {
-      event: "denied",
-      mask: mask?.name,
-      version: mask?.version,
-      caller: source.caller.id,
-      outcome: "forbidden",
-      detail: error.message,
-    });
-    return refusal(403, error.message);
+    const { caller, env } = call;
+    const record = {
+      mask: mask.name,
+      version: mask.version,
+      caller: caller.id,
+      outcome: error.kind,
+    };
+    const { scopes } = error.facts;
+    // With the scopes that it holds, so that a step-up loses none of them.
+    const scope = [
+      ...new Set([...caller.scopes.filter((one) => site.scopes.includes(one)), ...(scopes ?? [])]),
+    ].join(" ");
+    if (scopes && caller.anonymous)
+      return deny(site, { request, env }, 401, error.message, record, { scope });
+    return deny(
+      site,
+      { request, env },
+      403,
+      error.message,
+      record,
+      scopes && { error: "insufficient_scope", scope },
+    );
   }
-  return undefined;
 }

@@ -1,5 +1,29 @@
+import type { Env } from "../mask/call.ts";
+import { audit } from "./audit.ts";
+import type { AuditRecord } from "./audit.ts";
+import type { Site } from "./site.ts";
+
 /** An HTTP refusal for the host, in the form that MCP clients print. */
 export function refusal(status: number, message: string, headers?: HeadersInit): Response {
   const body = { jsonrpc: "2.0", error: { code: -32000, message }, id: null };
   return Response.json(body, { status, headers });
+}
+
+/** A refusal that is audited and, with `challenge`, tells the client how to sign in. */
+export function deny(
+  site: Site,
+  { request, env }: { request: Request; env: Env },
+  status: number,
+  message: string,
+  record: Omit<AuditRecord, "event">,
+  challenge?: { error?: string; scope?: string },
+): Response {
+  audit(site, { event: "denied", detail: message, ...record });
+  if (!challenge) return refusal(status, message);
+  const parts = Object.entries({
+    ...challenge,
+    resource_metadata: site.oauth?.metadataUrl(request, env),
+  });
+  const given = parts.flatMap(([name, value]) => (value ? `${name}="${value}"` : []));
+  return refusal(status, message, { "www-authenticate": `Bearer ${given.join(", ")}`.trim() });
 }

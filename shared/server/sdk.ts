@@ -1,17 +1,28 @@
 import {
+  CLIENT_CAPABILITIES_META_KEY,
   createMcpHandler,
+  inputRequired,
   isLegacyRequest,
   ProtocolError,
   ProtocolErrorCode,
   Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import type { Tool } from "@modelcontextprotocol/server";
+import type {
+  CallToolRequest,
+  CallToolResult,
+  InputRequiredResult,
+  ServerContext,
+  Tool,
+} from "@modelcontextprotocol/server";
 import { startCall } from "../mask/call.ts";
-import type { Progress } from "../mask/call.ts";
+import { approver } from "./approval.ts";
+import type { ApprovalRequest, Elicitation } from "./approval.ts";
 import { audit } from "./audit.ts";
 import { callTool } from "./call-tool.ts";
 import type { Exchange } from "./exchange.ts";
+import { findMask, listTools, toolsFor } from "./listing.ts";
+import { capabilitiesOf } from "./site.ts";
 import type { Site } from "./site.ts";
 
 /** Answers any MCP request, in either protocol era, through the official SDK. */
@@ -22,39 +33,67 @@ export async function answerWithSdk(site: Site, exchange: Exchange): Promise<Res
     exchange.streams ||
     !(await isLegacyRequest(request, parsedBody))
   ) {
-    return createMcpHandler(() => createServer(site, exchange)).fetch(request, { parsedBody });
+    const handler = createMcpHandler(({ era }) => createServer(site, exchange, era === "legacy"));
+    return handler.fetch(request, { parsedBody });
   }
   // The SDK's own handler would wrap every 2025-era answer in an event stream.
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await createServer(site, exchange).connect(transport);
+  await createServer(site, exchange, true).connect(transport);
   return transport.handleRequest(request, { parsedBody });
 }
 
-function createServer(site: Site, { source }: Exchange): Server {
+function createServer(site: Site, exchange: Exchange, legacy: boolean): Server {
   const server = new Server(site.info, {
-    capabilities: { tools: {} },
+    capabilities: capabilitiesOf(site, legacy),
     instructions: site.instructions,
   });
-  server.setRequestHandler("tools/list", () => ({ tools: site.tools as unknown as Tool[] }));
-  server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
-    const mask = site.byName.get(params.name);
-    if (!mask) {
-      audit(site, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" });
-      const known = [...site.byName.keys()].join(", ");
-      const message = `Unknown tool: ${params.name.slice(0, 64)}. The tools are: ${known}.`;
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
-    }
-    const progressToken = mcpReq._meta?.progressToken;
-    const progress = (step: Progress): void => {
-      mcpReq
-        .notify({ method: "notifications/progress", params: { ...step, progressToken } })
-        .catch(() => {});
-    };
-    const call = startCall({
-      ...source,
-      progress: progressToken === undefined ? undefined : progress,
-    });
-    return callTool(site, mask, params.arguments, call);
-  });
+  server.setRequestHandler("tools/list", async () => ({
+    tools: (await listTools(site, exchange.source, legacy)) as unknown as Tool[],
+  }));
+  server.setRequestHandler("tools/call", ({ params }, { mcpReq }) =>
+    answerCall(site, exchange, legacy, params, mcpReq),
+  );
   return server;
+}
+
+async function answerCall(
+  site: Site,
+  { source }: Exchange,
+  legacy: boolean,
+  params: CallToolRequest["params"],
+  mcpReq: ServerContext["mcpReq"],
+): Promise<CallToolResult | InputRequiredResult> {
+  const mask = findMask(site, params.name, source.caller);
+  if (!mask) {
+    audit(site, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" });
+    const known = toolsFor(site, source.caller)
+      .map(({ name }) => name)
+      .join(", ");
+    const message = `Unknown tool: ${params.name.slice(0, 64)}. The tools are: ${known}.`;
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+  }
+  // Each message of a batch has its own `_meta`.
+  const call = startCall({ ...source, meta: source.meta ?? params._meta });
+  const notify = (method: string, fields?: Record<string, unknown>): Promise<void> =>
+    mcpReq.notify({ method, params: fields }).catch(() => {});
+  const progressToken = mcpReq._meta?.progressToken;
+  if (progressToken !== undefined)
+    call.progress = (step) => void notify("notifications/progress", { ...step, progressToken });
+
+  let elicitation: Elicitation | undefined;
+  const client = source.meta?.[CLIENT_CAPABILITIES_META_KEY] as
+    | Pick<ApprovalRequest, "elicitation">
+    | undefined;
+  const request = {
+    legacy,
+    elicitation: client?.elicitation,
+    state: mcpReq.requestState(),
+    responses: mcpReq.inputResponses,
+  };
+  call.approve = approver(request, (asked) => (elicitation = asked));
+
+  const result = await callTool(site, mask, params.arguments, call);
+  if (elicitation) return inputRequired(elicitation as Parameters<typeof inputRequired>[0]);
+  if (legacy && site.closable && call.taint) await notify("notifications/tools/list_changed");
+  return result;
 }

@@ -1,11 +1,14 @@
 import { cors } from "hono/cors";
 import { Hono } from "hono/tiny";
-import type { Env } from "../mask/call.ts";
+import type { Context } from "hono";
+import type { CallSource, Env } from "../mask/call.ts";
+import { toMaskError } from "../mask/errors.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
 import { readExchange } from "./exchange.ts";
 import { originAllowed } from "./origin.ts";
-import { refusal } from "./refusal.ts";
+import { deny, refusal } from "./refusal.ts";
+import { shortcut } from "./shortcut.ts";
 import { createSite } from "./site.ts";
 import type { ServeOptions, Site } from "./site.ts";
 
@@ -15,37 +18,85 @@ export interface Served {
   readonly toolmask: Site;
 }
 
+type Bindings = { Bindings: Env };
+type Answer = (request: Request, source: CallSource) => Promise<Response>;
+
 // Outside a Worker, work goes on by itself.
 const NO_CONTEXT = { waitUntil(): void {} };
+
+export async function answerMcp(
+  site: Site,
+  request: Request,
+  source: CallSource,
+): Promise<Response> {
+  const exchange = await readExchange(site, request, source);
+  if (exchange instanceof Response) return exchange;
+  // Importing the SDK at start-up would add tens of milliseconds to every cold start.
+  return shortcut(site, exchange) ?? (await import("./sdk.ts")).answerWithSdk(site, exchange);
+}
 
 /** A Worker that serves masks at `/mcp`. */
 export function serve(options: ServeOptions): Served {
   const site = createSite(options);
+  const { oauth, state } = site;
   const authenticate = authenticator(site);
-  const app = new Hono<{ Bindings: Env }>();
+  const app = new Hono<Bindings>();
 
-  if (site.origins?.length) {
+  /** Lets a request through to `answer` once its origin and its caller are known to be good. */
+  const gate =
+    (answer: Answer) =>
+    async (c: Context<Bindings>): Promise<Response> => {
+      const { env } = c;
+      const request = c.req.raw;
+      const { headers, signal } = request;
+      const origin = headers.get("origin");
+      if (origin !== null && !originAllowed(origin, request.url, site.origins)) {
+        return deny(
+          site,
+          { request, env },
+          403,
+          "This Origin is not allowed. List it in serve({ origins }).",
+          { outcome: "origin" },
+        );
+      }
+      const caller = await authenticate(request, env);
+      if (caller instanceof Response) return caller;
+      const raw =
+        env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw")
+          ? []
+          : undefined;
+      const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
+      return answer(request, { env, caller, headers, slots: site.slots, signal, waitUntil, raw });
+    };
+
+  if (site.origins?.length)
     app.use(cors({ origin: [...site.origins], exposeHeaders: ["www-authenticate"] }));
+  app.all(
+    "/mcp",
+    gate((request, source) => answerMcp(site, request, source)),
+  );
+  if (state) {
+    const manage: Answer = async (request, source) => {
+      const response = await state.manage(request, source);
+      if (request.method === "DELETE")
+        audit(site, { event: "reset", caller: source.caller.id, outcome: "ok" });
+      return response;
+    };
+    app.on(["GET", "DELETE"], "/conversation", gate(manage));
   }
-  app.all("/mcp", async (c) => {
-    const { env } = c;
-    const request = c.req.raw;
-    const origin = request.headers.get("origin");
-    if (origin !== null && !originAllowed(origin, request.url, site.origins)) {
-      audit(site, { event: "denied", outcome: "origin" });
-      return refusal(403, "This Origin is not allowed. List it in serve({ origins }).");
-    }
-    const caller = await authenticate(request.headers.get("authorization"), env);
-    if (caller instanceof Response) return caller;
-    const exchange = await readExchange(site, request, env, caller, (work) =>
-      c.executionCtx.waitUntil(work),
+  if (oauth)
+    app.get("/.well-known/oauth-protected-resource/*", (c) =>
+      oauth.metadata(c.req.raw, c.env, site.scopes),
     );
-    if (exchange instanceof Response) return exchange;
-    // Importing the SDK at start-up would add tens of milliseconds to every cold start.
-    const { answerWithSdk } = await import("./sdk.ts");
-    return answerWithSdk(site, exchange);
-  });
   app.notFound(() => refusal(404, "Not found. The MCP endpoint is /mcp."));
+  app.onError((error, c) => {
+    const { kind, message, facts } = toMaskError(error);
+    const status = kind === "forbidden" ? 403 : kind === "system" || kind === "input" ? 400 : 500;
+    return deny(site, { request: c.req.raw, env: c.env }, status, message, {
+      outcome: kind,
+      detail: facts.detail,
+    });
+  });
 
   return {
     fetch: (request, env = {}, context) =>

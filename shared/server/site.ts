@@ -3,7 +3,7 @@ import type { Mask } from "../mask/mask.ts";
 import { uniqueNeeds } from "../mask/setting.ts";
 import type { Need } from "../mask/setting.ts";
 import { fillSlots } from "../mask/slots.ts";
-import type { SlotOptions, Slots } from "../mask/slots.ts";
+import type { OAuthSlot, SlotOptions, Slots } from "../mask/slots.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
 import type { AuditRecord } from "./audit.ts";
@@ -16,6 +16,8 @@ export interface ServeOptions extends SlotOptions {
   instructions?: string;
   /** Default: "keys", which refuses everyone until `TOOLMASK_API_KEYS` lists a key. */
   auth?: "keys" | "public";
+  /** `oauth()`, from "toolmask/oauth": also admits the tokens of an authorization server. */
+  oauth?: OAuthSlot;
   /** The web origins that may call it. Default: none. */
   origins?: readonly string[];
   /** Default: 4 MiB. */
@@ -36,6 +38,12 @@ export interface Site extends ServeOptions {
   readonly tools: readonly Tool[];
   readonly needs: readonly Need[];
   readonly slots: Slots;
+  /** All that its masks need. */
+  readonly scopes: readonly string[];
+  /** What a first sign-in asks for: the scopes of the mask that needs the fewest. */
+  readonly signInScopes: string;
+  /** Taint can close some of its tools. */
+  readonly closable: boolean;
 }
 
 export function createSite(options: ServeOptions): Site {
@@ -59,13 +67,27 @@ export function createSite(options: ServeOptions): Site {
     if (byName.has(mask.name)) invalid("serve", `two masks are named ${mask.name}. Rename one.`);
     byName.set(mask.name, mask);
   });
+  const slots = fillSlots("serve", masks, options);
   return {
     ...options,
     auth,
     info: { name, version: masks.length === 1 ? masks[0]!.version : "1.0.0" },
     byName,
     tools: masks.map(toTool),
-    needs: uniqueNeeds([...masks, options.state].flatMap((part) => part?.needs ?? [])),
-    slots: fillSlots("serve", masks, options),
+    needs: uniqueNeeds(
+      [...masks, options.state, options.oauth].flatMap((part) => part?.needs ?? []),
+    ),
+    slots,
+    scopes: [...new Set(masks.flatMap((mask) => mask.scopes))],
+    signInScopes: options.oauth
+      ? (masks.map((mask) => mask.scopes).sort((a, b) => a.length - b.length)[0] ?? []).join(" ")
+      : "",
+    closable:
+      slots.taint?.mode === "enforce" &&
+      slots.taint.rules.some(({ forbid }) => masks.some((mask) => mask.labels.includes(forbid))),
   };
+}
+
+export function capabilitiesOf(site: Site, legacy: boolean): { tools: { listChanged?: boolean } } {
+  return { tools: legacy && site.closable ? { listChanged: true } : {} };
 }

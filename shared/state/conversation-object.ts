@@ -1,45 +1,86 @@
 import type { DurableObjectState } from "@cloudflare/workers-types";
 import type { Env } from "../mask/call.ts";
+import type { Conversation } from "../mask/conversation.ts";
+import { Records } from "./records.ts";
 import { Sessions } from "./sessions.ts";
 
 const FORMAT = 1;
 
+export interface Question {
+  method: keyof Conversation | "show" | "reset";
+  args: unknown[];
+  /** How long the conversation lasts from now, if nothing more happens. */
+  idleMs: number;
+}
+
 /** One conversation's state. Export it from one Worker, and bind it in each that keeps state. */
 export class ConversationObject {
-  readonly #state: DurableObjectState;
+  readonly #storage: DurableObjectState["storage"];
   readonly #sessions: Sessions;
+  readonly #records: Records;
 
-  constructor(state: DurableObjectState, env: Env) {
-    this.#state = state;
-    this.#sessions = new Sessions(state.storage.kv, env);
+  constructor({ storage }: DurableObjectState, env: Env) {
+    this.#storage = storage;
+    this.#sessions = new Sessions(storage.kv, env);
+    this.#records = new Records(storage.kv);
   }
 
   async fetch(request: Request): Promise<Response> {
-    const { method, args } = (await request.json()) as {
-      method: "acquire" | "publish";
-      args: never[];
-    };
-    const { kv } = this.#state.storage;
-    const format = kv.get<number>("format");
-    if (format === undefined) kv.put("format", FORMAT);
-    else if (format > FORMAT)
+    const question = (await request.json()) as Question;
+    const format = this.#storage.kv.get<number>("format") ?? FORMAT;
+    if (format > FORMAT)
       return new Response(`Its format ${format} is of a later toolmask.`, { status: 500 });
-    const answer: unknown = await Reflect.apply(this.#sessions[method], this.#sessions, args);
-    await this.#schedule();
-    return Response.json(answer ?? null);
+    return Response.json((await this.#answer(question)) ?? null);
   }
 
   async alarm(): Promise<void> {
-    await this.#sessions.closeIdle();
+    const now = Date.now();
+    if (this.#expiry() <= now) this.#forget();
+    await this.#sessions.closeIdle(now);
     await this.#schedule();
   }
 
-  async #schedule(): Promise<void> {
-    const { storage } = this.#state;
-    const due = this.#sessions.nextDue();
-    if (due === Infinity) return storage.deleteAll();
-    // An early alarm only sets the next one, which saves a write on most calls.
-    const current = await storage.getAlarm();
-    if (current === null || current > due) await storage.setAlarm(due);
+  async #answer({ method, args, idleMs }: Question): Promise<unknown> {
+    if (method === "show") {
+      const expiry = this.#expiry();
+      const expires = expiry === Infinity ? null : new Date(expiry).toISOString();
+      return { ...this.#records.summary(), sessions: this.#sessions.count(), expires };
+    }
+    if (method === "reset") {
+      this.#forget();
+      return this.#sessions.closeIdle(Infinity);
+    }
+    const renewed = this.#renew(idleMs);
+    const store = method === "acquire" || method === "publish" ? this.#sessions : this.#records;
+    const answer: unknown = await Reflect.apply(
+      Reflect.get(store, method) as () => unknown,
+      store,
+      args,
+    );
+    if (renewed || method === "publish") await this.#schedule();
+    return answer;
+  }
+
+  /** Renews with a twentieth to spare, so that most calls write nothing. */
+  #renew(idleMs: number): boolean {
+    const { kv } = this.#storage;
+    if ((kv.get<number>("expiry") ?? 0) >= Date.now() + idleMs) return false;
+    kv.put("format", FORMAT);
+    kv.put("expiry", Date.now() + idleMs * 1.05);
+    return true;
+  }
+
+  #expiry(): number {
+    return this.#storage.kv.get<number>("expiry") ?? Infinity;
+  }
+
+  #forget(): void {
+    this.#records.clear();
+    this.#storage.kv.delete("expiry");
+  }
+
+  #schedule(): Promise<void> {
+    const due = Math.min(this.#expiry(), this.#sessions.nextDue());
+    return due === Infinity ? this.#storage.deleteAll() : this.#storage.setAlarm(due);
   }
 }

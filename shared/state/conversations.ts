@@ -1,24 +1,33 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
-import type { Call } from "../mask/call.ts";
+import type { CallSource } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
 import { binding, readSetting } from "../mask/setting.ts";
-import type { Conversation, StateSlot } from "../mask/slots.ts";
+import type { StateSlot } from "../mask/slots.ts";
 import { withDeadline } from "../upstreams/deadline.ts";
+import type { Question } from "./conversation-object.ts";
 
 export interface ConversationOptions {
   /** The Durable Object binding of `ConversationObject`. Default: "CONVERSATIONS". */
   binding?: string;
+  /** How long a conversation with an id outlasts its last call. Default: 30 days. */
+  idleMs?: number;
+  /** The same for a caller that sends no id, and so is its own conversation. Default: 4 hours. */
+  callerIdleMs?: number;
 }
 
+export const ADMIN_SCOPE = "toolmask:admin";
 const HEADER = "x-conversation-id";
 const META_KEYS = ["toolmask/conversation", "openai/session"];
 const MAX_ID = 256;
 const MIN_PUBLIC_ID = 16;
 const STORE_TIMEOUT_MS = 5000;
+const HOUR = 3_600_000;
+
+type Address = [caller: string | null, id: string | null];
 
 /** The one place that says which conversation a call belongs to. */
-function conversationId({ caller, headers, meta }: Call): string | undefined {
-  const id = headers.get(HEADER) || META_KEYS.map((key) => meta?.[key]).find(Boolean);
+function addressOf({ caller, headers, meta }: CallSource): Address {
+  const id = headers.get(HEADER) || (META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null);
   const refuse = (problem: string): never => {
     throw new MaskError(
       "system",
@@ -26,46 +35,78 @@ function conversationId({ caller, headers, meta }: Call): string | undefined {
       `The header ${HEADER} ${problem}. The host must send it; the model cannot.`,
     );
   };
-  if (id !== undefined && (typeof id !== "string" || id.length > MAX_ID))
-    refuse(`must be text of up to ${MAX_ID} characters`);
   // A host acts for many people, and so does the one caller that stands for all without a key.
-  if (id === undefined && (caller.host || caller.anonymous)) refuse("is missing");
-  if (caller.anonymous && (id as string).length < MIN_PUBLIC_ID)
-    refuse(`must be a random id of ${MIN_PUBLIC_ID} characters or more`);
-  return id as string | undefined;
+  if (id === null)
+    return caller.host || caller.anonymous ? refuse("is missing") : [caller.id, null];
+  if (typeof id !== "string" || id.length > MAX_ID)
+    return refuse(`must be text of up to ${MAX_ID} characters`);
+  if (!caller.anonymous) return [caller.id, id];
+  return id.length >= MIN_PUBLIC_ID
+    ? [null, id]
+    : refuse(`must be a random id of ${MIN_PUBLIC_ID} characters or more`);
 }
 
 /** Keeps each conversation's state in a Durable Object, which all Workers of a project share. */
 export function conversations(options: ConversationOptions = {}): StateSlot {
+  const { idleMs = 30 * 24 * HOUR, callerIdleMs = 4 * HOUR } = options;
   const store = binding<DurableObjectNamespace>(options.binding ?? "CONVERSATIONS");
+
+  const asker = ({ env }: CallSource, address: Address) => {
+    const namespace = readSetting(store, env);
+    return <Answer>(
+      method: Question["method"],
+      args: unknown[] = [],
+      waitMs = 0,
+    ): Promise<Answer> =>
+      // Not cancelled with the call: what has happened must still be stored.
+      withDeadline("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async () => {
+        const question: Question = {
+          method,
+          args,
+          idleMs: address[1] === null ? callerIdleMs : idleMs,
+        };
+        const stub = namespace.get(namespace.idFromName(JSON.stringify(address)));
+        const response = await stub.fetch("http://conversation/", {
+          method: "POST",
+          body: JSON.stringify(question),
+        });
+        if (!response.ok) throw new Error(await response.text());
+        return response.json<Answer>();
+      }).catch((error: Error) => {
+        const detail = `The conversation store failed: ${(error as MaskError).facts?.detail ?? error.message}`;
+        throw new MaskError("state", { detail });
+      });
+  };
+
   return {
     needs: [store],
-    open(call): Conversation {
-      const namespace = readSetting(store, call.env);
-      const id = conversationId(call);
-      const name = JSON.stringify([call.caller.anonymous ? null : call.caller.id, id ?? null]);
-      const ask = <Answer>(
-        method: keyof Conversation,
-        args: unknown[],
-        waitMs = 0,
-      ): Promise<Answer> =>
-        // Not cancelled with the call: what has happened must still be stored.
-        withDeadline("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async () => {
-          const stub = namespace.get(namespace.idFromName(name));
-          const response = await stub.fetch("http://conversation/", {
-            method: "POST",
-            body: JSON.stringify({ method, args }),
-          });
-          if (!response.ok) throw new Error(await response.text());
-          return response.json<Answer>();
-        }).catch((error: Error) => {
-          const detail = `The conversation store failed: ${(error as MaskError).facts?.detail ?? error.message}`;
-          throw new MaskError("state", { detail });
-        });
+    open(source) {
+      const ask = asker(source, addressOf(source));
       return {
-        acquire: (...args) => ask("acquire", args, args[1].leaseMs),
+        // JSON would turn an absent argument into null.
+        acquire: (key, times, expired = "") => ask("acquire", [key, times, expired], times.leaseMs),
         publish: (...args) => ask("publish", args),
+        mark: (...args) => ask("mark", args),
+        load: (...args) => ask("load", args),
+        save: (...args) => ask("save", args),
+        offer: (...args) => ask("offer", args),
+        redeem: (...args) => ask("redeem", args),
       };
+    },
+    async manage(request, source) {
+      const other = new URL(request.url).searchParams.get("caller");
+      if (other !== null && !source.caller.scopes.includes(ADMIN_SCOPE)) {
+        throw new MaskError(
+          "forbidden",
+          {},
+          `Another caller's conversation needs the scope ${ADMIN_SCOPE}.`,
+        );
+      }
+      const address: Address =
+        other === null ? addressOf(source) : [other, source.headers.get(HEADER) || null];
+      const ask = asker(source, address);
+      if (request.method === "DELETE") await ask("reset", [], 10_000);
+      return Response.json({ caller: address[0], id: address[1], ...(await ask<object>("show")) });
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
 import type { Env } from "../mask/call.ts";
-import type { Acquired, SessionStore, StoredSession } from "../mask/slots.ts";
+import type { Acquired, SessionStore, StoredSession } from "../mask/conversation.ts";
 
 /** Without a session, the entry only remembers that one was closed. */
 interface Entry {
@@ -66,7 +66,11 @@ export class Sessions implements SessionStore {
     return Math.min(...this.#entries().map(([, entry]) => entry.due));
   }
 
-  async closeIdle(before = Date.now()): Promise<void> {
+  count(): number {
+    return this.#entries().filter(([, entry]) => entry.session).length;
+  }
+
+  async closeIdle(before: number): Promise<void> {
     const closing = this.#entries().flatMap(([key, { session, due }]) => {
       if (due > before) return [];
       if (session) this.#kv.put(key, { due: Date.now() + REMEMBER_LOSS_MS });

@@ -64,6 +64,7 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
     definition,
     server,
     stateful: server.stateful,
+    reportsProgress: true,
     labels: own.labels ?? options.labels,
     ...effectTraits(own.effect ?? (hints.readOnlyHint === true ? "read" : "write"), {
       idempotent: own.idempotent ?? (hints.idempotentHint === true || undefined),

@@ -1,8 +1,9 @@
+import { conversationOf } from "../../mask/conversation.ts";
+import type { StoredSession } from "../../mask/conversation.ts";
 import { MaskError, toMaskError } from "../../mask/errors.ts";
 import { addSecret } from "../../mask/redact.ts";
 import type { ToolResult } from "../../mask/result.ts";
-import { conversationOf, identityOf } from "../../mask/slots.ts";
-import type { StoredSession } from "../../mask/slots.ts";
+import { identityOf } from "../../mask/slots.ts";
 import { connectionHeaders, readValue } from "../connection.ts";
 import { fnContext } from "../fn.ts";
 import type { Attachment, Link, Visit } from "./link.ts";

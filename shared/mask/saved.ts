@@ -1,0 +1,67 @@
+import type * as v from "valibot";
+import type { Call } from "./call.ts";
+import { conversationOf } from "./conversation.ts";
+import { invalid, MaskError } from "./errors.ts";
+import type { SystemArg } from "./operation.ts";
+import { check, trusted } from "./shape.ts";
+import { identityOf } from "./slots.ts";
+
+export interface SavedOptions<Schema extends v.GenericSchema = v.GenericSchema> {
+  /** Its key in the conversation, the same in every Worker. */
+  name: string;
+  /** Of JSON data. */
+  schema: Schema;
+  /** What the model is told while there is no value, such as which tool to call first. */
+  missing: string;
+  /** Default: as long as the conversation. */
+  keepMs?: number;
+}
+
+export interface Saved<Value = unknown, Input = unknown> extends SystemArg<Value> {
+  readonly saved: SavedOptions<v.GenericSchema<Input, Value>>;
+}
+
+const MAX_SIZE = 65_536;
+
+/** A system argument that one mask saves to the conversation and a later one takes. */
+export function savedValue<Schema extends v.GenericSchema>(
+  options: SavedOptions<Schema>,
+): Saved<v.InferOutput<Schema>, v.InferInput<Schema>> {
+  const { name, schema, missing } = options;
+  if (!name || !missing)
+    invalid("savedValue", "set `name`, and `missing`, which tells the model what to do first.");
+  return {
+    kind: "system",
+    identity: false,
+    needs: [],
+    saved: options,
+    resolve(call) {
+      const { value, problems } = check(schema, call.saved?.get(name));
+      if (problems) throw new MaskError("refused", {}, missing);
+      return value;
+    },
+  };
+}
+
+export async function loadSaved(call: Call): Promise<void> {
+  call.saved = new Map(Object.entries(await conversationOf(call).load(identityOf(call))));
+}
+
+/** Stores what a mask has saved, once it has succeeded. `undefined` forgets a value. */
+export async function storeSaved(pending: ReadonlyMap<Saved, unknown>, call: Call): Promise<void> {
+  const changes = [...pending].map(([{ saved }, given]) => {
+    const { name, schema, keepMs } = saved;
+    if (given === undefined) return { name };
+    const text = JSON.stringify(given);
+    if (text.length > MAX_SIZE)
+      throw new MaskError("internal", {
+        detail: `The saved value ${name} is over ${MAX_SIZE} characters.`,
+      });
+    const value: unknown = JSON.parse(text);
+    trusted(check(schema, value), "internal", `The saved value ${name}`);
+    return { name, value, keepMs };
+  });
+  await conversationOf(call).save(identityOf(call), changes);
+  for (const { name, value } of changes) call.saved?.set(name, value);
+  for (const arg of call.system.keys()) if (arg.saved) call.system.delete(arg);
+}

@@ -1,0 +1,68 @@
+import type { Call } from "../mask/call.ts";
+import { unapproved } from "../mask/confirm.ts";
+import { conversationOf } from "../mask/conversation.ts";
+import { MaskError } from "../mask/errors.ts";
+import { identityOf } from "../mask/slots.ts";
+import { hashKey } from "../policy/keys.ts";
+
+const KEEP_MS = 10 * 60_000;
+const QUESTION = "approval";
+
+/** The parts of a `tools/call` that take part in an elicitation. */
+export interface ApprovalRequest {
+  legacy: boolean;
+  elicitation?: { form?: unknown; url?: unknown };
+  state: unknown;
+  responses?: Record<string, unknown>;
+}
+
+export interface Elicitation {
+  inputRequests: Record<string, object>;
+  requestState: string;
+}
+
+/** Asks by an `input_required` result, which it hands to `ask`, and checks the client's retry. */
+export function approver(
+  request: ApprovalRequest,
+  ask: (elicitation: Elicitation) => void,
+): NonNullable<Call["approve"]> {
+  return async (question, call) => {
+    const { legacy, elicitation, state, responses } = request;
+    if (legacy)
+      throw unapproved(
+        "this client speaks an MCP revision before 2026-07-28, in which a stateless server cannot ask",
+      );
+    if (!elicitation || (elicitation.url && !elicitation.form))
+      throw unapproved("this client does not support form elicitation");
+    const conversation = conversationOf(call);
+    // The approval is for these words, and for the values behind them that the person never sees.
+    const digest = await hashKey(
+      JSON.stringify([
+        question,
+        identityOf(call),
+        [...call.system.values()],
+        [...(call.saved ?? [])],
+      ]),
+    );
+    if (typeof state === "string") {
+      if (!(await conversation.redeem(digest, state))) {
+        throw unapproved(
+          "the one that came has expired, was used before or was for other arguments. Call again to ask anew",
+        );
+      }
+      const answer = responses?.[QUESTION] as
+        | { action?: string; content?: { approve?: unknown } }
+        | undefined;
+      return answer?.action === "accept" && answer.content?.approve === true;
+    }
+    const properties = { approve: { type: "boolean", title: "Approve" } };
+    const params = {
+      mode: "form",
+      message: question,
+      requestedSchema: { type: "object", properties, required: ["approve"] },
+    };
+    const requestState = await conversation.offer(digest, KEEP_MS);
+    ask({ inputRequests: { [QUESTION]: { method: "elicitation/create", params } }, requestState });
+    throw new MaskError("asking");
+  };
+}

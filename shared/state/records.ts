@@ -1,0 +1,80 @@
+import type { SyncKvStorage } from "@cloudflare/workers-types";
+import { sign, verify } from "hono/jwt";
+import type { RecordStore } from "../mask/conversation.ts";
+import type { Label } from "../mask/operation.ts";
+import { brokenRule } from "../mask/taint.ts";
+import type { Seen, TaintRule } from "../mask/taint.ts";
+
+type Values = Record<string, { value: unknown; until?: number }>;
+
+/** A conversation's taint, saved values and approvals. */
+export class Records implements RecordStore {
+  readonly #kv: SyncKvStorage;
+
+  constructor(kv: SyncKvStorage) {
+    this.#kv = kv;
+  }
+
+  async mark(labels: readonly Label[], source: string, rules: readonly TaintRule[]): Promise<Seen> {
+    const seen = this.#kv.get<Seen>("record:seen") ?? {};
+    const fresh = labels.filter((label) => !Object.hasOwn(seen, label));
+    if (fresh.length > 0 && !brokenRule({ rules }, Object.keys(seen), labels)) {
+      this.#kv.put("record:seen", {
+        ...seen,
+        ...Object.fromEntries(fresh.map((label) => [label, source])),
+      });
+    }
+    return seen;
+  }
+
+  async load(identity: string): Promise<Record<string, unknown>> {
+    const values = Object.entries(this.#kv.get<Values>(`record:saved:${identity}`) ?? {});
+    const live = values.filter(([, { until = Infinity }]) => until > Date.now());
+    return Object.fromEntries(live.map(([name, { value }]) => [name, value]));
+  }
+
+  async save(identity: string, changes: Parameters<RecordStore["save"]>[1]): Promise<void> {
+    const values = this.#kv.get<Values>(`record:saved:${identity}`) ?? {};
+    for (const { name, value, keepMs } of changes) {
+      if (value === undefined) delete values[name];
+      else values[name] = { value, until: keepMs === undefined ? undefined : Date.now() + keepMs };
+    }
+    this.#kv.put(`record:saved:${identity}`, values);
+  }
+
+  offer(digest: string, keepMs: number): Promise<string> {
+    return sign(
+      { digest, id: crypto.randomUUID(), exp: Math.ceil((Date.now() + keepMs) / 1000) },
+      this.#key(),
+      "HS256",
+    );
+  }
+
+  async redeem(digest: string, token: string): Promise<boolean> {
+    const claims = await verify(token, this.#key(), "HS256").catch(() => undefined);
+    const used = `record:used:${String(claims?.id)}`;
+    if (claims?.digest !== digest || this.#kv.get(used)) return false;
+    this.#kv.put(used, true);
+    return true;
+  }
+
+  /** For operators, so it names saved values and does not show them. */
+  summary(): { seen: Seen; saved: string[] } {
+    const saved = [...this.#kv.list<Values>({ prefix: "record:saved:" })].flatMap(([, values]) =>
+      Object.keys(values),
+    );
+    return { seen: this.#kv.get<Seen>("record:seen") ?? {}, saved: [...new Set(saved)] };
+  }
+
+  clear(): void {
+    const keys = Array.from(this.#kv.list({ prefix: "record:" }), ([key]) => key);
+    for (const key of keys) this.#kv.delete(key);
+  }
+
+  /** Each conversation signs with a key of its own, so there is no secret to configure. */
+  #key(): string {
+    if (!this.#kv.get("record:key"))
+      this.#kv.put("record:key", crypto.randomUUID() + crypto.randomUUID());
+    return this.#kv.get<string>("record:key")!;
+  }
+}
