@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { transform } from "esbuild";
 import { isRecord } from "../../shared/mask/json-schema.ts";
 import type { Lock } from "../../shared/upstreams/mcp/options.ts";
@@ -35,7 +36,9 @@ function isNames(value: unknown): boolean {
 export async function readLock(path: string): Promise<LockFile | undefined> {
   if (!existsSync(path)) return undefined;
   const advice = "Restore it from version control, or delete it to pin afresh";
-  const { default: lock } = await transform(readFileSync(path), { loader: "ts", format: "esm" })
+  const { default: lock } = await readFile(path)
+    .then((bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes))
+    .then((text) => transform(text, { loader: "ts", format: "esm" }))
     .then(({ code }) => importCode(code, path))
     .catch((cause: unknown) => {
       throw new Error(`${path} is not valid TypeScript in UTF-8. ${advice}`, { cause });
