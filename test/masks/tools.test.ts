@@ -15,6 +15,8 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["notify", 150, ["egress"]],
   ["jira", 250, ["egress", "private"]],
   ["gitea", 300, ["private", "untrusted"]],
+  ["spec-reviewer", 1200, ["private", "untrusted"]],
+  ["github", 450, ["private", "untrusted"]],
 ];
 
 const sites = new Map<string, Served["toolmask"]>();

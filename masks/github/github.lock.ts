@@ -1,0 +1,51 @@
+// Written by hand, with only the arguments that the masks use. `toolmask pin` replaces it.
+const text = { type: "string" } as const;
+const number = { type: "number" } as const;
+const texts = { type: "array", items: text } as const;
+const page = { type: "number", minimum: 1 } as const;
+const reads = { readOnlyHint: true } as const;
+
+export default {
+  format: 1,
+  tools: {
+    add_issue_comment: {
+      inputSchema: {
+        type: "object",
+        properties: { owner: text, repo: text, issue_number: number, body: { type: "string", minLength: 1 } },
+        required: ["owner", "repo", "issue_number"],
+      },
+    },
+    get_file_contents: {
+      annotations: reads,
+      inputSchema: {
+        type: "object",
+        properties: { owner: text, repo: text, path: text, fields: texts },
+        required: ["owner", "repo"],
+      },
+    },
+    issue_read: {
+      annotations: reads,
+      inputSchema: {
+        type: "object",
+        properties: { owner: text, repo: text, method: { type: "string", enum: ["get", "get_comments"] }, issue_number: number, page },
+        required: ["method", "owner", "repo", "issue_number"],
+      },
+    },
+    list_issues: {
+      annotations: reads,
+      inputSchema: {
+        type: "object",
+        properties: { owner: text, repo: text, state: { type: "string", enum: ["OPEN", "CLOSED"] }, labels: texts, after: text, fields: texts },
+        required: ["owner", "repo"],
+      },
+    },
+    search_issues: {
+      annotations: reads,
+      inputSchema: {
+        type: "object",
+        properties: { owner: text, repo: text, query: text, page, fields: texts },
+        required: ["query"],
+      },
+    },
+  },
+} as const;

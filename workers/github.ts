@@ -1,0 +1,4 @@
+import { serve } from "toolmask";
+import { readRepository } from "../masks/github/repository.ts";
+
+export default serve({ name: "github", masks: readRepository });
