@@ -48,28 +48,30 @@ const tools: Record<string, (args: any, request: any) => unknown> = {
 };
 
 console.log("a banner that is no JSON");
+async function handle(line: string) {
+  const request = JSON.parse(line);
+  const { id, method, params } = request;
+  if (!method) asked.get(id)(request);
+  else if (method === "notifications/cancelled") cancelled.push(waiting.get(params.requestId));
+  else if (method === "initialize") {
+    const serverInfo = { name: "test", version: "1" };
+    send({
+      id,
+      result: {
+        protocolVersion: params.protocolVersion,
+        capabilities: { tools: {} },
+        serverInfo,
+      },
+    });
+  } else if (method === "tools/list") {
+    const inputSchema = { type: "object", properties: { text: { type: "string" } } };
+    send({ id, result: { tools: Object.keys(tools).map((name) => ({ name, inputSchema })) } });
+  } else if (method === "tools/call") {
+    const text = JSON.stringify(await tools[params.name]!(params.arguments ?? {}, request));
+    send({ id, result: { content: [{ type: "text", text }] } });
+  }
+}
+
 createInterface({ input: process.stdin })
   .on("close", () => process.exit())
-  .on("line", async (line) => {
-    const request = JSON.parse(line);
-    const { id, method, params } = request;
-    if (!method) asked.get(id)(request);
-    else if (method === "notifications/cancelled") cancelled.push(waiting.get(params.requestId));
-    else if (method === "initialize") {
-      const serverInfo = { name: "test", version: "1" };
-      send({
-        id,
-        result: {
-          protocolVersion: params.protocolVersion,
-          capabilities: { tools: {} },
-          serverInfo,
-        },
-      });
-    } else if (method === "tools/list") {
-      const inputSchema = { type: "object", properties: { text: { type: "string" } } };
-      send({ id, result: { tools: Object.keys(tools).map((name) => ({ name, inputSchema })) } });
-    } else if (method === "tools/call") {
-      const text = JSON.stringify(await tools[params.name]!(params.arguments ?? {}, request));
-      send({ id, result: { content: [{ type: "text", text }] } });
-    }
-  });
+  .on("line", (line) => void handle(line));

@@ -31,7 +31,7 @@ test("any text and any key survive the lock file, which hides no character", asy
   const property = fc.asyncProperty(fc.array(fc.tuple(word, word)), async (pairs) => {
     const lock = pinned(object(Object.fromEntries(pairs.map(([key, title]) => [key, { title }]))));
     const written = lockText(lock);
-    expect(written.replaceAll("\n", "")).not.toMatch(/[\p{C}\u2028\ufe0f]/u);
+    expect(written.replaceAll("\n", "")).not.toMatch(/\p{C}|\u2028|\ufe0f/u);
     expect(JSON.stringify(await readLock(save(written)))).toBe(JSON.stringify(lock));
   });
   await fc.assert(property, { seed: 1, numRuns: 60 });
@@ -101,6 +101,7 @@ test("a required argument is drift for as long as it is held back", () => {
   expect(updateLock(lock, now).changes).toMatchObject([{ breaking: true }]);
 });
 
+const closed = { additionalProperties: false };
 const input = (schema: object) => ({ inputSchema: object({ description: schema }) });
 
 test.for([
@@ -117,6 +118,7 @@ test.for([
   [{ outputSchema: object({ a: text }) }, { outputSchema: object({}) }, [true]],
   [{ outputSchema: { required: ["a"] } }, { outputSchema: {} }, [true]],
   [{ outputSchema: object({}) }, { outputSchema: object({ a: text }) }, [false]],
+  [{ outputSchema: object({}, closed) }, { outputSchema: object({ a: text }, closed) }, [true]],
   [{ annotations: { readOnlyHint: true } }, {}, [true]],
 ] as const)("%j to %j breaks: %j", ([before, after, breaking]) => {
   expect(compare(before, after).map((difference) => difference.breaking)).toEqual(breaking);

@@ -17,9 +17,9 @@ const tool = (name: string, properties: object = { query: text }, more = {}) => 
 });
 
 /** A project over a server that lists one tool a page. */
-async function project() {
+async function project(more = "") {
   const server = { tools: [tool("first"), tool("search")], endless: false, pages: 0, headers: {} };
-  const origin = await listen(async (request, response) => {
+  async function handle(request: any, response: any) {
     const { id, method, params }: any = await json(request);
     server.headers = request.headers;
     const answer = (result: object) =>
@@ -37,7 +37,8 @@ async function project() {
       tools: server.tools.slice(page, page + 1),
       nextCursor: more ? `${page + 1}` : undefined,
     });
-  });
+  }
+  const origin = await listen((request, response) => void handle(request, response));
   const root = tempProject({
     "wrangler.toml": `compatibility_date = "2026-12-01"
       [env.help]
@@ -50,11 +51,12 @@ async function project() {
       import { wiki } from "./masks/wiki/upstream.ts";
       export default serve({ masks: [narrow(wiki.tools.search, { name: "find_page" })] });`,
     "masks/wiki/upstream.ts": `
-      import { bearer, env, secret } from "toolmask";
+      import { bearer, env, secret, systemArg } from "toolmask";
       import { mcp } from "toolmask/mcp";
       import lock from "./wiki.lock.ts";
       export const wiki = mcp({
         name: "wiki", lock, labels: [], url: env("WIKI_URL"), auth: bearer(secret("WIKI_TOKEN")),
+        ${more}
       });`,
   });
   const path = join(root, "masks/wiki/wiki.lock.ts");
@@ -138,4 +140,13 @@ test("--from and --tool pin a few tools of a saved list", async () => {
   server.tools.push(tool("another"));
   expect((await pin("--check")).code).toBe(0);
   expect(Object.keys((await readLock(path))!.tools)).toEqual(["search"]);
+});
+
+test("-H supplies a system argument", async () => {
+  const { server, pin } = await project(
+    'headers: { "x-space": systemArg({ header: "x-tenant-id" }) }',
+  );
+  expect(await pin()).toMatchObject({ code: 1, stderr: expect.stringContaining("x-tenant-id") });
+  expect((await pin("-H", "x-tenant-id: acme")).code).toBe(0);
+  expect(server.headers).toMatchObject({ "x-space": "acme" });
 });
