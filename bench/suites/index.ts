@@ -5,6 +5,8 @@ import { calls } from "./calls.ts";
 import { cli } from "./cli.ts";
 import { cold } from "./cold.ts";
 import { direct } from "./direct.ts";
+import { jwt } from "./jwt.ts";
 import { lists } from "./lists.ts";
+import { proxy } from "./proxy.ts";
 
-export const suites: Suite[] = [calls, bodies, lists, cold, bundles, direct, cli];
+export const suites: Suite[] = [calls, jwt, bodies, lists, cold, bundles, proxy, direct, cli];

@@ -14,11 +14,17 @@ const script = `export default {
   },
 };`;
 
+/** A Worker with no URL trusts whoever reaches it, so it has none locally either. */
+function hasUrl({ config }: Worker): boolean {
+  return config.workers_dev !== false || Boolean(config.route ?? config.routes?.length);
+}
+
 /**
  * Serves each Worker at /<name>/..., and lists them at /. It has a socket of its own, since
  * Miniflare's front Worker re-encodes responses and does not pass on a client's abort.
  */
-export function router(workers: Worker[], port: number, instance: string): V4WorkerOptions {
+export function router(all: Worker[], port: number, instance: string): V4WorkerOptions {
+  const workers = all.filter(hasUrl);
   return {
     name: ROUTER,
     modules: [{ type: "ESModule", path: "router.js", contents: script }],

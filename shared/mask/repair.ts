@@ -1,15 +1,19 @@
+import { MaskError } from "./errors.ts";
 import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import { parseJson } from "./json.ts";
 import type { Problem } from "./shape.ts";
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
+// Each wrong value costs the validator memory, so their number needs a bound of its own.
+const MAX_VALUES = 100_000;
 
 type Path = (string | number)[];
 
 interface Walk {
   root: JsonSchema;
   problems: Problem[];
+  values: number;
 }
 
 /**
@@ -17,11 +21,18 @@ interface Walk {
  * validation would miss: unknown names, rounded integers and deep nesting.
  */
 export function repair(value: unknown, root: JsonSchema): { value: unknown; problems: Problem[] } {
-  const walk: Walk = { root, problems: [] };
+  const walk: Walk = { root, problems: [], values: 0 };
   return { value: visit(value, branches(root, root), [], walk), problems: walk.problems };
 }
 
 function visit(given: unknown, options: JsonSchema[], path: Path, walk: Walk): unknown {
+  if (++walk.values > MAX_VALUES) {
+    throw new MaskError(
+      "input",
+      {},
+      `The arguments hold over ${MAX_VALUES} values. Send less at a time.`,
+    );
+  }
   const value = admitted(given, options) ? given : convert(given, options);
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     walk.problems.push({ path, message: "too large to be exact as a number" });

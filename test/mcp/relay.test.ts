@@ -113,6 +113,11 @@ describe.each(CLIENTS)("MCP upstreams, through the %s client", (version) => {
     );
   });
 
+  test("a section may be named by its start", async () => {
+    const page = "# Page\na\n# Snapshot r2\nb";
+    expect((await mcp.call("section", { result: text(page) })).text).toBe(page);
+  });
+
   test("an upstream's error stays that error, without secrets or a schema complaint", async () => {
     const answer = await mcp.call("report", {
       result: { ...text("No page for upstream-key"), isError: true },

@@ -43,6 +43,7 @@ export function bodyReader(
     try {
       return trusted(parse(body, text), "response", `The response of ${name}`);
     } catch (error) {
+      if (error instanceof RangeError) throw unreadable("JSON that is nested too deep");
       if (error instanceof MaskError) error.facts.uncertain = true;
       throw error;
     }

@@ -88,10 +88,12 @@ async function conversationLink(visit: Visit, expired?: string): Promise<Opened>
 
   let opened: Link | undefined;
   try {
+    // Read first, so that a missing secret is named as such and starts no session.
+    const context = fnContext(visit.server.options.setup ?? {}, call, visit.signal);
     opened = await link(visit);
     const data: SessionData = {
       attachment: opened.attachment,
-      secrets: await setUp(visit, opened),
+      secrets: await setUp(visit, opened, context),
     };
     const session = { id: found.lease, data, close: await closeRequest(visit, opened.attachment) };
     if (await conversation.publish(key, found.lease, session))
@@ -106,7 +108,11 @@ async function conversationLink(visit: Visit, expired?: string): Promise<Opened>
   }
 }
 
-async function setUp({ server, call, signal }: Visit, opened: Link): Promise<string[]> {
+async function setUp(
+  { server, call }: Visit,
+  opened: Link,
+  context: ReturnType<typeof fnContext>,
+): Promise<string[]> {
   const { name, setup, lock } = server.options;
   const secrets: string[] = [];
   if (!setup) return secrets;
@@ -120,17 +126,17 @@ async function setUp({ server, call, signal }: Visit, opened: Link): Promise<str
   };
   try {
     await setup.run({
-      ...fnContext(setup, call, signal),
+      ...context,
       call: Object.fromEntries(tools) as never,
       hide,
     });
     return secrets;
   } catch (thrown) {
-    const { kind, message, facts } = toMaskError(thrown);
+    const { message, facts } = toMaskError(thrown);
     const detail = `The set-up step of ${name} failed: ${facts.detail ?? message}`;
     // Its tools are unknown to the agent, so their errors are no prompt for it.
     throw new MaskError(
-      kind === "config" ? kind : "unreachable",
+      "unreachable",
       { detail },
       "The service could not be prepared. Try once more, then tell the user.",
     );
