@@ -13,6 +13,8 @@ interface Place {
 }
 
 const sizeOf = (value: unknown): number => JSON.stringify(value)?.length ?? 0;
+const isUrl = (value: unknown): boolean =>
+  typeof value === "string" && /^https?:\/\/\S*$/.test(value);
 
 /** Cuts lists at items and text at lines, as far as `schema` allows, to `room` characters of JSON. */
 export function cutData<Data>(data: Data, schema: JsonSchema, room: number, cuts: string[]): Data {
@@ -62,7 +64,7 @@ function cut(value: unknown, room: number, at: Place): unknown {
 
 function cutString(text: string, room: number, { schemas, path, cuts }: Place): string {
   const formatted = schemas.some((schema) => schema.pattern ?? schema.format ?? schema.enum);
-  if (formatted || text.length < MIN_TEXT) return text;
+  if (formatted || text.length < MIN_TEXT || isUrl(text)) return text;
   // A cut at a line keeps a quarter at least, and a character may take two units.
   const least = Math.max(0, ...schemas.map((schema) => (schema.minLength ?? 0) * 8));
   let length = Math.min(text.length, room);
@@ -106,7 +108,8 @@ function share<Key extends string | number>(
   place: Place,
 ): [Key, unknown][] {
   let room = total;
-  const bySize = entries.map((entry) => ({ entry, size: sizeOf(entry[1]) }));
+  // What cannot be cut goes first, so that the others make room for it.
+  const bySize = entries.map((entry) => ({ entry, size: isUrl(entry[1]) ? 0 : sizeOf(entry[1]) }));
   bySize.sort((a, b) => a.size - b.size);
   bySize.forEach(({ entry }, index) => {
     const [key, value] = entry;

@@ -1,3 +1,4 @@
+import { modern } from "./dialect.ts";
 import { isRecord, resolveRef } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 
@@ -54,9 +55,10 @@ export function compact(root: JsonSchema): JsonSchema {
   const names = new Map<string, string>();
   const rewrite = (schema: JsonSchema): JsonSchema => {
     const { $defs: _, definitions: __, $schema: ___, $comment: ____, $ref, ...rest } = schema;
-    const own = mapSchemas(rest, rewrite);
+    const own = modern(mapSchemas(rest, rewrite));
     if (!$ref) return tidy(own);
     const target = resolveRef($ref, root);
+    if (typeof target === "boolean") return target ? own : { not: {} };
     if (!isRecord(target) || target === root) return { $ref, ...own };
     const annotates = Object.keys(own).every((key) => ANNOTATION.test(key));
     if (uses.get($ref) === 1 && annotates) return { ...rewrite(target), ...own };
@@ -71,6 +73,12 @@ export function compact(root: JsonSchema): JsonSchema {
   };
   const schema = rewrite(root);
   return names.size > 0 ? { ...schema, $defs } : schema;
+}
+
+/** Formats only annotate in 2020-12, and validators that enforce them differ on the rules. */
+export function withoutFormats(schema: JsonSchema): JsonSchema {
+  const { format: _, ...rest } = schema;
+  return mapSchemas(rest, withoutFormats);
 }
 
 function tidy(schema: JsonSchema): JsonSchema {

@@ -60,7 +60,14 @@ function spread(schema: JsonSchema, root: JsonSchema, refs: string[]): JsonSchem
 
 function merge(a: JsonSchema, b: JsonSchema): JsonSchema {
   const merged = { ...b, ...a };
-  if (a.properties && b.properties) merged.properties = { ...a.properties, ...b.properties };
+  if (a.properties && b.properties) {
+    merged.properties = { ...a.properties, ...b.properties };
+    for (const [name, first] of Object.entries(a.properties)) {
+      const second = merged.properties[name];
+      if (first !== second && isRecord(first) && isRecord(second))
+        merged.properties[name] = merge(second, first);
+    }
+  }
   if (a.required && b.required) merged.required = [...a.required, ...b.required];
   return merged;
 }
@@ -81,10 +88,12 @@ export function memberBranches(
   key: string | number,
   root: JsonSchema,
 ): JsonSchema[] {
-  return parents.flatMap((parent) => {
+  const found = parents.flatMap((parent) => {
     const member = memberSchema(parent, key);
     return member === false ? [] : branches(member === true ? {} : member, root);
   });
+  // The forms of a recursive union would double at each level.
+  return found.length > 1 ? [...new Set(found)] : found;
 }
 
 function memberSchema(parent: JsonSchema, key: string | number): JsonSchema | boolean {

@@ -1,6 +1,7 @@
 import { Validator } from "@cfworker/json-schema";
 import type { OutputUnit } from "@cfworker/json-schema";
-import { mapSchemas } from "./compact.ts";
+import { mapSchemas, withoutFormats } from "./compact.ts";
+import { modern } from "./dialect.ts";
 import { resolveRef } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import type { Problem, Shape } from "./shape.ts";
@@ -11,22 +12,26 @@ const CONTAINERS =
 
 /** A shape from JSON Schema. Its validator needs no `eval`, and is made on first use. */
 export function jsonShape(json: JsonSchema): Shape {
+  let schema: JsonSchema | undefined;
   let validator: Validator | undefined;
   return {
     json,
     check(given) {
-      validator ??= new Validator(checkable(json) as object, "2020-12", false);
+      schema ??= checkable(withoutFormats(json));
+      validator ??= new Validator(schema as object, "2020-12", false);
       // The validator throws on `undefined`, which code leaves in objects.
       const value: unknown = JSON.parse(JSON.stringify(given ?? null));
       const { valid, errors } = validator.validate(value);
-      return valid ? { value } : { problems: problemsOf(errors, json) };
+      return valid ? { value } : { problems: problemsOf(errors, schema) };
     },
   };
 }
 
 /** A copy, since the validator marks its schema, without patterns of other regex dialects. */
 function checkable(schema: JsonSchema): JsonSchema {
-  const copy = mapSchemas(schema, checkable);
+  // A reference may point into a tuple's `items`, so those stay where they are.
+  const mapped = mapSchemas(schema, checkable);
+  const copy = Array.isArray(mapped.items) ? mapped : modern(mapped);
   try {
     if (typeof copy.pattern === "string") RegExp(copy.pattern, "u");
   } catch {

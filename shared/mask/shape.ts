@@ -3,7 +3,7 @@ import type { ConversionConfig } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { invalid, MaskError } from "./errors.ts";
 import type { ErrorKind } from "./errors.ts";
-import { jsonType, pathText } from "./json-schema.ts";
+import { branches, jsonType, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import { findOpenShape, schemaParts } from "./schema-parts.ts";
 
@@ -101,14 +101,24 @@ const overrideAction: ConversionConfig["overrideAction"] = (context) => {
   return jsonSchema;
 };
 
+/** No value fits two closed objects, so an intersection of objects is written as one. */
+function joined(json: JsonSchema): JsonSchema {
+  if (json.allOf?.some((part) => part.$ref)) return json;
+  const forms = branches(json, {});
+  if (!forms.every((form) => form.properties)) return json;
+  const options = forms.map((form) => ({ ...form, required: [...new Set(form.required)] }));
+  return options.length === 1 ? options[0]! : { anyOf: options };
+}
+
 const CONVERSIONS: Record<"input" | "output", ConversionConfig> = {
   input: {
     target: "draft-2020-12",
     typeMode: "input",
     overrideAction,
     overrideSchema: ({ valibotSchema, jsonSchema }) => {
-      if (!("entries" in valibotSchema)) return null;
       const json = jsonSchema as JsonSchema;
+      if (valibotSchema.type === "intersect") return joined(json) as typeof jsonSchema;
+      if (!("entries" in valibotSchema)) return null;
       if (valibotSchema.type === "object") json.additionalProperties = false;
       for (const [key, entry] of Object.entries(valibotSchema.entries as v.ObjectEntries)) {
         // The converter stops at a transform, and would lose a description after it.

@@ -10,6 +10,8 @@ export interface Edit {
   members: Map<string, Edit>;
   /** The base takes a list here. Known once the schema has been edited. */
   list?: boolean;
+  /** An object is made here for its members' defaults, if the model leaves it out. Known then too. */
+  implied?: boolean;
 }
 
 export function editTree(specs: Readonly<Record<string, ArgumentSpec>>): Edit {
@@ -34,11 +36,16 @@ export function forcesValue(edit: Edit): boolean {
   return isFilled(edit.spec) || (!edit.list && [...edit.members.values()].some(forcesValue));
 }
 
+/** Whether the spec requires this argument or one inside it. */
+export function isRequired(edit: Edit): boolean {
+  return edit.spec.required === true || (!edit.list && [...edit.members.values()].some(isRequired));
+}
+
 /** Turns the model's arguments into the base's: renamed back, defaulted and filled in. */
 export function toBase(value: unknown, edit: Edit, system: Record<string, unknown>): unknown {
   if (edit.members.size === 0) return value;
   if (Array.isArray(value)) return value.map((item) => toBase(item, edit, system));
-  if (!isRecord(value) && !forcesValue(edit)) return value;
+  if (!isRecord(value) && !forcesValue(edit) && !edit.implied) return value;
   const given = isRecord(value) ? value : {};
   const base = new Map(Object.entries(given));
   for (const [name, { spec }] of edit.members) {

@@ -3,7 +3,8 @@ import { admits, branches, isRecord } from "../mask/json-schema.ts";
 import type { JsonSchema } from "../mask/json-schema.ts";
 import { jsonShape } from "../mask/json-shape.ts";
 import { problemText } from "../mask/shape.ts";
-import { allEdits, forcesValue } from "./edits.ts";
+import type { Problem } from "../mask/shape.ts";
+import { allEdits, forcesValue, isRequired } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { isFilled, isHidden } from "./spec.ts";
 import type { Refuse } from "./spec.ts";
@@ -80,7 +81,8 @@ function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
     const demands = forced
       ? branches(narrowed, context.root).every((one) => one.required?.length)
       : needed;
-    if (spec.default === undefined && (spec.required || demands)) required.push(shown);
+    if (spec.default === undefined && (demands || (member && isRequired(member))))
+      required.push(shown);
   }
   const { patternProperties: _, examples: __, default: ___, ...rest } = schema;
   // Left open, the object would let the model send a hidden member after all.
@@ -100,8 +102,13 @@ function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSche
     (key) => spec[key] !== undefined,
   );
   if (spec.enum || limits.length > 0) {
+    const options = branches(schema, context.root);
+    for (const value of spec.enum ?? []) {
+      const what = `${JSON.stringify(value)} in the enum of "${where}"`;
+      mustFit(value, union(options.map(enumTarget), {}), what, context);
+    }
     schema = union(
-      branches(schema, context.root).map((option) => shrink(option, edit, limits, context)),
+      options.flatMap((option) => shrink(option, edit, limits, context)),
       original,
     );
     const { default: kept } = original;
@@ -139,7 +146,15 @@ function editInside(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
   });
   if (options.length === 0)
     context.refuse(`no form of "${edit.path.join(".")}" has all the members that are edited.`);
-  return union(options, schema);
+  const members = [...edit.members.values()];
+  edit.implied =
+    !edit.list &&
+    members.some((member) => member.implied || member.spec.default !== undefined) &&
+    options.some((option) => !option.required?.length);
+  // `null` often means "clear this", so it stays wherever no member must be sent.
+  const nullable = branches(schema, context.root).some((one) => one.type && admits(one, "null"));
+  const needed = edit.implied || forcesValue(edit) || (!edit.list && members.some(isRequired));
+  return union(nullable && !needed ? [...options, { type: "null" }] : options, schema);
 }
 
 function union(options: JsonSchema[], { description }: JsonSchema): JsonSchema {
@@ -157,7 +172,7 @@ function shrink(
   { spec, path }: Edit,
   limits: LimitName[],
   context: Context,
-): JsonSchema {
+): JsonSchema[] {
   const where = path.join(".");
   const shrunk = { ...option };
   for (const key of limits) {
@@ -169,13 +184,24 @@ function shrink(
     }
     shrunk[key] = limit;
   }
-  if (!spec.enum || option.type === "null") return shrunk;
-  const target = isRecord(option.items) ? option.items : option;
-  for (const value of spec.enum)
-    mustFit(value, target, `${JSON.stringify(value)} in the enum of "${where}"`, context);
-  return target === option
-    ? { ...shrunk, enum: spec.enum }
-    : { ...shrunk, items: { ...target, enum: spec.enum } };
+  if (!spec.enum || option.type === "null") return [shrunk];
+  const target = enumTarget(option);
+  const values = spec.enum.filter((value) => !misfits(value, target, context.root));
+  if (values.length === 0) return [];
+  return [
+    target === option
+      ? { ...shrunk, enum: values }
+      : { ...shrunk, items: { ...target, enum: values } },
+  ];
+}
+
+/** An enum on a list applies to its items. */
+function enumTarget(option: JsonSchema): JsonSchema {
+  return isRecord(option.items) ? option.items : option;
+}
+
+function misfits(value: unknown, schema: JsonSchema, root: JsonSchema): Problem[] | undefined {
+  return jsonShape({ $defs: root.$defs ?? {}, ...schema }).check(value).problems;
 }
 
 function mustFit(
@@ -184,11 +210,6 @@ function mustFit(
   what: string,
   { root, refuse }: Context,
 ): void {
-  const { $defs, definitions } = root;
-  const { problems } = jsonShape({
-    $defs: $defs ?? {},
-    definitions: definitions ?? {},
-    ...schema,
-  }).check(value);
+  const problems = misfits(value, schema, root);
   if (problems) refuse(`${what} is not valid: ${problems.map(problemText).join("; ")}.`);
 }

@@ -1,3 +1,4 @@
+import { withoutFormats } from "../mask/compact.ts";
 import { MaskError } from "../mask/errors.ts";
 import { hasPath, splitPath } from "../mask/field-path.ts";
 import { isRecord } from "../mask/json-schema.ts";
@@ -11,14 +12,15 @@ import { trusted } from "../mask/shape.ts";
 import { pickData, pickSchema, pickTree } from "./pick.ts";
 import { pickSections } from "./sections.ts";
 import type { NarrowSpec, Refuse } from "./spec.ts";
+import { dropUndeclared } from "./undeclared.ts";
 
 type Output = Pick<MaskDefinition, "output" | "structured" | "relays" | "present">;
 
-function pickedSchema(schema: JsonSchema, paths: string[], refuse: Refuse): JsonSchema {
+function pickedSchema(schema: JsonSchema, paths: string[], refuse: Refuse, hint = ""): JsonSchema {
   const unknown = paths.find((path) => !hasPath(schema, splitPath(path.replace(/\?$/, ""))));
   if (unknown)
     refuse(
-      `the output has no field "${unknown}". The fields are: ${Object.keys(schema.properties ?? {}).join(", ")}.`,
+      `the output has no field "${unknown}". The fields are: ${Object.keys(schema.properties ?? {}).join(", ") || "none"}.${hint}`,
     );
   const { $defs, definitions } = schema;
   return {
@@ -57,7 +59,9 @@ export function resultOutput(
 ): Output {
   if (spec.pick && spec.sections) refuse("set `pick` or `sections`, not both.");
   const schema = spec.from || spec.sections || declared?.type !== "object" ? undefined : declared;
-  const json = schema && spec.pick ? pickedSchema(schema, spec.pick, refuse) : schema;
+  const hint = ' To pick what the schema does not declare, set `from: "text"`.';
+  const picked = schema && spec.pick ? pickedSchema(schema, spec.pick, refuse, hint) : schema;
+  const json = picked && withoutFormats(picked);
   const shape = json && jsonShape(json);
   const picks = spec.pick && pickTree(spec.pick);
   // Dropped blocks often stand in the structured form too.
@@ -82,7 +86,12 @@ export function resultOutput(
       content = withText(pickSections(texts.join("\n"), spec.sections) || "Done.");
     else if (data && texts.length === 0 && content.length === 0)
       content = withText(JSON.stringify(data));
-    if (shape && structured) trusted(shape.check(data), "response", "The structured result");
+    if (shape && structured && shape.check(data).problems) {
+      // The upstream may have gained a field since it was pinned.
+      data = dropUndeclared(data, shape.json);
+      trusted(shape.check(data), "response", "The structured result");
+      content = withText(JSON.stringify(data));
+    }
     const kept = content.filter((block) => kinds?.includes(block.type) ?? true);
     return {
       content: kept.map((block) => cleanBlock(block, spec.keep)),
@@ -105,11 +114,13 @@ export function resultOutput(
   };
 }
 
+/** Some servers send a list as one block for each item. */
 function jsonIn(texts: string[]): unknown {
-  for (const text of texts) {
+  const found = texts.flatMap((text) => {
     const data = parseJson(text);
-    if (isRecord(data) || Array.isArray(data)) return mayRound(text) ? parseExact(text) : data;
-  }
+    return isRecord(data) || Array.isArray(data) ? [mayRound(text) ? parseExact(text) : data] : [];
+  });
+  if (found.length > 0) return found.length === 1 ? found[0] : found;
   throw new MaskError("response", { detail: "The result has no JSON to pick from." });
 }
 

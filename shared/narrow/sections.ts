@@ -10,11 +10,11 @@ export function pickSections(text: string, headings: readonly string[]): string 
   let fence: string | undefined;
   let keptLevel = 0;
   const lines = text.split(/\r?\n/).filter((line) => {
-    const [, marks, info] = /^ {0,3}(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
+    const [, marks, info] = /^ {0,3}(`{3,}(?!`)(?=[^`]*$)|~{3,})(.*)$/s.exec(line) ?? [];
     if (fence) fence = marks?.startsWith(fence) && !info!.trim() ? undefined : fence;
     else if (marks) fence = marks;
     else {
-      const [, hashes, heading] = /^ {0,3}(#{1,6})[ \t](.*)$/.exec(line) ?? [];
+      const [, hashes, heading] = /^ {0,3}(#{1,6})[ \t](.*)$/s.exec(line) ?? [];
       if (hashes && hashes.length <= keptLevel) keptLevel = 0;
       for (const name of hashes ? wanted.filter((one) => fits(one, title(heading!))) : []) {
         keptLevel ||= hashes!.length;
