@@ -70,8 +70,18 @@ export interface Call extends CallSource {
 }
 
 export function startCall(source: CallSource): Call {
+  // Spelt out, since a spread with further members is many times slower.
+  const { env, caller, headers, meta, slots, signal, waitUntil, given, raw } = source;
   return {
-    ...source,
+    env,
+    caller,
+    headers,
+    meta,
+    slots,
+    signal,
+    waitUntil,
+    given,
+    raw,
     system: new Map(),
     secrets: new Set(),
     notices: [],

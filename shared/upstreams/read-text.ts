@@ -1,35 +1,51 @@
 const decoder = new TextDecoder();
-const FIRST_READ = 16_384;
+const FIRST_BUFFER = 16_384;
+const MAX_SPARE_BYTES = 16 * 1024 * 1024;
 // In workerd one read that fills the buffer costs a fraction of a loop. Node throws on a short one.
 const WHOLE_READS = "readAtLeast" in ReadableStreamBYOBReader.prototype;
 
-/**
- * Reads a body as text, or gives `undefined` once it passes `maxBytes`. `Content-Length` only sizes
- * the buffer, since a compressed body can be far longer than it says.
- */
-export async function readText(
-  message: Pick<Response, "body" | "headers">,
+// A new buffer for each body costs more than reading it.
+const spare: Uint8Array<ArrayBuffer>[] = [];
+let spareBytes = 0;
+
+/** Reads a body as text, or gives `undefined` once it is known to pass `maxBytes`. */
+export function readText(
+  message: Request | Response,
   maxBytes: number,
 ): Promise<string | undefined> {
-  if (!message.body) return "";
-  const reader = message.body.getReader({ mode: "byob" });
-  const declared =
-    Math.max(0, Math.trunc(Number(message.headers.get("content-length")))) || FIRST_READ;
-  let buffer = new Uint8Array(Math.min(declared, maxBytes) + 1);
-  for (let filled = 0; ;) {
-    const min = WHOLE_READS ? buffer.length - filled : 1;
-    const { value } = await reader.read(buffer.subarray(filled), { min });
-    const read = value?.length ?? 0;
-    if (value) buffer = new Uint8Array(value.buffer);
-    filled += read;
-    if (read < min) return decoder.decode(buffer.subarray(0, filled));
-    if (filled < buffer.length) continue;
-    if (filled > maxBytes) {
-      reader.cancel().catch(() => {});
-      return undefined;
+  const declared = message.headers.get("content-length");
+  // HTTP holds a body to its declared length, but a compressed one can be far longer than that.
+  if (declared === null || message.headers.has("content-encoding"))
+    return readCounted(message.body, maxBytes);
+  return Number(declared) <= maxBytes ? message.text() : readCounted(message.body, -1);
+}
+
+async function readCounted(body: Response["body"], maxBytes: number): Promise<string | undefined> {
+  if (!body) return "";
+  const reader = body.getReader({ mode: "byob" });
+  spareBytes -= spare.at(-1)?.length ?? 0;
+  let buffer: Uint8Array<ArrayBuffer> = spare.pop() ?? new Uint8Array(FIRST_BUFFER);
+  let filled = 0;
+  while (filled <= maxBytes) {
+    if (filled === buffer.length) {
+      const larger = new Uint8Array(Math.min(filled * 4, maxBytes + 1));
+      larger.set(buffer);
+      buffer = larger;
     }
-    const larger = new Uint8Array(Math.min(Math.max(filled * 4, FIRST_READ), maxBytes + 1));
-    larger.set(buffer);
-    buffer = larger;
+    const view: Uint8Array<ArrayBuffer> = buffer.subarray(filled, maxBytes + 1);
+    const min = WHOLE_READS ? view.length : 1;
+    const { value } = await reader.read(view, { min });
+    if (value) buffer = new Uint8Array(value.buffer);
+    filled += value?.length ?? 0;
+    if (value && value.length >= min) continue;
+
+    const text = decoder.decode(buffer.subarray(0, filled));
+    if (buffer.length > 0 && spareBytes + buffer.length <= MAX_SPARE_BYTES) {
+      spare.push(buffer);
+      spareBytes += buffer.length;
+    }
+    return text;
   }
+  reader.cancel().catch(() => {});
+  return undefined;
 }
