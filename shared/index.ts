@@ -6,6 +6,7 @@ export { open } from "./mask/schema-parts.ts";
 export { binding, env, secret } from "./mask/setting.ts";
 export { table } from "./mask/table.ts";
 export { narrow } from "./narrow/narrow.ts";
+export { secretName, storedCredential } from "./oauth/stored.ts";
 export { guard } from "./policy/guard.ts";
 export { rateLimit } from "./policy/rate-limit.ts";
 export { systemArg } from "./policy/system-arg.ts";

@@ -3,11 +3,17 @@ import type { Caller } from "../mask/call.ts";
 import { check, problemText } from "../mask/shape.ts";
 
 export const HOST_SCOPE = "toolmask:host";
+/** Starts the id of every caller that came with a token. */
+export const TOKEN_CALLER = "oauth:";
 export const KEYS_VARIABLE = "TOOLMASK_API_KEYS";
 
 const Keys = v.array(
   v.object({
-    caller: v.pipe(v.string(), v.nonEmpty("must not be empty")),
+    caller: v.pipe(
+      v.string(),
+      v.nonEmpty("must not be empty"),
+      v.check((name) => !name.startsWith(TOKEN_CALLER), `must not start with ${TOKEN_CALLER}`),
+    ),
     sha256: v.pipe(v.string(), v.regex(/^[\da-f]{64}$/i, "must be 64 hex digits"), v.toLowerCase()),
     scopes: v.optional(v.array(v.string()), []),
     claims: v.optional(v.record(v.string(), v.unknown()), {}),

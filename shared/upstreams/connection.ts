@@ -14,6 +14,11 @@ export interface Credential {
   /** What it reads, so that masks can list it. */
   readonly values: readonly Value[];
   headers(call: Call): Record<string, string> | Promise<Record<string, string>>;
+  readonly needs?: readonly Need[];
+  /** Drops what it has cached, after an upstream answered these headers with 401. */
+  forget?(call: Call, sent: Record<string, string>): void;
+  /** The same credential for other scopes of the upstream. */
+  scoped?(scopes: readonly string[]): Credential;
 }
 
 /** How to reach an upstream over HTTP. */
@@ -59,7 +64,8 @@ export function connectionTraits(
   others: Readonly<Record<string, Value>>,
 ): Pick<Traits, "system" | "needs"> {
   const system: Record<string, SystemArg> = {};
-  const needs: Need[] = options.binding ? [options.binding] : [];
+  const needs: Need[] = [...(options.auth?.needs ?? [])];
+  if (options.binding) needs.push(options.binding);
   const credential = (options.auth?.values ?? []).map(
     (value, index) => [`auth${index}`, value] as const,
   );
@@ -95,10 +101,29 @@ export async function connectionHeaders(
   return headers;
 }
 
+/** Its `init.headers` must be what `connectionHeaders` gave. */
 export function connectionFetch(options: ConnectionOptions, call: Call): typeof fetch {
-  if (!options.binding) return fetch;
-  const binding = readSetting(options.binding, call.env);
-  return (url, init) => binding.fetch(url, init);
+  const binding = options.binding && readSetting(options.binding, call.env);
+  const send: typeof fetch = binding ? (url, init) => binding.fetch(url, init) : fetch;
+  return options.auth?.forget ? renewingOnce(send, options, call) : send;
+}
+
+/** A 401 means that nothing was done, so even a write may go again with a fresh credential. */
+function renewingOnce(send: typeof fetch, options: ConnectionOptions, call: Call): typeof fetch {
+  let renewed = false;
+  return async (url, init) => {
+    const response = await send(url, init);
+    if (response.status !== 401 || renewed) return response;
+    renewed = true;
+    const headers = init!.headers as Record<string, string>;
+    const sent = { ...headers };
+    options.auth!.forget!(call, sent);
+    // In place, so that later attempts and redirects carry the fresh one too.
+    await connectionHeaders(options, call, headers);
+    if (Object.keys(headers).every((name) => headers[name] === sent[name])) return response;
+    response.body?.cancel().catch(() => {});
+    return send(url, init);
+  };
 }
 
 export function parseUrl(text: string, upstream: string): URL {

@@ -29,13 +29,27 @@ export function http(upstream: HttpOptions): Http {
   return Object.fromEntries(methods) as Http;
 }
 
-function operation(
+/** The upstream with the credential of one operation. */
+function withCredential(
+  name: string,
   upstream: HttpOptions,
+  options: OperationOptions,
+): HttpOptions {
+  const { auth = upstream.auth, upstreamScopes } = options;
+  if (!upstreamScopes) return auth === upstream.auth ? upstream : { ...upstream, auth };
+  if (!auth?.scoped)
+    invalid(name, "`upstreamScopes` needs clientCredentials() or tokenExchange().");
+  return { ...upstream, auth: auth.scoped(upstreamScopes) };
+}
+
+function operation(
+  shared: HttpOptions,
   method: string,
   path: string,
   options: OperationOptions,
 ): Operation<Parts> {
-  const name = `${upstream.name} ${method} ${path}`.trim();
+  const name = `${shared.name} ${method} ${path}`.trim();
+  const upstream = withCredential(name, shared, options);
   const endpoint: Endpoint = {
     name,
     method,

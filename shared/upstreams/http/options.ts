@@ -1,7 +1,7 @@
 import type * as v from "valibot";
 import type { Effect, EffectOptions, Label, Operation } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
-import type { ConnectionOptions, Value } from "../connection.ts";
+import type { ConnectionOptions, Credential, Value } from "../connection.ts";
 import type { Style } from "./styles.ts";
 
 /** Set for a whole upstream, and changed for one operation. */
@@ -59,6 +59,10 @@ export interface OperationOptions extends Limits, EffectOptions {
   effect?: Effect;
   /** In place of the upstream's. */
   labels?: readonly Label[];
+  /** In place of the upstream's. */
+  auth?: Credential;
+  /** What an OAuth credential asks for, in place of its own `scopes`. */
+  upstreamScopes?: readonly string[];
 }
 
 export interface FullResponse<Body> {

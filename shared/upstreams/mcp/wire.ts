@@ -30,6 +30,7 @@ export function openWire({ server: { options }, call }: Visit): Wire {
       }),
     );
 
+  let transport: typeof fetch | undefined;
   const send = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
     const sent = Object.fromEntries(init.headers as Headers);
     // Servers ping on a standing stream, and drop the session when the request that held it ends.
@@ -37,11 +38,14 @@ export function openWire({ server: { options }, call }: Visit): Wire {
     const headers = await connectionHeaders(options, call, sent).catch((error: MaskError) =>
       stop(error),
     );
-    const response = await connectionFetch(options, call)(url, {
-      ...init,
-      headers,
-      redirect: "manual",
-    });
+    transport ??= connectionFetch(options, call);
+    const response = await transport(url, { ...init, headers, redirect: "manual" }).catch(
+      (error: unknown) => {
+        // From renewing a credential.
+        if (error instanceof MaskError && !init.signal?.aborted) stop(error);
+        throw error;
+      },
+    );
     if (!response.body) return response;
     if (!response.headers.get("content-type")?.startsWith("text/event-stream")) {
       return new Response((await readText(response, maxBytes)) ?? tooLarge(), response);

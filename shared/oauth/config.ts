@@ -1,0 +1,28 @@
+import type { Env } from "../mask/call.ts";
+import { MaskError } from "../mask/errors.ts";
+import { readSetting } from "../mask/setting.ts";
+import type { Setting } from "../mask/setting.ts";
+
+export type Text = string | Setting;
+
+/** For one request to an authorization server or a vault. */
+export const TIMEOUT_MS = 5000;
+
+export function readConfig(text: Text | undefined, env: Env): string {
+  return typeof text === "object" ? readSetting(text, env) : (text ?? "");
+}
+
+export function settingsOf(...texts: (Text | undefined)[]): Setting[] {
+  return texts.filter((text) => typeof text === "object");
+}
+
+/** Keys and tokens cross plain HTTP only within one machine. */
+export function secureUrl(text: string, what: string): URL {
+  const url = URL.parse(text);
+  const local =
+    url?.protocol === "http:" && /^(localhost|127\.0\.0\.1|\[::1\])$/.test(url.hostname);
+  if (url && (local || url.protocol === "https:") && !url.username && !url.password) return url;
+  throw new MaskError("config", {
+    detail: `${what} must be an https:// URL with no password, or http:// on localhost.`,
+  });
+}

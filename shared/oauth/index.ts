@@ -1,0 +1,5 @@
+export { clientCredentials, tokenExchange } from "./grants.ts";
+export { oauth } from "./resource-server.ts";
+
+export type { GrantOptions } from "./grants.ts";
+export type { OAuthOptions } from "./resource-server.ts";
