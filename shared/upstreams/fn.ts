@@ -1,4 +1,4 @@
-import type { Call } from "../mask/call.ts";
+import type { Call, Progress } from "../mask/call.ts";
 import { effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
 import type {
   Effect,
@@ -8,6 +8,7 @@ import type {
   SystemArgs,
   SystemValues,
 } from "../mask/operation.ts";
+import { redact } from "../mask/redact.ts";
 import { readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
 import { withDeadline } from "./deadline.ts";
@@ -26,6 +27,7 @@ export interface FnOptions<
   Output,
   Env extends Settings,
   System extends SystemArgs,
+  Reports extends boolean = false,
 > extends EffectOptions {
   name: string;
   effect: Effect;
@@ -35,13 +37,26 @@ export interface FnOptions<
   system?: System;
   /** Default: 10,000. */
   timeoutMs?: number;
-  run: (input: Input, context: FnContext<Env, System>) => Output | Promise<Output>;
+  /** Gives `run` a `progress` function. A client that asks for progress then gets a stream. */
+  progress?: Reports;
+  run: (
+    input: Input,
+    context: FnContext<Env, System> & (Reports extends true ? Reporter : unknown),
+  ) => Output | Promise<Output>;
+}
+
+interface Reporter {
+  progress: (step: Progress) => void;
 }
 
 /** Makes an operation of any function, such as a vendor SDK's method or a library's tool. */
-export function fn<Input, Output, Env extends Settings = None, System extends SystemArgs = None>(
-  options: FnOptions<Input, Output, Env, System>,
-): Operation<Input, Output> {
+export function fn<
+  Input,
+  Output,
+  Env extends Settings = None,
+  System extends SystemArgs = None,
+  Reports extends boolean = false,
+>(options: FnOptions<Input, Output, Env, System, Reports>): Operation<Input, Output> {
   const { name, run, system = {}, timeoutMs = 10_000 } = options;
   return {
     kind: "operation",
@@ -51,10 +66,20 @@ export function fn<Input, Output, Env extends Settings = None, System extends Sy
     labels: requireLabels(`fn ${name}`, options.labels),
     system,
     needs: Object.values<Setting<unknown>>(options.env ?? {}),
+    reportsProgress: options.progress,
     invoke: (input, call) =>
-      withDeadline(name, timeoutMs, call, async (signal) =>
-        run(input, fnContext(options, call, signal)),
-      ),
+      withDeadline(name, timeoutMs, call, async (signal) => {
+        const context = fnContext(options, call, signal);
+        if (options.progress) Object.assign(context, reporter(call));
+        return run(input, context as Parameters<typeof run>[1]);
+      }),
+  };
+}
+
+function reporter(call: Call): Reporter {
+  return {
+    progress: ({ progress, total, message }) =>
+      call.progress?.({ progress, total, message: redact(message, call.secrets) }),
   };
 }
 
