@@ -1,0 +1,53 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import type { Metafile } from "esbuild";
+import { expect, onTestFinished, test } from "vitest";
+import { checkout, startNode } from "../cli/project.ts";
+
+const MAX_GZIP_BYTES = 130_000;
+
+// Anything else, such as the MCP client, SQL, OAuth, telemetry, models or the registry, is a fault.
+const ALLOWED = [
+  "workers/stock-price.ts",
+  "masks/yahoo/",
+  "shared/index.ts",
+  "shared/mask/",
+  "shared/policy/",
+  "shared/server/",
+  "shared/upstreams/connection.ts",
+  "shared/upstreams/deadline.ts",
+  "shared/upstreams/read-text.ts",
+  "shared/upstreams/http/",
+  "node_modules/@modelcontextprotocol/core/",
+  "node_modules/@modelcontextprotocol/server/dist/",
+  // The SDK imports this interface itself. It has no exporter, and records nothing.
+  "node_modules/@modelcontextprotocol/server/node_modules/@opentelemetry/api/",
+  "node_modules/@valibot/to-json-schema/",
+  "node_modules/hono/",
+  "node_modules/valibot/",
+  "node_modules/zod/",
+];
+
+test("wrangler builds stock-price within 130 KB gzipped, from only what it needs", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "toolmask-bundle-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const metafile = join(folder, "meta.json");
+  const deploy = "node_modules/wrangler/bin/wrangler.js deploy --dry-run --env stock-price";
+  const args = [...deploy.split(" "), "--outdir", folder, "--metafile", metafile];
+  const { code, stderr } = await startNode(checkout, args, { WRANGLER_SEND_METRICS: "false" })
+    .ended;
+  expect(code, stderr).toBe(0);
+
+  const { outputs }: Metafile = JSON.parse(readFileSync(metafile, "utf8"));
+  const modules = Object.entries(outputs).filter(([path]) => !path.endsWith(".map"));
+  expect(modules).toHaveLength(1);
+  const sources = Object.entries(modules[0]![1].inputs)
+    .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+    .map(([path]) => path);
+  expect(sources).toContain("masks/yahoo/stock-price.ts");
+  expect(sources.filter((path) => !ALLOWED.some((start) => path.startsWith(start)))).toEqual([]);
+  const gzipped = gzipSync(readFileSync(join(folder, "stock-price.js")));
+  expect(gzipped.length).toBeLessThanOrEqual(MAX_GZIP_BYTES);
+});
