@@ -12,6 +12,7 @@ export function modern(given: JsonSchema): JsonSchema {
   if (nullable === true && typeof schema.type === "string" && schema.type !== "null") {
     schema.type = [schema.type, "null"];
   }
+  if (!Array.isArray(schema.required)) delete schema.required;
   for (const [flag, limit] of [
     ["exclusiveMinimum", "minimum"],
     ["exclusiveMaximum", "maximum"],

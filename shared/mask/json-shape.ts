@@ -10,19 +10,34 @@ import type { Problem, Shape } from "./shape.ts";
 const CONTAINERS =
   /^(\$ref|properties|patternProperties|(prefixI|additionalI|i)tems|additionalProperties|allOf|anyOf|if)$/;
 
+// Finding every problem takes time that doubles with each level of a recursive union, and stack
+// for each problem. Past these, only the first is reported.
+const THOROUGH = { depth: 16, characters: 50_000 };
+
+function isDeeper(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((item) => isDeeper(item, depth - 1));
+}
+
 /** A shape from JSON Schema. Its validator needs no `eval`, and is made on first use. */
 export function jsonShape(json: JsonSchema): Shape {
   let schema: JsonSchema | undefined;
   let validator: Validator | undefined;
+  let thorough: Validator | undefined;
   return {
     json,
     check(given) {
       schema ??= checkable(withoutFormats(json));
-      validator ??= new Validator(schema as object, "2020-12", false);
+      validator ??= new Validator(schema as object, "2020-12", true);
       // The validator throws on `undefined`, which code leaves in objects.
-      const value: unknown = JSON.parse(JSON.stringify(given ?? null));
+      const text = JSON.stringify(given ?? null);
+      const value: unknown = JSON.parse(text);
       const { valid, errors } = validator.validate(value);
-      return valid ? { value } : { problems: problemsOf(errors, schema) };
+      if (valid) return { value };
+      if (text.length > THOROUGH.characters || isDeeper(value, THOROUGH.depth))
+        return { problems: problemsOf(errors, schema) };
+      thorough ??= new Validator(checkable(schema) as object, "2020-12", false);
+      return { problems: problemsOf(thorough.validate(value).errors, schema) };
     },
   };
 }

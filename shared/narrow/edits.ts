@@ -8,7 +8,7 @@ export interface Edit {
   path: string[];
   spec: ArgumentSpec;
   members: Map<string, Edit>;
-  /** The base takes a list here. Known once the schema has been edited. */
+  /** The base takes only a list here. Known once the schema has been edited. */
   list?: boolean;
   /** An object is made here for its members' defaults, if the model leaves it out. Known then too. */
   implied?: boolean;

@@ -72,7 +72,11 @@ function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
     if (isHidden(spec)) continue;
 
     const shown = spec.name ?? name;
-    if (properties.has(shown)) context.refuse(`two arguments are named "${shown}".`);
+    // The other may stand in another form of a union.
+    const taken = [...edit.members.values()].some(
+      (other) => other !== member && other.spec.name === shown && !isHidden(other.spec),
+    );
+    if (taken || properties.has(shown)) context.refuse(`two arguments are named "${shown}".`);
     const narrowed = member ? editValue(original, member, context) : original;
     const forced = member !== undefined && forcesValue(member);
     if (forced && narrowed.properties && Object.keys(narrowed.properties).length === 0) continue;
@@ -111,7 +115,8 @@ function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSche
       options.flatMap((option) => shrink(option, edit, limits, context)),
       original,
     );
-    const { default: kept } = original;
+    // Many servers write `default: null` for "no default".
+    const kept = options.find((option) => option.default !== undefined)?.default ?? undefined;
     if (kept !== undefined && spec.default === undefined && !spec.required) {
       mustFit(
         kept,
@@ -131,7 +136,7 @@ function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSche
 }
 
 /** Forms that could smuggle a member past the edit, such as JSON in a string, are dropped. */
-function editInside(schema: JsonSchema, edit: Edit, context: Context): JsonSchema {
+function editInside(schema: JsonSchema, edit: Edit, context: Context, item = false): JsonSchema {
   const filled = [...edit.members]
     .filter(([, member]) => isFilled(member.spec))
     .map(([name]) => name);
@@ -140,17 +145,18 @@ function editInside(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
       const fits = filled.every((name) => Object.hasOwn(option.properties!, name));
       return fits ? [{ ...editObject(option, edit, context), type: "object" }] : [];
     }
-    if (!isRecord(option.items) || option.prefixItems || edit.list) return [];
-    edit.list = true;
-    return [{ ...option, type: "array", items: editInside(option.items, edit, context) }];
+    if (!isRecord(option.items) || option.prefixItems || item) return [];
+    return [{ ...option, type: "array", items: editInside(option.items, edit, context, true) }];
   });
   if (options.length === 0)
     context.refuse(`no form of "${edit.path.join(".")}" has all the members that are edited.`);
+  if (item) return union(options, schema);
+  edit.list = options.every((option) => option.type === "array");
   const members = [...edit.members.values()];
   edit.implied =
     !edit.list &&
     members.some((member) => member.implied || member.spec.default !== undefined) &&
-    options.some((option) => !option.required?.length);
+    options.some((option) => option.type === "object" && !option.required?.length);
   // `null` often means "clear this", so it stays wherever no member must be sent.
   const nullable = branches(schema, context.root).some((one) => one.type && admits(one, "null"));
   const needed = edit.implied || forcesValue(edit) || (!edit.list && members.some(isRequired));

@@ -80,10 +80,19 @@ export function isFilled(spec: ArgumentSpec): boolean {
   return spec.fixed !== undefined || spec.system !== undefined;
 }
 
-/** The second wins, but no guard is lost. */
+/** The second wins, but no guard or narrower limit is lost. */
 export function mergeArguments(
   first: ArgumentSpec | undefined,
   second: ArgumentSpec,
 ): ArgumentSpec {
-  return { ...first, ...second, guard: [first?.guard ?? [], second.guard ?? []].flat() };
+  const merged = { ...first, ...second, guard: [first?.guard ?? [], second.guard ?? []].flat() };
+  for (const key of ["minimum", "maximum", "maxLength", "maxItems"] as const) {
+    const limits = [first?.[key] ?? [], second[key] ?? []].flat();
+    if (limits.length > 0) merged[key] = Math[key === "minimum" ? "max" : "min"](...limits);
+  }
+  if (first?.enum && second.enum) {
+    const allowed = new Set(first.enum.map((value) => JSON.stringify(value)));
+    merged.enum = second.enum.filter((value) => allowed.has(JSON.stringify(value)));
+  }
+  return merged;
 }

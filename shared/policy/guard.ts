@@ -7,13 +7,28 @@ import { isInside, isOnOrigin } from "./places.ts";
 
 const FromSystem = v.strictObject({ system: v.string() });
 const Regex = v.pipe(v.string(), v.check(compiles, "must be a regular expression"));
+const Folder = v.pipe(
+  v.string(),
+  v.check(
+    (folder) => isInside(folder, folder),
+    'must be a folder, written with / and without ".."',
+  ),
+);
+// A path here would look like a limit, and be none.
+const Origin = v.pipe(
+  v.string(),
+  v.check((url) => {
+    const { origin, href } = URL.parse(url) ?? {};
+    return href === `${origin}/`;
+  }, "must be an origin, with no path"),
+);
 
 export const GuardRule = v.pipe(
   v.strictObject({
     /** A path stays inside this folder. */
-    inside: v.optional(v.union([v.pipe(v.string(), v.nonEmpty()), FromSystem])),
+    inside: v.optional(v.union([Folder, FromSystem])),
     /** A URL's origin is one of these. */
-    origins: v.optional(v.array(v.union([v.pipe(v.string(), v.url()), FromSystem]))),
+    origins: v.optional(v.array(v.union([Origin, FromSystem]))),
     oneOf: v.optional(v.array(v.union([v.string(), v.number(), v.boolean()]))),
     /** The whole value matches this regular expression. */
     pattern: v.optional(Regex),

@@ -44,7 +44,7 @@ test.each<[GuardRule, unknown[], unknown[]]>([
 });
 
 test("a refusal says what is allowed", () => {
-  expect(ask({ origins: ["https://a.example/x", "https://b.example"] }, "x")).toBe(
+  expect(ask({ origins: ["https://a.example/", "https://b.example"] }, "x")).toBe(
     "a must be a full URL on https://a.example or https://b.example.",
   );
   expect(ask({ oneOf: ["a"], prompt: "Only a." }, "x")).toBe("Only a.");

@@ -1,5 +1,5 @@
-import { callMask, defineMask, narrow } from "toolmask";
-import { mcp } from "toolmask/mcp";
+import { callMask, defineMask, guard, narrow } from "toolmask";
+import { curate, mcp } from "toolmask/mcp";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { cutData } from "../../shared/mask/budget.ts";
@@ -110,12 +110,64 @@ describe("arguments", () => {
   });
 });
 
+describe("limits", () => {
+  test("a fixed member is sent where the base takes one object or a list", async () => {
+    const one = object({ tenant: string });
+    const properties = { filter: { anyOf: [one, { type: "array", items: one }] } };
+    const specs = { "filter.tenant": { fixed: "a" } };
+    expect(await sent(properties, specs, {})).toEqual({ filter: { tenant: "a" } });
+    expect(await sent(properties, specs, { filter: [{}] })).toEqual({ filter: [{ tenant: "a" }] });
+  });
+
+  test("the base's default is found behind a reference, and null is none", async () => {
+    const state = { $ref: "#/$defs/state" };
+    const $defs = { state: { enum: ["open", "all"], default: "all" } };
+    const base = tool({ inputSchema: object({ a: state, b: state }, { $defs }) });
+    expect(() => narrow(base, { arguments: { a: { enum: ["open"] } } })).toThrow("new `default`");
+    const n = { type: "integer", default: null };
+    expect(await sent({ n }, { n: { maximum: 5 } }, {})).toEqual({});
+  });
+
+  test("a new name cannot be that of a member of another form", async () => {
+    const f = { anyOf: [object({ a: string }), object({ b: string })] };
+    await expect(sent({ f }, { "f.a": { name: "b" } }, {})).rejects.toThrow("two arguments");
+  });
+
+  test("a shared limit does not widen a tool's own", () => {
+    const { server } = tool({ inputSchema: object({ n: { type: "number" }, s: string }) });
+    const [mask] = curate(server, {
+      arguments: { n: { maximum: 100 }, s: { enum: ["a", "b"] } },
+      tools: { t: { arguments: { n: { maximum: 5 }, s: { enum: ["a"] } } } },
+    });
+    expect(mask!.input.json.properties).toMatchObject({ n: { maximum: 5 }, s: { enum: ["a"] } });
+  });
+
+  test("a guard that cannot mean what it says fails at construction", () => {
+    expect(() => guard("p", { origins: ["https://example.com/team"] })).toThrow("with no path");
+    expect(() => guard("p", { inside: "../docs" })).toThrow("must be a folder");
+  });
+
+  test("a deep tree and a long list of wrong values get an answer", async () => {
+    const kids = { type: "array", items: { $ref: "#/properties/tree" } };
+    const tree = { anyOf: ["and", "or"].map((op) => object({ op: { const: op }, kids })) };
+    const nest = (op: string) =>
+      Array.from({ length: 28 }).reduce((kid) => ({ op: "or", kids: [kid] }), { op });
+    expect(await sent({ tree }, {}, { tree: nest("or") })).toEqual({ tree: nest("or") });
+    await expect(sent({ tree }, {}, { tree: nest("xor") })).rejects.toThrow("op: must be");
+    const list = { type: "array", items: string };
+    await expect(sent({ list }, {}, { list: Array(90_000).fill(true) })).rejects.toThrow(
+      "list[0]: must be string",
+    );
+  });
+});
+
 describe("schemas", () => {
   test.each([
     [
       { items: [string], additionalItems: false },
       { prefixItems: [string], items: false },
     ],
+    [{ type: "object", required: true }, { type: "object" }],
     [{ minimum: 0, exclusiveMinimum: true }, { exclusiveMinimum: 0 }],
     [{ items: { $ref: "#/$defs/any" }, $defs: { any: true } }, { items: {} }],
   ])("%j is served as 2020-12", (given, served) => {
