@@ -1,29 +1,57 @@
+import { MaskError, toMaskError } from "./errors.ts";
+import { findAll, percentDecoded } from "./escapes.ts";
+
 const MARK = "[redacted]";
 // Shorter values turn up in ordinary text by chance.
 const MIN_LENGTH = 6;
 const MIN_URL_PART = 12;
+// Such as a URL inside a URL inside JSON inside JSON.
+const MAX_LAYERS = 4;
 
-/** Registers a secret in each form in which an upstream may echo it. */
 export function addSecret(secrets: Set<string>, value: string, minLength = MIN_LENGTH): void {
   if (value.length < minLength || secrets.has(value)) return;
   secrets.add(value);
-  if (/^[\w.-]+$/.test(value)) return;
-  secrets.add(encodeURIComponent(value.toWellFormed()));
-  secrets.add(JSON.stringify(value).slice(1, -1));
-  secrets.add(value.replace(/['\\]/g, "\\$&"));
+  // As a form writes it.
+  if (value.includes(" ")) secrets.add(value.replaceAll(" ", "+"));
   // The secret part of a webhook's URL is in its path or query, and may be echoed alone.
   const url = /^https?:/.test(value) && URL.parse(value);
-  for (const part of url ? [...url.pathname.split("/"), ...url.searchParams.values()] : []) {
-    if (part.length >= MIN_URL_PART) addSecret(secrets, part);
-  }
+  if (!url) return;
+  for (const part of [...url.pathname.split("/").map(percentDecoded), ...url.searchParams.values()])
+    addSecret(secrets, part, MIN_URL_PART);
 }
 
 export function redactText(text: string, secrets: ReadonlySet<string>): string {
-  const found: string[] = [];
-  for (const secret of secrets) if (text.includes(secret)) found.push(secret);
-  // Longest first, or a secret that holds another would be left in part.
-  found.sort((a, b) => b.length - a.length);
-  return found.reduce((rest, secret) => rest.replaceAll(secret, MARK), text);
+  const escaped = /[%&\\]/.test(text);
+  const present: string[] = [];
+  let layers = 0;
+  for (const secret of secrets) {
+    if (!escaped || /^[\w.-]+$/.test(secret)) {
+      if (text.includes(secret)) present.push(secret);
+      continue;
+    }
+    // Escaping leaves letters and digits alone, so text without the secret's needs no decoding.
+    if (!secret.split(/\W+/, 8).every((run) => text.includes(run))) continue;
+    present.push(secret);
+    layers = MAX_LAYERS;
+  }
+  if (present.length === 0) return text;
+  let [clean, from] = ["", 0];
+  for (const [start, end] of findAll(text, present, layers)) {
+    clean += text.slice(from, start) + MARK;
+    from = end;
+  }
+  return clean + text.slice(from);
+}
+
+/** A mask may catch an operation's error and show any part of it. */
+export function redactError(thrown: unknown, secrets: ReadonlySet<string>): MaskError {
+  const error = toMaskError(thrown);
+  if (secrets.size === 0) return error;
+  return new MaskError(
+    error.kind,
+    redact(error.facts, secrets),
+    redactText(error.message, secrets),
+  );
 }
 
 /** Redacts the strings of JSON-like data; class instances pass as they are. */
@@ -31,7 +59,8 @@ export function redact<Value>(value: Value, secrets: ReadonlySet<string>): Value
   if (secrets.size === 0) return value;
   if (typeof value === "string") return redactText(value, secrets) as Value;
   if (Array.isArray(value)) return value.map((item: unknown) => redact(item, secrets)) as Value;
-  if (!value || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  if (!value || (Object.getPrototypeOf(value) ?? Object.prototype) !== Object.prototype)
+    return value;
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [redactText(key, secrets), redact(item, secrets)]),
   ) as Value;

@@ -152,7 +152,8 @@ function checked(name: string, result: ToolResult, call: Call): ToolResult {
 
 function failure(name: string, error: unknown): MaskError {
   if (error instanceof MaskError) return error;
-  const detail = `${name}: ${String(error)}`;
+  // A parser's message quotes a few characters of the reply, which may be part of a secret.
+  const detail = `${name}: ${error instanceof SyntaxError ? "the reply is not JSON" : String(error)}`;
   if (error instanceof ProtocolError) return new MaskError("rejected", { detail });
   if (!(error instanceof SdkHttpError))
     return new MaskError("unreachable", { detail, uncertain: true });
