@@ -7,7 +7,7 @@ import type { AnyCalls, Arguments, Mask, Prompts, RunContext, Use } from "./mask
 import { systemValues } from "./operation.ts";
 import type { Label, Operation } from "./operation.ts";
 import { promptText, reword } from "./prompts.ts";
-import { addSecret, redact } from "./redact.ts";
+import { addSecret, redact, redactError } from "./redact.ts";
 import { repair } from "./repair.ts";
 import { loadSaved, storeSaved } from "./saved.ts";
 import type { Saved } from "./saved.ts";
@@ -36,7 +36,8 @@ export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Ou
   try {
     call.tool = mask.name;
     admit(mask, call);
-    if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved)) await loadSaved(call);
+    if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved && !call.given?.has(arg)))
+      await loadSaved(call);
     const { value, problems } = repair(args ?? {}, mask.input.json);
     const outcome = await runMask(mask, value, call, problems);
     outcome.notes.push(...call.notices);
@@ -102,7 +103,11 @@ async function runUse(
   prompts?: Prompts,
 ): Promise<unknown> {
   try {
-    if (use.kind === "operation") return await runOperation(use, input, call, frame);
+    if (use.kind === "operation") {
+      const { telemetry } = call.slots;
+      if (!telemetry) return await runOperation(use, input, call, frame);
+      return await telemetry.operation(use, call, () => runOperation(use, input, call, frame));
+    }
     const { output, notes } = await runMask(use, input, call, [], frame);
     if (notes.length > 0) {
       frame.notes.push(
@@ -143,6 +148,6 @@ async function runOperation(
     return redact(await operation.invoke(input as never, call), call.secrets);
   } catch (error) {
     if (error instanceof MaskError && !error.facts.uncertain) call.writes -= writes;
-    throw error;
+    throw redactError(error, call.secrets);
   }
 }

@@ -1,9 +1,10 @@
+import type { AuditRecord } from "../server/audit.ts";
 import type { Call, Caller, CallSource, Env } from "./call.ts";
 import type { Conversation } from "./conversation.ts";
 import { invalid, MaskError } from "./errors.ts";
 import type { Mask } from "./mask.ts";
 import { systemValue } from "./operation.ts";
-import type { SystemArg } from "./operation.ts";
+import type { Operation, SystemArg } from "./operation.ts";
 import type { Need } from "./setting.ts";
 import { brokenRule, taintPolicy } from "./taint.ts";
 import type { TaintOptions, TaintPolicy } from "./taint.ts";
@@ -24,6 +25,19 @@ export interface OAuthSlot {
   metadata(request: Request, env: Env, scopes: readonly string[]): Response;
 }
 
+/** The request that an audit record is about. For a tool call, it is the `Call`. */
+export interface Occasion extends Pick<CallSource, "env" | "headers" | "meta" | "waitUntil"> {
+  /** The HTTP status of a refusal. */
+  readonly status?: number;
+}
+
+export interface TelemetrySlot {
+  readonly needs: readonly Need[];
+  /** Watches one operation, with the policy checks before it. */
+  operation(operation: Operation, call: Call, run: () => Promise<unknown>): Promise<unknown>;
+  record(record: AuditRecord, occasion: Occasion): void;
+}
+
 /** The heavy parts, which come from subpath exports so that other Workers do not carry them. */
 export interface SlotOptions {
   /** `conversations()`, from "toolmask/state". It also turns taint tracking on. */
@@ -33,6 +47,7 @@ export interface SlotOptions {
 
 export interface Slots {
   readonly state?: StateSlot;
+  readonly telemetry?: TelemetrySlot;
   /** Absent where nothing is tracked. */
   readonly taint?: TaintPolicy;
   /** The identity arguments of all masks that are served together. */

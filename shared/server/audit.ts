@@ -1,6 +1,7 @@
 import type { Call } from "../mask/call.ts";
 import type { ErrorKind } from "../mask/errors.ts";
 import { addSecret, excerpt } from "../mask/redact.ts";
+import type { Occasion } from "../mask/slots.ts";
 import type { ServeOptions } from "./site.ts";
 
 export interface AuditRecord {
@@ -27,8 +28,9 @@ export interface AuditRecord {
 const MAX_DETAIL = 2000;
 const MAX_SCRUBBED = 200;
 
-export function audit(site: ServeOptions, record: AuditRecord): void {
+export function audit(site: ServeOptions, record: AuditRecord, occasion: Occasion): void {
   try {
+    site.telemetry?.record(record, occasion);
     if (site.audit) site.audit(record);
     else console.log(JSON.stringify(record));
   } catch {

@@ -1,4 +1,4 @@
-import type { Caller, Env } from "../mask/call.ts";
+import type { Caller, CallSource, Env } from "../mask/call.ts";
 import { toMaskError } from "../mask/errors.ts";
 import { keyRing, KEYS_VARIABLE } from "../policy/keys.ts";
 import type { KeyRing } from "../policy/keys.ts";
@@ -6,10 +6,11 @@ import { deny } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
 type Verdict = Caller | Response;
+type WaitUntil = CallSource["waitUntil"];
 
 export function authenticator(
   site: Site,
-): (request: Request, env: Env) => Verdict | Promise<Verdict> {
+): (request: Request, env: Env, waitUntil?: WaitUntil) => Verdict | Promise<Verdict> {
   const { oauth } = site;
   const anyone: Caller = {
     id: "public",
@@ -27,6 +28,7 @@ export function authenticator(
     keys: KeyRing,
     request: Request,
     env: Env,
+    waitUntil: WaitUntil,
   ): Promise<Verdict> => {
     try {
       const found =
@@ -36,7 +38,7 @@ export function authenticator(
       if (typeof found !== "string") return found;
       return deny(
         site,
-        { request, env },
+        { request, env, waitUntil },
         401,
         found,
         { outcome: "unauthenticated" },
@@ -46,7 +48,7 @@ export function authenticator(
       const { kind: outcome, facts } = toMaskError(error);
       return deny(
         site,
-        { request, env },
+        { request, env, waitUntil },
         503,
         "The token cannot be checked now. The Worker's log has the cause.",
         { outcome, detail: facts.detail },
@@ -54,7 +56,7 @@ export function authenticator(
     }
   };
 
-  return (request, env) => {
+  return (request, env, waitUntil) => {
     const authorization = request.headers.get("authorization");
     if (site.auth === "public" && authorization === null) return anyone;
     try {
@@ -62,7 +64,7 @@ export function authenticator(
       variable = env[KEYS_VARIABLE];
     } catch (error) {
       const message = `${KEYS_VARIABLE} is not valid. The Worker's log has the cause.`;
-      return deny(site, { request, env }, 500, message, {
+      return deny(site, { request, env, waitUntil }, 500, message, {
         outcome: "config",
         detail: (error as Error).message,
       });
@@ -70,13 +72,13 @@ export function authenticator(
     const closed = ring.size === 0 && !oauth;
     if (closed && site.auth === "public") return anyone;
     const key = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
-    if (key && !closed) return ring.known(key) ?? verify(key, ring, request, env);
+    if (key && !closed) return ring.known(key) ?? verify(key, ring, request, env, waitUntil);
     const message = closed
       ? "This Worker has no API keys, so it refuses everyone. Run: toolmask key add"
       : "Send the header Authorization: Bearer <key>.";
     return deny(
       site,
-      { request, env },
+      { request, env, waitUntil },
       401,
       message,
       { outcome: "unauthenticated" },

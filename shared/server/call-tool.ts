@@ -46,7 +46,7 @@ export async function callTool(
   // Arguments that failed validation may be nested too deep to write out.
   if (site.auditArguments && record.outcome !== "input")
     record.arguments = redact(args, call.secrets);
-  audit(site, record);
+  audit(site, record, call);
   if (call.raw) result._meta = { ...result._meta, "toolmask/raw": redact(call.raw, call.secrets) };
   return result;
 }

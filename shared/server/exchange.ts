@@ -32,8 +32,7 @@ export async function readExchange(
   source: CallSource,
 ): Promise<Exchange | Response> {
   const { maxRequestBytes = 4 * 1024 * 1024 } = site;
-  const declared = Number(request.headers.get("content-length"));
-  const text = declared > maxRequestBytes ? undefined : await readText(request, maxRequestBytes);
+  const text = await readText(request, maxRequestBytes);
   if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
 
   const message = parseJson(text) as Message | null | undefined;
@@ -74,7 +73,7 @@ function forbidden(site: Site, request: Request, mask: Mask, call: Call): Respon
     return undefined;
   } catch (error) {
     if (!(error instanceof MaskError) || error.kind !== "forbidden") return undefined;
-    const { caller, env } = call;
+    const { caller, env, meta, waitUntil } = call;
     const record = {
       mask: mask.name,
       version: mask.version,
@@ -87,10 +86,10 @@ function forbidden(site: Site, request: Request, mask: Mask, call: Call): Respon
       ...new Set([...caller.scopes.filter((one) => site.scopes.includes(one)), ...(scopes ?? [])]),
     ].join(" ");
     if (scopes && caller.anonymous)
-      return deny(site, { request, env }, 401, error.message, record, { scope });
+      return deny(site, { request, env, meta, waitUntil }, 401, error.message, record, { scope });
     return deny(
       site,
-      { request, env },
+      { request, env, meta, waitUntil },
       403,
       error.message,
       record,

@@ -1,4 +1,4 @@
-import type { Env } from "../mask/call.ts";
+import type { CallSource } from "../mask/call.ts";
 import { audit } from "./audit.ts";
 import type { AuditRecord } from "./audit.ts";
 import type { Site } from "./site.ts";
@@ -12,13 +12,14 @@ export function refusal(status: number, message: string, headers?: HeadersInit):
 /** A refusal that is audited and, with `challenge`, tells the client how to sign in. */
 export function deny(
   site: Site,
-  { request, env }: { request: Request; env: Env },
+  { request, env, ...rest }: { request: Request } & Pick<CallSource, "env" | "meta" | "waitUntil">,
   status: number,
   message: string,
   record: Omit<AuditRecord, "event">,
   challenge?: { error?: string; scope?: string },
 ): Response {
-  audit(site, { event: "denied", detail: message, ...record });
+  const occasion = { ...rest, env, headers: request.headers, status };
+  audit(site, { event: "denied", detail: message, ...record }, occasion);
   if (!challenge) return refusal(status, message);
   const parts = Object.entries({
     ...challenge,

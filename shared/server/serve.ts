@@ -49,23 +49,23 @@ export function serve(options: ServeOptions): Served {
       const { env } = c;
       const request = c.req.raw;
       const { headers, signal } = request;
+      const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
       const origin = headers.get("origin");
       if (origin !== null && !originAllowed(origin, request.url, site.origins)) {
         return deny(
           site,
-          { request, env },
+          { request, env, waitUntil },
           403,
           "This Origin is not allowed. List it in serve({ origins }).",
           { outcome: "origin" },
         );
       }
-      const caller = await authenticate(request, env);
+      const caller = await authenticate(request, env, waitUntil);
       if (caller instanceof Response) return caller;
       const raw =
         env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw")
           ? []
           : undefined;
-      const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
       return answer(request, { env, caller, headers, slots: site.slots, signal, waitUntil, raw });
     };
 
@@ -79,7 +79,7 @@ export function serve(options: ServeOptions): Served {
     const manage: Answer = async (request, source) => {
       const response = await state.manage(request, source);
       if (request.method === "DELETE")
-        audit(site, { event: "reset", caller: source.caller.id, outcome: "ok" });
+        audit(site, { event: "reset", caller: source.caller.id, outcome: "ok" }, source);
       return response;
     };
     app.on(["GET", "DELETE"], "/conversation", gate(manage));
@@ -92,7 +92,8 @@ export function serve(options: ServeOptions): Served {
   app.onError((error, c) => {
     const { kind, message, facts } = toMaskError(error);
     const status = kind === "forbidden" ? 403 : kind === "system" || kind === "input" ? 400 : 500;
-    return deny(site, { request: c.req.raw, env: c.env }, status, message, {
+    const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
+    return deny(site, { request: c.req.raw, env: c.env, waitUntil }, status, message, {
       outcome: kind,
       detail: facts.detail,
     });

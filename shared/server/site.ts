@@ -3,7 +3,7 @@ import type { Mask } from "../mask/mask.ts";
 import { uniqueNeeds } from "../mask/setting.ts";
 import type { Need } from "../mask/setting.ts";
 import { fillSlots } from "../mask/slots.ts";
-import type { OAuthSlot, SlotOptions, Slots } from "../mask/slots.ts";
+import type { OAuthSlot, SlotOptions, Slots, TelemetrySlot } from "../mask/slots.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
 import type { AuditRecord } from "./audit.ts";
@@ -18,6 +18,8 @@ export interface ServeOptions extends SlotOptions {
   auth?: "keys" | "public";
   /** `oauth()`, from "toolmask/oauth": also admits the tokens of an authorization server. */
   oauth?: OAuthSlot;
+  /** `otel()`, from "toolmask/otel": exports traces, metrics and audit records. */
+  telemetry?: TelemetrySlot;
   /** The web origins that may call it. Default: none. */
   origins?: readonly string[];
   /** Default: 4 MiB. */
@@ -67,7 +69,7 @@ export function createSite(options: ServeOptions): Site {
     if (byName.has(mask.name)) invalid("serve", `two masks are named ${mask.name}. Rename one.`);
     byName.set(mask.name, mask);
   });
-  const slots = fillSlots("serve", masks, options);
+  const slots = { ...fillSlots("serve", masks, options), telemetry: options.telemetry };
   return {
     ...options,
     auth,
@@ -75,7 +77,9 @@ export function createSite(options: ServeOptions): Site {
     byName,
     tools: masks.map(toTool),
     needs: uniqueNeeds(
-      [...masks, options.state, options.oauth].flatMap((part) => part?.needs ?? []),
+      [...masks, options.state, options.oauth, options.telemetry].flatMap(
+        (part) => part?.needs ?? [],
+      ),
     ),
     slots,
     scopes: [...new Set(masks.flatMap((mask) => mask.scopes))],
