@@ -71,15 +71,7 @@ export function compare(before: unknown, after: unknown, path: string[] = []): D
   const aligned = lists && LISTS.has(last) && before.length === after.length;
   if (aligned || (isRecord(before) && isRecord(after))) {
     const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
-    const found = [...keys].flatMap((key) =>
-      compare(own(before, key), own(after, key), [...path, key]),
-    );
-    if (path[0] !== "outputSchema" || own(before, "additionalProperties") !== false) return found;
-    // A mask checks results against the pinned schema, which here forbids any new field.
-    return found.map((one) => {
-      const isField = one.path[path.length] === "properties" && one.path.length <= path.length + 2;
-      return isField ? { ...one, breaking: true } : one;
-    });
+    return [...keys].flatMap((key) => compare(own(before, key), own(after, key), [...path, key]));
   }
   if (isDeepStrictEqual(before, after)) return [];
   return [{ path, before, after, breaking: breaks(path, before, after) }];

@@ -12,10 +12,16 @@ export function mayRound(text: string): boolean {
   return /\d{16}/.test(text);
 }
 
-export function holdsRounded(value: unknown): boolean {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+export function holdsNumber(value: unknown, test: (number: number) => boolean): boolean {
+  if (typeof value === "number") return test(value);
   if (typeof value !== "object" || value === null) return false;
-  return (Array.isArray(value) ? value : Object.values(value)).some(holdsRounded);
+  return (Array.isArray(value) ? value : Object.values(value)).some((item) =>
+    holdsNumber(item, test),
+  );
+}
+
+export function holdsRounded(value: unknown): boolean {
+  return holdsNumber(value, (number) => Math.abs(number) > Number.MAX_SAFE_INTEGER);
 }
 
 /** Parses JSON, with each integer beyond 2^53 as a string of its digits. Slow, so use it on a hit. */

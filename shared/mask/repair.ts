@@ -50,7 +50,14 @@ function visit(given: unknown, options: JsonSchema[], path: Path, walk: Walk): u
     return value;
   }
   if (isRecord(value)) return visitObject(value, fitting, path, walk);
-  return (value as unknown[]).map((item, index) =>
+  const items = value as unknown[];
+  // valibot would drop what a tuple has too many of.
+  if (
+    fitting.every(({ prefixItems, maxItems }) => prefixItems && items.length > Number(maxItems))
+  ) {
+    walk.problems.push({ path, message: `must have ${Number(fitting[0]!.maxItems)} items` });
+  }
+  return items.map((item, index) =>
     visit(item, memberBranches(fitting, index, walk.root), [...path, index], walk),
   );
 }
@@ -67,7 +74,7 @@ function visitObject(
   const unknown: string[] = [];
   for (const [key, item] of Object.entries(value)) {
     const members = memberBranches(parents, key, walk.root);
-    if (members.length === 0) unknown.push(key);
+    if (members.length === 0 || droppedName(key, parents)) unknown.push(key);
     else if (item === undefined) continue;
     else if (item !== null || admitted(null, members) || requires(parents, key)) {
       kept.push([key, visit(item, members, [...path, key], walk)]);
@@ -82,6 +89,12 @@ function unknownMessage(unknown: string[], parents: JsonSchema[]): string {
   const listed = unknown.slice(0, 20).map((name) => JSON.stringify(name.slice(0, 64)));
   const known = names.size ? `The arguments are: ${[...names].join(", ")}` : "There are none";
   return `unknown argument ${listed.join(", ")}. ${known}.`;
+}
+
+/** valibot's records leave these out without a word. */
+function droppedName(key: string, parents: JsonSchema[]): boolean {
+  const special = key === "__proto__" || key === "prototype" || key === "constructor";
+  return special && !parents.some((parent) => Object.hasOwn(parent.properties ?? {}, key));
 }
 
 function requires(parents: JsonSchema[], key: string): boolean {

@@ -1,5 +1,6 @@
 import { cutData, cutText } from "./budget.ts";
 import { MaskError } from "./errors.ts";
+import { holdsNumber } from "./json.ts";
 import type { Mask } from "./mask.ts";
 import type { Outcome } from "./pipeline.ts";
 
@@ -49,6 +50,14 @@ export function toResult(mask: Mask, outcome: Outcome, workerBudget = DEFAULT_BU
   const shown = mask.present(outcome.output);
   const notes = [...new Set(outcome.notes)].filter(Boolean);
   const whole = assemble(shown, notes);
+  if (
+    whole.content.some((block) => textOf(block).includes("null")) &&
+    holdsNumber(shown.data, (number) => !Number.isFinite(number))
+  ) {
+    throw new MaskError("internal", {
+      detail: `The output of ${mask.name} holds Infinity, which JSON would turn into null.`,
+    });
+  }
   const both = shown.content && whole.structuredContent;
   if (textSize(whole.content) <= budget && (!both || JSON.stringify(both).length <= budget)) {
     return whole;

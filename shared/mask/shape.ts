@@ -118,6 +118,7 @@ const CONVERSIONS: Record<"input" | "output", ConversionConfig> = {
     overrideSchema: ({ valibotSchema, jsonSchema }) => {
       const json = jsonSchema as JsonSchema;
       if (valibotSchema.type === "intersect") return joined(json) as typeof jsonSchema;
+      if (valibotSchema.type === "tuple") json.maxItems = json.minItems;
       if (!("entries" in valibotSchema)) return null;
       if (valibotSchema.type === "object") json.additionalProperties = false;
       for (const [key, entry] of Object.entries(valibotSchema.entries as v.ObjectEntries)) {

@@ -21,12 +21,7 @@ export function toTool(mask: Mask): Tool {
     ...(title && { title }),
     description,
     inputSchema: compact({ ...mask.input.json, ...(examples?.length && { examples }) }),
-    ...(output && {
-      outputSchema: compact({
-        ...output,
-        properties: { ...output.properties, note: output.properties?.note ?? { type: "string" } },
-      }),
-    }),
+    ...(output && { outputSchema: compact(withNoteField(output)) }),
     ...mask.listing,
     annotations: {
       readOnlyHint: mask.effect === "read",
@@ -34,4 +29,10 @@ export function toTool(mask: Mask): Tool {
       openWorldHint: mask.labels.includes("untrusted") || mask.labels.includes("egress"),
     },
   };
+}
+
+/** A union at the root is left out, since its closed options would forbid the note. */
+function withNoteField({ anyOf: _, oneOf: __, allOf: ___, ...schema }: JsonSchema): JsonSchema {
+  const note = schema.properties?.note ?? { type: "string" };
+  return { ...schema, properties: { ...schema.properties, note } };
 }

@@ -118,7 +118,7 @@ test.for([
   [{ outputSchema: object({ a: text }) }, { outputSchema: object({}) }, [true]],
   [{ outputSchema: { required: ["a"] } }, { outputSchema: {} }, [true]],
   [{ outputSchema: object({}) }, { outputSchema: object({ a: text }) }, [false]],
-  [{ outputSchema: object({}, closed) }, { outputSchema: object({ a: text }, closed) }, [true]],
+  [{ outputSchema: object({}, closed) }, { outputSchema: object({ a: text }, closed) }, [false]],
   [{ annotations: { readOnlyHint: true } }, {}, [true]],
 ] as const)("%j to %j breaks: %j", ([before, after, breaking]) => {
   expect(compare(before, after).map((difference) => difference.breaking)).toEqual(breaking);

@@ -12,6 +12,7 @@ import {
 } from "toolmask";
 import * as v from "valibot";
 import { expect, onTestFinished, test } from "vitest";
+import { toResult } from "../../shared/mask/result.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 import { startUpstream } from "../support/upstream.ts";
 
@@ -203,4 +204,21 @@ test("the secret parts of a URL are redacted on their own", async () => {
   expect((await callMask(mask, {}, { env: { URL } })).text).toBe(
     "bad sig [redacted] at /services/[redacted]",
   );
+});
+
+test("input that valibot would drop is refused, and so is output that JSON would change", async () => {
+  const input = v.object({
+    pair: v.optional(v.tuple([v.number()])),
+    map: v.optional(v.record(v.string(), v.number())),
+  });
+  const mask = defineMask({ ...base, name: "m", input, output: v.object({ n: v.number() }) }).run(
+    () => ({ n: 1 }),
+  );
+  await expect(callMask(mask, { pair: [1, 2] as never })).rejects.toThrow(
+    "pair: must have 1 items",
+  );
+  await expect(callMask(mask, { map: { constructor: 1 } })).rejects.toThrow(
+    'unknown argument "constructor"',
+  );
+  expect(() => toResult(mask, { output: { n: 1 / 0 }, notes: [] })).toThrow("failed unexpectedly");
 });

@@ -203,6 +203,15 @@ describe("curate", () => {
     expect(toTool(found!).inputSchema.properties).not.toHaveProperty("owner");
   });
 
+  test("a shared value inside a hidden argument does not bring that back", () => {
+    const spec = {
+      keep: ["API-findItems"],
+      arguments: { "filter.tenant": { fixed: "a" } },
+      all: { only: ["owner"] },
+    };
+    expect(() => names(spec)).toThrow('hides "filter"');
+  });
+
   test("a tool's own guard is kept beside a shared one", async () => {
     const [mask] = curate(server, {
       keep: ["API-findItems"],

@@ -56,14 +56,17 @@ export function curate<Pinned extends Lock>(
     const specs = { ...mine.arguments };
     for (const [path, { except: exempted, ...argument }] of Object.entries(shared)) {
       if (exempted?.includes(tool)) continue;
-      // A shared guard must not bring back an argument that the tool's `only` hides.
-      const hidden =
-        mine.only &&
-        !mine.only.includes(splitPath(path)[0]!) &&
-        !specs[path] &&
-        !isFilled(argument);
+      const [top, ...inner] = splitPath(path);
+      const shown = [...(mine.only ?? [top!]), ...Object.keys(mine.arguments ?? {})];
+      // A shared spec must not bring back an argument that the tool's `only` hides.
+      const hidden = !shown.some((name) => splitPath(name)[0] === top);
       if (has(tool, path)) {
-        if (!hidden) specs[path] = mergeArguments(specs[path], argument);
+        if (hidden && isFilled(argument) && inner.length > 0) {
+          refuse(
+            `"${path}" is filled in, but \`only\` of ${tool} hides "${top}". List it there, and hide its other members.`,
+          );
+        }
+        if (!hidden || isFilled(argument)) specs[path] = mergeArguments(specs[path], argument);
       } else if (isFilled(argument)) {
         refuse(
           `${tool} has no argument "${path}", so nothing holds it to the fixed value. Drop the tool, or list it in \`arguments.${path}.except\`.`,
