@@ -24,6 +24,7 @@ const ALLOWED = [
   "node_modules/@modelcontextprotocol/server/dist/",
   // The SDK imports this interface itself. It has no exporter, and records nothing.
   "node_modules/@modelcontextprotocol/server/node_modules/@opentelemetry/api/",
+  "node_modules/@opentelemetry/api/",
   "node_modules/@valibot/to-json-schema/",
   "node_modules/hono/",
   "node_modules/valibot/",
