@@ -32,7 +32,8 @@ export function toTool(mask: Mask): Tool {
 }
 
 /** A union at the root is left out, since its closed options would forbid the note. */
-function withNoteField({ anyOf: _, oneOf: __, allOf: ___, ...schema }: JsonSchema): JsonSchema {
+function withNoteField(output: JsonSchema): JsonSchema {
+  const { anyOf: _, oneOf: __, allOf: ___, ...schema } = output;
   const note = schema.properties?.note ?? { type: "string" };
   return { ...schema, properties: { ...schema.properties, note } };
 }

@@ -53,7 +53,7 @@ export function systemArg<Schema extends v.GenericSchema = v.GenericSchema<strin
       const fix =
         header && (call.caller.host || harmless)
           ? "The host must send it"
-          : `The caller's key needs the claim "${claim}"`;
+          : `The caller's key or token needs the claim "${claim}"`;
       throw new MaskError(
         "system",
         { detail },
