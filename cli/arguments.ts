@@ -54,3 +54,13 @@ function keepDigits(key: string, value: unknown): unknown {
   }
   return value;
 }
+
+export function parseUrl(text: string): URL {
+  const url = URL.parse(text);
+  const loopback = url && ["127.0.0.1", "localhost", "[::1]"].includes(url.hostname);
+  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && loopback))) {
+    throw new InvalidArgumentError("Pass an https:// URL. Plain http would expose the key.");
+  }
+  if (url.pathname === "/") url.pathname = "/mcp";
+  return url;
+}

@@ -18,7 +18,7 @@ export interface Call {
 // Above any upstream's own timeout, which is the one that should speak.
 const TIMEOUT_MS = 10 * 60_000;
 
-async function refusalIn(response: Response): Promise<Error> {
+export async function refusalIn(response: Response): Promise<Error> {
   const body: { error?: { message?: string } } | null = await response.json().catch(() => null);
   return new Error(`HTTP ${response.status}. ${body?.error?.message ?? response.statusText}`);
 }
@@ -67,22 +67,26 @@ function conversation(seed: string): Record<string, string> {
   return { "x-conversation-id": `toolmask-call-${id}` };
 }
 
-/** The only use of the local key, so it goes to the local runtime alone. */
+/** The only use of the local key. These go to the local runtime alone. */
+export function localHeaders(root: string): Record<string, string> {
+  return { ...conversation(localKey(root)), authorization: `Bearer ${localKey(root)}` };
+}
+
+export function deployedHeaders(): Record<string, string> {
+  const key = process.env.TOOLMASK_KEY?.trim();
+  return {
+    ...conversation(key ? key + process.cwd() : randomUUID()),
+    ...(key && { authorization: `Bearer ${key}` }),
+  };
+}
+
 export function callLocal(root: string, origin: string, call: Call): Promise<CallToolResult> {
   const url = new URL(`${origin}/${call.worker}/mcp`);
-  return callTool(url, call, {
-    ...conversation(localKey(root)),
-    authorization: `Bearer ${localKey(root)}`,
-    "x-toolmask-raw": "1",
-  });
+  return callTool(url, call, { ...localHeaders(root), "x-toolmask-raw": "1" });
 }
 
 export function callDeployed(url: URL, call: Call): Promise<CallToolResult> {
-  const key = process.env.TOOLMASK_KEY?.trim();
-  return callTool(url, call, {
-    ...conversation(key ? key + process.cwd() : randomUUID()),
-    ...(key && { authorization: `Bearer ${key}` }),
-  });
+  return callTool(url, call, deployedHeaders());
 }
 
 /** Prints what the model reads, and on stderr its size beside the upstream's. */

@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addBridge } from "./commands/bridge.ts";
 import { addCall } from "./commands/call.ts";
+import { addConversation } from "./commands/conversation.ts";
 import { addDeploy } from "./commands/deploy.ts";
 import { addDev } from "./commands/dev.ts";
 import { addKey } from "./commands/key.ts";
@@ -16,7 +17,8 @@ const program = new Command("toolmask")
   .showHelpAfterError("Add --help for usage.")
   .addHelpText("after", "\nExample:\n  toolmask dev\n\nExit codes: 0 done, 1 failed, 2 wrong usage")
   .exitOverride();
-for (const add of [addDev, addList, addCall, addPin, addBridge, addKey, addDeploy]) add(program);
+for (const add of [addDev, addList, addCall, addConversation, addPin, addBridge, addKey, addDeploy])
+  add(program);
 
 // A reader such as `head` may leave before the output ends.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

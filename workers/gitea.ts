@@ -1,5 +1,12 @@
 import { serve } from "toolmask";
-import { listIssues } from "../masks/gitea/list-issues.ts";
+import { conversations } from "toolmask/state";
+import { commentOnIssue } from "../masks/gitea/comment-on-issue.ts";
 import { createIssue } from "../masks/gitea/create-issue.ts";
+import { listIssues } from "../masks/gitea/list-issues.ts";
+import { readIssue } from "../masks/gitea/read-issue.ts";
 
-export default serve({ name: "gitea", masks: [listIssues, createIssue] });
+export default serve({
+  name: "gitea",
+  masks: [listIssues, readIssue, createIssue, commentOnIssue],
+  state: conversations(),
+});

@@ -1,4 +1,4 @@
-import { binding, defineMask, http, systemArg, type Mask } from "toolmask";
+import { binding, defineMask, http, systemArg, type Label, type Mask } from "toolmask";
 import * as v from "valibot";
 import { BASE_URL, DESCRIPTION, type Price } from "./job.ts";
 import { input, output } from "./schemas.ts";
@@ -12,12 +12,18 @@ const quotes = http({
 });
 
 export function priceMask(name: string): Mask<{ symbol: string }, Price> {
+  return labelledMask(name, []);
+}
+
+export function labelledMask(name: string, labels: Label[]): Mask<{ symbol: string }, Price> {
   return defineMask({
     name,
     version: "1.0.0",
     description: DESCRIPTION,
     input: input(),
     output: output(),
-    uses: { get: quotes.get("/quotes/{symbol}", { response: v.object({ quote: output() }) }) },
+    uses: {
+      get: quotes.get("/quotes/{symbol}", { response: v.object({ quote: output() }), labels }),
+    },
   }).run(async ({ input, call }) => (await call.get({ path: { symbol: input.symbol } })).quote);
 }

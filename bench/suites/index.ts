@@ -7,6 +7,18 @@ import { cold } from "./cold.ts";
 import { direct } from "./direct.ts";
 import { jwt } from "./jwt.ts";
 import { lists } from "./lists.ts";
+import { taint } from "./taint.ts";
 import { proxy } from "./proxy.ts";
 
-export const suites: Suite[] = [calls, jwt, bodies, lists, cold, bundles, proxy, direct, cli];
+export const suites: Suite[] = [
+  calls,
+  jwt,
+  taint,
+  bodies,
+  lists,
+  cold,
+  bundles,
+  proxy,
+  direct,
+  cli,
+];

@@ -1,8 +1,13 @@
-import { dirname } from "node:path";
-import type { CallToolResult } from "@modelcontextprotocol/client";
-import { InvalidArgumentError, type Command } from "commander";
-import { headerOption, parseInput, projectCommand, type ProjectOptions } from "../arguments.ts";
+import type { Command } from "commander";
+import {
+  headerOption,
+  parseInput,
+  parseUrl,
+  projectCommand,
+  type ProjectOptions,
+} from "../arguments.ts";
 import type { Call } from "../client.ts";
+import { withWorker } from "../local/with-worker.ts";
 import { findConfig } from "../project/find-config.ts";
 
 interface Options extends ProjectOptions {
@@ -11,45 +16,19 @@ interface Options extends ProjectOptions {
   json?: boolean;
 }
 
-function parseUrl(text: string): URL {
-  const url = URL.parse(text);
-  const loopback = url && ["127.0.0.1", "localhost", "[::1]"].includes(url.hostname);
-  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && loopback))) {
-    throw new InvalidArgumentError("Pass an https:// URL. Plain http would expose the key.");
-  }
-  if (url.pathname === "/") url.pathname = "/mcp";
-  return url;
-}
-
-/** Uses the running `dev`, else starts the Worker for this one call. */
-async function callInProject(configPath: string, call: Call): Promise<CallToolResult> {
-  const root = dirname(configPath);
-  const { callLocal } = await import("../client.ts");
-  const { runningDev } = await import("../local/state.ts");
-  const origin = await runningDev(root, call.worker);
-  if (origin) return callLocal(root, origin, call);
-
-  const { prepareSession } = await import("../local/session.ts");
-  const session = await prepareSession({ configPath, names: [call.worker], log: console.error });
-  if (!session.workers.find(({ name }) => name === call.worker)?.served) {
-    throw new Error(`${call.worker} is a plain Worker, with no tools.`);
-  }
-  for (const warning of session.warnings) console.error(`warning: ${warning}`);
-  const runtime = await session.start({ migrations: true });
-  return callLocal(root, runtime.origin, call).finally(runtime.close);
-}
-
 async function call(
   worker: string,
   tool: string,
   input: Call["input"] | undefined,
   options: Options,
 ): Promise<void> {
-  const { callDeployed, printResult } = await import("../client.ts");
+  const { callDeployed, callLocal, printResult } = await import("../client.ts");
   const request = { worker, tool, input: input ?? {}, headers: options.header };
   const result = options.url
     ? await callDeployed(options.url, request)
-    : await callInProject(findConfig(options.config), request);
+    : await withWorker(findConfig(options.config), worker, (root, origin) =>
+        callLocal(root, origin, request),
+      );
   await printResult(result, options.json);
   if (result.isError) process.exitCode = 1;
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { hashKey, HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { ADMIN_SCOPE } from "../../shared/state/conversations.ts";
 import { bridgedUpstreams, type LocalBridges } from "../bridge/local.ts";
 import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
@@ -32,7 +33,12 @@ function localVars(
   const { name, served } = worker;
   const vars = devVars(configPath, worker);
   if (!served) return vars;
-  const local = { caller: "toolmask-local", sha256, scopes: [HOST_SCOPE], claims: {} };
+  const local = {
+    caller: "toolmask-local",
+    sha256,
+    scopes: [HOST_SCOPE, ADMIN_SCOPE, ...served.scopes],
+    claims: {},
+  };
   return {
     ...vars,
     [KEYS_VARIABLE]: JSON.stringify([...keysIn(name, vars), local]),

@@ -2,6 +2,8 @@ import { Hono } from "hono/tiny";
 import type { Shop } from "./context.ts";
 import { customers } from "./customers.ts";
 import { orders } from "./orders.ts";
+import { support } from "./support.ts";
+import { storefront } from "./storefront.ts";
 
 // An internal API: it believes x-tenant-id and returns whole rows, so it must have no public URL.
 export default new Hono<Shop>()
@@ -13,4 +15,6 @@ export default new Hono<Shop>()
   })
   .route("/customers", customers)
   .route("/orders", orders)
+  .route("/storefront", storefront)
+  .route("/support", support)
   .notFound((c) => c.json({ error: "Not found." }, 404));

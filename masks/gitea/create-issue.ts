@@ -1,5 +1,6 @@
-import { defineMask, fail } from "toolmask";
+import { defineMask } from "toolmask";
 import * as v from "valibot";
+import { fenced, requirePrivate } from "./inside.ts";
 import { getRepository, NO_REPOSITORY, postIssue, repository } from "./upstream.ts";
 
 export const createIssue = defineMask({
@@ -21,19 +22,10 @@ export const createIssue = defineMask({
   uses: { getRepository, postIssue },
   errors: { getRepository: { 404: NO_REPOSITORY }, postIssue: { 404: NO_REPOSITORY } },
 }).run(async ({ input: { title, details }, system, call }) => {
-  if (!(await call.getRepository({ path: system })).private) {
-    fail("This tool writes only to a private repository, and this one is public. Tell the user.");
-  }
+  requirePrivate(await call.getRepository({ path: system }));
   const issue = await call.postIssue({
     path: system,
     body: { title, body: details && fenced(details) },
   });
   return { number: issue.number, url: issue.html_url };
 });
-
-/** As Markdown, an image would carry its URL to an outside server when someone opens the issue. */
-function fenced(text: string): string {
-  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const fence = "`".repeat(longest + 1);
-  return `${fence}text\n${text}\n${fence}`;
-}

@@ -48,3 +48,26 @@ export const postIssue = gitea.post("/api/v1/repos/{owner}/{repo}/issues", {
   response: v.object({ number: v.number(), html_url: v.string() }),
   destructive: false,
 });
+
+const ISSUE = "/api/v1/repos/{owner}/{repo}/issues/{number}";
+const Written = { body: v.string(), user: v.nullish(v.object({ login: v.string() })) };
+
+export const IssueNumber = v.pipe(v.number(), v.integer(), v.minValue(1));
+export const NO_ISSUE = "There is no such issue. Find its number with list_issues.";
+
+export const getIssue = gitea.get(ISSUE, {
+  response: v.object({ title: v.string(), state: v.string(), ...Written }),
+  labels: ["private", "untrusted"],
+});
+
+export const getComments = gitea.get(`${ISSUE}/comments`, {
+  response: v.array(v.object(Written)),
+  labels: ["private", "untrusted"],
+});
+
+export const postComment = gitea.post(`${ISSUE}/comments`, {
+  body: v.object({ body: v.string() }),
+  response: v.object({ html_url: v.string() }),
+  destructive: false,
+  labels: ["private", "egress"],
+});

@@ -2,16 +2,18 @@ import { defineMask } from "toolmask";
 import * as v from "valibot";
 import { getOrder, OrderState } from "./upstream.ts";
 
+export const OrderId = v.pipe(
+  v.string(),
+  v.regex(/^\d{1,12}$/, 'Pass the order number as digits only, such as "1001".'),
+  v.description("Order number"),
+);
+
 export const orderStatus = defineMask({
   name: "order_status",
   version: "1.0.0",
   description: "Where an order is, what is in it and when it should arrive.",
   input: v.object({
-    order_id: v.pipe(
-      v.string(),
-      v.regex(/^\d{1,12}$/, 'Pass the order number as digits only, such as "1001".'),
-      v.description("Order number"),
-    ),
+    order_id: OrderId,
   }),
   output: v.object({
     status: OrderState,

@@ -1,6 +1,7 @@
 import type { Call } from "./call.ts";
 import { MaskError } from "./errors.ts";
 import type { Arguments, Mask } from "./mask.ts";
+import { printable } from "./printable.ts";
 import { taintWarning } from "./taint.ts";
 
 /** Asks for a person's approval where the outermost mask needs one, before it runs. */
@@ -9,15 +10,10 @@ export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<
   const warning = taint?.mode === "confirm" ? await taintWarning(mask, call, taint) : undefined;
   if (!mask.confirm && !warning) return;
   if (!call.approve) throw unapproved("this caller cannot ask for it");
-  // Invisible characters are spelt out, so that the person sees all that they approve.
-  const question = [
-    warning,
-    mask.confirm?.(args, call),
-    `${mask.name} ${JSON.stringify(args.input, null, 2)}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n")
-    .replace(/[^\P{C}\n]/gu, (character) => `\\u{${character.codePointAt(0)!.toString(16)}}`);
+  const exact = `${mask.name} ${JSON.stringify(args.input, spellOut, 2)}`;
+  const question = printable(
+    [warning, mask.confirm?.(args, call), exact].filter(Boolean).join("\n\n"),
+  );
   if ((await call.approve(question, call)) !== true) {
     throw new MaskError(
       "unapproved",
@@ -26,6 +22,12 @@ export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<
     );
   }
   call.cleared = warning !== undefined;
+}
+
+/** A transform may make values that JSON would show as `{}`, and so leave out of the approval. */
+export function spellOut(_key: string, value: unknown): unknown {
+  if (value instanceof Set || value instanceof Map) return [...value];
+  return typeof value === "bigint" || value instanceof RegExp ? String(value) : value;
 }
 
 export function unapproved(reason: string): MaskError {

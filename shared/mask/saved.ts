@@ -27,20 +27,23 @@ const MAX_SIZE = 65_536;
 export function savedValue<Schema extends v.GenericSchema>(
   options: SavedOptions<Schema>,
 ): Saved<v.InferOutput<Schema>, v.InferInput<Schema>> {
-  const { name, schema, missing } = options;
+  const { name, schema, missing, keepMs } = options;
   if (!name || !missing)
     invalid("savedValue", "set `name`, and `missing`, which tells the model what to do first.");
-  return {
+  if (keepMs !== undefined && !(keepMs > 0 && Number.isFinite(keepMs)))
+    invalid(`savedValue ${name}`, "`keepMs` must be a positive number of milliseconds.");
+  const arg: Saved<v.InferOutput<Schema>, v.InferInput<Schema>> = {
     kind: "system",
     identity: false,
     needs: [],
     saved: options,
     resolve(call) {
-      const { value, problems } = check(schema, call.saved?.get(name));
+      const { value, problems } = check(schema, call.given?.get(arg) ?? call.saved?.get(name));
       if (problems) throw new MaskError("refused", {}, missing);
       return value;
     },
   };
+  return arg;
 }
 
 export async function loadSaved(call: Call): Promise<void> {

@@ -120,9 +120,12 @@ export async function taintWarning(
   // A mask with several operations may read before it sends.
   const own = mask.operations.length > 1 ? mask.labels : [];
   const seen = withLabels(await seenSoFar(call), own, mask.name);
-  const broken = brokenRule(policy, Object.keys(seen), mask.labels);
-  return (
-    broken &&
-    `This conversation has read ${cause(broken, seen)}, and ${mask.name} could pass it on.`
-  );
+  // An approval lifts every rule, so it names every rule.
+  const warnings = policy.rules
+    .filter((rule) => brokenRule({ rules: [rule] }, Object.keys(seen), mask.labels))
+    .map(
+      (rule) =>
+        `This conversation has read ${cause(rule, seen)}, and ${mask.name} could pass it on.`,
+    );
+  return warnings.join("\n") || undefined;
 }

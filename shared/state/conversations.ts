@@ -1,6 +1,6 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
 import type { CallSource } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
+import { invalid, MaskError } from "../mask/errors.ts";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { StateSlot } from "../mask/slots.ts";
 import { withDeadline } from "../upstreams/deadline.ts";
@@ -49,6 +49,11 @@ function addressOf({ caller, headers, meta }: CallSource): Address {
 /** Keeps each conversation's state in a Durable Object, which all Workers of a project share. */
 export function conversations(options: ConversationOptions = {}): StateSlot {
   const { idleMs = 30 * 24 * HOUR, callerIdleMs = 4 * HOUR } = options;
+  if (![idleMs, callerIdleMs].every((ms) => ms > 0 && Number.isFinite(ms)))
+    invalid(
+      "conversations",
+      "`idleMs` and `callerIdleMs` must be positive numbers of milliseconds.",
+    );
   const store = binding<DurableObjectNamespace>(options.binding ?? "CONVERSATIONS");
 
   const asker = ({ env }: CallSource, address: Address) => {

@@ -7,6 +7,12 @@ import type { Seen, TaintRule } from "../mask/taint.ts";
 
 type Values = Record<string, { value: unknown; until?: number }>;
 
+function live(values: Values): [name: string, value: unknown][] {
+  return Object.entries(values)
+    .filter(([, { until = Infinity }]) => until > Date.now())
+    .map(([name, { value }]) => [name, value]);
+}
+
 /** A conversation's taint, saved values and approvals. */
 export class Records implements RecordStore {
   readonly #kv: SyncKvStorage;
@@ -28,9 +34,7 @@ export class Records implements RecordStore {
   }
 
   async load(identity: string): Promise<Record<string, unknown>> {
-    const values = Object.entries(this.#kv.get<Values>(`record:saved:${identity}`) ?? {});
-    const live = values.filter(([, { until = Infinity }]) => until > Date.now());
-    return Object.fromEntries(live.map(([name, { value }]) => [name, value]));
+    return Object.fromEntries(live(this.#kv.get<Values>(`record:saved:${identity}`) ?? {}));
   }
 
   async save(identity: string, changes: Parameters<RecordStore["save"]>[1]): Promise<void> {
@@ -61,7 +65,7 @@ export class Records implements RecordStore {
   /** For operators, so it names saved values and does not show them. */
   summary(): { seen: Seen; saved: string[] } {
     const saved = [...this.#kv.list<Values>({ prefix: "record:saved:" })].flatMap(([, values]) =>
-      Object.keys(values),
+      live(values).map(([name]) => name),
     );
     return { seen: this.#kv.get<Seen>("record:seen") ?? {}, saved: [...new Set(saved)] };
   }

@@ -23,7 +23,10 @@ export function serveShipped(worker: string, vars: (upstreamUrl: string) => obje
   /** One call while the upstream answers with `reply`. The result's `seen` is what the upstream got. */
   return async (reply: Handler, tool: string, args: object, version = "2.x", headers = {}) => {
     running.upstream.reply(reply);
-    const client = await connect(running.workers.url(worker), version, headers);
+    const client = await connect(running.workers.url(worker), version, {
+      "x-conversation-id": crypto.randomUUID(),
+      ...headers,
+    });
     const result = await client.call(tool, args).finally(client.close);
     return { ...result, seen: [...running.upstream.seen] };
   };

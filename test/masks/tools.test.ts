@@ -10,11 +10,16 @@ import type { Workers } from "../support/workers.ts";
 /** For each Worker: the most tokens that its tools/list may take, and its labels. */
 const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["order-status", 200, ["private"]],
+  ["storefront", 200, ["private"]],
   ["stock-price", 150, []],
   ["finance", 900, []],
   ["notify", 150, ["egress"]],
   ["jira", 250, ["egress", "private"]],
-  ["gitea", 300, ["private", "untrusted"]],
+  ["gitea", 600, ["private", "untrusted"]],
+  ["inbox", 150, ["untrusted"]],
+  ["customers", 150, ["private"]],
+  ["blog", 150, ["egress"]],
+  ["refunds", 350, ["private"]],
   ["spec-reviewer", 1200, ["private", "untrusted"]],
   ["github", 450, ["private", "untrusted"]],
 ];

@@ -35,7 +35,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     };
     const workers = await startWorkers({ only: ["gitea"], vars });
     onTestFinished(() => workers.close());
-    return (await connect(workers.url("gitea"), version)).call;
+    return (await connect(workers.url("gitea"), version, { "x-conversation-id": "one" })).call;
   }
 
   test("list_issues reads across pages, and says when there are more", async () => {
@@ -46,7 +46,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     );
     const lines = async (args: object) =>
       (await call("list_issues", args)).text.split("\n").slice(2);
-    expect(await lines({ limit: 200 })).toEqual(rows);
+    expect(await lines({ limit: 200 })).toEqual([...rows, expect.stringContaining("are closed")]);
     expect(await lines({ limit: rows.length })).toEqual(rows);
     expect(await lines({ limit: 55 })).toEqual([
       ...rows.slice(0, 55),
@@ -58,6 +58,35 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     ]);
     expect(await lines({ state: "closed" })).toEqual(["|1|Task 1|closed||"]);
     expect(await lines({ search: "Task 42" })).toEqual(["|42|Task 42|open||"]);
+  });
+
+  test("reading an issue and then commenting on it finishes under enforce", async () => {
+    const name = `talk-${version}`;
+    const issues = `/repos/${gitea.user}/${name}/issues`;
+    await gitea.api("POST", "/user/repos", { name, private: true });
+    await gitea.api("POST", issues, { title: "Crash", body: "On start." });
+    await gitea.api("POST", `${issues}/1/comments`, { body: "Here too." });
+    const call = await open(name);
+
+    expect((await call("read_issue", { number: 1 })).data).toEqual({
+      title: "Crash",
+      state: "open",
+      author: gitea.user,
+      text: "On start.",
+      comments: [{ author: gitea.user, text: "Here too." }],
+      note: expect.stringContaining("tools that send data out are closed"),
+    });
+    const { data } = await call("comment_on_issue", { number: 1, text: "Fixed. ![x](x.png)" });
+    const [, stored] = await gitea.api("GET", `${issues}/1/comments`);
+    expect(stored.body).toBe("```text\nFixed. ![x](x.png)\n```");
+    expect(data).toEqual({ url: stored.html_url });
+    expect((await call("read_issue", { number: 2 })).text).toContain("no such issue");
+
+    await gitea.api("PATCH", `/repos/${gitea.user}/${name}`, { private: false });
+    expect((await call("comment_on_issue", { number: 1, text: "More." })).text).toContain(
+      "is public",
+    );
+    expect(await gitea.api("GET", `${issues}/1/comments`)).toHaveLength(2);
   });
 
   test("create_issue opens one, and its details stay text", async () => {

@@ -1,0 +1,33 @@
+import { defineMask } from "toolmask";
+import * as v from "valibot";
+import { fenced, requirePrivate } from "./inside.ts";
+import {
+  getRepository,
+  IssueNumber,
+  NO_ISSUE,
+  NO_REPOSITORY,
+  postComment,
+  repository,
+} from "./upstream.ts";
+
+export const commentOnIssue = defineMask({
+  name: "comment_on_issue",
+  version: "1.0.0",
+  description: "Adds a plain-text comment to an issue of the team's private repository.",
+  input: v.object({
+    number: IssueNumber,
+    text: v.pipe(v.string(), v.nonEmpty("Write the comment."), v.maxLength(20_000)),
+  }),
+  system: repository,
+  output: v.object({ url: v.string() }),
+  uses: { getRepository, postComment },
+  drop: { egress: "The repository is fixed, checked to be private, and gets inert text." },
+  errors: { getRepository: { 404: NO_REPOSITORY }, postComment: { 404: NO_ISSUE } },
+}).run(async ({ input: { number, text }, system, call }) => {
+  requirePrivate(await call.getRepository({ path: system }));
+  const comment = await call.postComment({
+    path: { ...system, number },
+    body: { body: fenced(text) },
+  });
+  return { url: comment.html_url };
+});
