@@ -1,5 +1,5 @@
 import type { Call } from "../mask/call.ts";
-import { unapproved } from "../mask/confirm.ts";
+import { spellOut, unapproved } from "../mask/confirm.ts";
 import { conversationOf } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
 import { identityOf } from "../mask/slots.ts";
@@ -21,10 +21,13 @@ export interface Elicitation {
   requestState: string;
 }
 
-/** Asks by an `input_required` result, which it hands to `ask`, and checks the client's retry. */
+/** What MCP wants sent in place of the call's result: a question, or one of two protocol errors. */
+export type Interruption = Elicitation | "cannot_ask" | "bad_state";
+
+/** Asks by an `input_required` result, and checks the client's retry. */
 export function approver(
   request: ApprovalRequest,
-  ask: (elicitation: Elicitation) => void,
+  interrupt: (interruption: Interruption) => void,
 ): NonNullable<Call["approve"]> {
   return async (question, call) => {
     const { legacy, elicitation, state, responses } = request;
@@ -32,20 +35,21 @@ export function approver(
       throw unapproved(
         "this client speaks an MCP revision before 2026-07-28, in which a stateless server cannot ask",
       );
-    if (!elicitation || (elicitation.url && !elicitation.form))
+    if (!elicitation || (elicitation.url && !elicitation.form)) {
+      interrupt("cannot_ask");
       throw unapproved("this client does not support form elicitation");
+    }
     const conversation = conversationOf(call);
     // The approval is for these words, and for the values behind them that the person never sees.
     const digest = await hashKey(
-      JSON.stringify([
-        question,
-        identityOf(call),
-        [...call.system.values()],
-        [...(call.saved ?? [])],
-      ]),
+      JSON.stringify(
+        [question, identityOf(call), [...call.system.values()], [...(call.saved ?? [])]],
+        spellOut,
+      ),
     );
     if (typeof state === "string") {
       if (!(await conversation.redeem(digest, state))) {
+        interrupt("bad_state");
         throw unapproved(
           "the one that came has expired, was used before or was for other arguments. Call again to ask anew",
         );
@@ -53,7 +57,8 @@ export function approver(
       const answer = responses?.[QUESTION] as
         | { action?: string; content?: { approve?: unknown } }
         | undefined;
-      return answer?.action === "accept" && answer.content?.approve === true;
+      // A retry without the answer is asked again.
+      if (answer) return answer.action === "accept" && answer.content?.approve === true;
     }
     const properties = { approve: { type: "boolean", title: "Approve" } };
     const params = {
@@ -62,7 +67,10 @@ export function approver(
       requestedSchema: { type: "object", properties, required: ["approve"] },
     };
     const requestState = await conversation.offer(digest, KEEP_MS);
-    ask({ inputRequests: { [QUESTION]: { method: "elicitation/create", params } }, requestState });
+    interrupt({
+      inputRequests: { [QUESTION]: { method: "elicitation/create", params } },
+      requestState,
+    });
     throw new MaskError("asking");
   };
 }

@@ -13,7 +13,7 @@ export function authenticator(
 ): (request: Request, env: Env, waitUntil?: WaitUntil) => Verdict | Promise<Verdict> {
   const { oauth } = site;
   const anyone: Caller = {
-    id: "public",
+    id: "(anonymous)",
     scopes: [],
     claims: {},
     host: false,

@@ -3,6 +3,7 @@ import {
   createMcpHandler,
   inputRequired,
   isLegacyRequest,
+  MissingRequiredClientCapabilityError,
   ProtocolError,
   ProtocolErrorCode,
   Server,
@@ -16,8 +17,9 @@ import type {
   Tool,
 } from "@modelcontextprotocol/server";
 import { startCall } from "../mask/call.ts";
+import { textOf } from "../mask/result.ts";
 import { approver } from "./approval.ts";
-import type { ApprovalRequest, Elicitation } from "./approval.ts";
+import type { ApprovalRequest, Interruption } from "./approval.ts";
 import { audit } from "./audit.ts";
 import { callTool } from "./call-tool.ts";
 import type { Exchange } from "./exchange.ts";
@@ -65,7 +67,7 @@ async function answerCall(
 ): Promise<CallToolResult | InputRequiredResult> {
   const mask = findMask(site, params.name, source.caller);
   if (!mask) {
-    audit(site, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" });
+    audit(site, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" }, source);
     const known = toolsFor(site, source.caller)
       .map(({ name }) => name)
       .join(", ");
@@ -80,7 +82,7 @@ async function answerCall(
   if (progressToken !== undefined)
     call.progress = (step) => void notify("notifications/progress", { ...step, progressToken });
 
-  let elicitation: Elicitation | undefined;
+  let interruption: Interruption | undefined;
   const client = source.meta?.[CLIENT_CAPABILITIES_META_KEY] as
     | Pick<ApprovalRequest, "elicitation">
     | undefined;
@@ -90,10 +92,20 @@ async function answerCall(
     state: mcpReq.requestState(),
     responses: mcpReq.inputResponses,
   };
-  call.approve = approver(request, (asked) => (elicitation = asked));
+  call.approve = approver(request, (given) => (interruption = given));
 
   const result = await callTool(site, mask, params.arguments, call);
-  if (elicitation) return inputRequired(elicitation as Parameters<typeof inputRequired>[0]);
+  if (interruption) return interrupted(interruption, result.content.map(textOf).join(" "));
   if (legacy && site.closable && call.taint) await notify("notifications/tools/list_changed");
   return result;
+}
+
+function interrupted(interruption: Interruption, message: string): InputRequiredResult {
+  if (interruption === "bad_state")
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+  if (interruption === "cannot_ask") {
+    const requiredCapabilities = { elicitation: { form: {} } };
+    throw new MissingRequiredClientCapabilityError({ requiredCapabilities }, message);
+  }
+  return inputRequired(interruption as Parameters<typeof inputRequired>[0]);
 }
