@@ -1,0 +1,101 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { parse } from "@decimalturn/toml-patch";
+import { editFile } from "../project/edit-vars.ts";
+
+export interface Addition {
+  configPath: string;
+  /** The Worker that serves the mask. It is made unless wrangler.toml has it. */
+  worker: string;
+  /** The mask's file, absolute or from the project's root, and the name that it is exported by. */
+  mask: { file: string; exportName: string };
+  /** Variables that the mask needs. */
+  vars?: Record<string, string>;
+}
+
+export interface Added {
+  /** The files that were written, from the project's root. */
+  changed: string[];
+  /** What is left for the user to add. */
+  todo: string[];
+}
+
+interface Table {
+  name?: string;
+  main?: string;
+  vars?: object;
+}
+
+/** Throws if `addToWorker` would, so that a command can stop before it has written anything. */
+export function checkWorker(configPath: string, worker: string): Table | undefined {
+  const { env = {} }: { env?: Record<string, Table> } = parse(
+    readFileSync(configPath, "utf8").replace(/^\uFEFF/, ""),
+  );
+  if (Object.hasOwn(env, worker)) return env[worker];
+  if (!/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/.test(worker)) {
+    throw new Error(
+      `"${worker}" cannot name a Worker. Use up to 63 lower-case letters, digits and dashes, starting with a letter.`,
+    );
+  }
+  const twin = Object.keys(env).find((key) => env[key]?.name === worker);
+  if (twin)
+    throw new Error(`[env.${twin}] is already named "${worker}". Choose another Worker name.`);
+  if (existsSync(join(dirname(configPath), `workers/${worker}.ts`))) {
+    throw new Error(
+      `workers/${worker}.ts exists, but ${configPath} has no [env.${worker}]. Add that table, or choose another Worker name.`,
+    );
+  }
+  return undefined;
+}
+
+/** Has a Worker serve a mask. It never replaces a file, and edits an entry only in its plain form. */
+export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): Added {
+  const root = dirname(configPath);
+  const existing = checkWorker(configPath, worker);
+  const main = existing?.main ?? `workers/${worker}.ts`;
+  const entry = resolve(root, main);
+  const from = relative(dirname(entry), resolve(root, mask.file)).replaceAll(sep, "/");
+  const importLine = `import { ${mask.exportName} } from ${JSON.stringify(from.startsWith("../") ? from : `./${from}`)};`;
+  const pairs = (names: string[]): string[] =>
+    names.map((name) => `${name} = ${JSON.stringify(vars[name])}`);
+
+  if (!existing) {
+    const settings = pairs(Object.keys(vars)).join(", ");
+    const table = `\n[env.${worker}]\nname = "${worker}"\nmain = "${main}"\n${settings && `vars = { ${settings} }\n`}`;
+    editFile(configPath, (toml) => {
+      const whole = toml + inStyleOf(toml, toml.endsWith("\n") ? table : `\n${table}`);
+      mkdirSync(dirname(entry), { recursive: true });
+      const serve = `export default serve({ name: "${worker}", masks: [${mask.exportName}] });`;
+      writeFileSync(entry, `import { serve } from "toolmask";\n${importLine}\n\n${serve}\n`, {
+        flag: "wx",
+      });
+      return whole;
+    });
+    return { changed: [main, relative(root, configPath)], todo: [] };
+  }
+
+  const unset = Object.keys(vars).filter((name) => !Object.hasOwn(existing.vars ?? {}, name));
+  const todo = pairs(unset).map((pair) => `Add ${pair} to the vars of [env.${worker}].`);
+  const source = existsSync(entry) ? readFileSync(entry, "utf8") : "";
+  if (source.includes(importLine)) return { changed: [], todo };
+  if (withMask(source, importLine, mask.exportName) === undefined) {
+    const lines = `In ${main}, add ${mask.exportName} to the masks of serve(), with:\n  ${importLine}`;
+    return { changed: [], todo: [lines, ...todo] };
+  }
+  editFile(entry, (text) => withMask(text, importLine, mask.exportName) ?? text);
+  return { changed: [main], todo };
+}
+
+function inStyleOf(file: string, text: string): string {
+  return file.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
+}
+
+/** Only for an entry of imports and one `serve()` with a list of names, and no use of the new name. */
+function withMask(source: string, importLine: string, name: string): string | undefined {
+  const plain =
+    /^((?:\s*import\s[^;]+;)+)(\s*export default serve\(\{[^[\]{}/`]*\bmasks: \[)([\w$,\s]*)(\][^]*)$/;
+  const [, imports, head, list, tail] = plain.exec(source) ?? [];
+  if (list === undefined || source.split(/[^\w$]+/).includes(name)) return undefined;
+  const masks = [...(list.match(/[\w$]+/g) ?? []), name].join(", ");
+  return imports + inStyleOf(source, `\n${importLine}`) + head + masks + tail;
+}
