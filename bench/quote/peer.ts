@@ -10,9 +10,13 @@ export const NAMES = toolNames(TOOLS);
 
 type Result = { content: { type: "text"; text: string }[]; structuredContent: Price };
 
+export function price(tool: string, symbol: string, context: Context): Promise<Price> {
+  return CHECKS ? checkedPrice(tool, symbol, context) : fetchPrice(symbol, context);
+}
+
 export async function stockPrice(tool: string, symbol: string, context: Context): Promise<Result> {
-  const price = await (CHECKS ? checkedPrice(tool, symbol, context) : fetchPrice(symbol, context));
-  return { content: [{ type: "text", text: JSON.stringify(price) }], structuredContent: price };
+  const data = await price(tool, symbol, context);
+  return { content: [{ type: "text", text: JSON.stringify(data) }], structuredContent: data };
 }
 
 export function peer(handle: (request: Request, context: Context) => Promise<Response>): object {

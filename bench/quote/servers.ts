@@ -66,7 +66,7 @@ export function quoteServers({ era = "2025", tools = 1, bytes, list }: Case = {}
     },
   });
   return [
-    ...(list ? [] : [server("floor")]),
+    ...(list ? [] : [server("floor"), server("floor", true)]),
     server("toolmask"),
     ...peersOf(era).flatMap((peer) => [server(peer), server(peer, true)]),
   ];

@@ -1,5 +1,5 @@
 import { startCall } from "./call.ts";
-import type { Caller } from "./call.ts";
+import type { Call, Caller } from "./call.ts";
 import { invalid } from "./errors.ts";
 import type { Mask } from "./mask.ts";
 import { runCall } from "./pipeline.ts";
@@ -29,6 +29,12 @@ export async function callMask<Input, Output, System>(
   input: NoInfer<Input>,
   options: CallOptions<NoInfer<System>> = {},
 ): Promise<Output & { note?: string }> {
+  const { output, notes } = await runCall(mask, input, hostCall(mask, options));
+  const note = notes.join(" ");
+  return (note ? withNote(output as object, note) : output) as Output & { note?: string };
+}
+
+export function hostCall(mask: Mask, options: CallOptions): Call {
   const given = Object.entries(options.system ?? {}).flatMap(([name, value]) => {
     const args = mask.systemArgs.filter(([known]) => known === name);
     if (args.length === 0) invalid(`Mask ${mask.name}`, `it has no system argument "${name}".`);
@@ -44,7 +50,5 @@ export async function callMask<Input, Output, System>(
   });
   const { approve } = options;
   call.approve = approve && ((question) => approve(question));
-  const { output, notes } = await runCall(mask, input, call);
-  const note = [...new Set(notes)].filter(Boolean).join(" ");
-  return (note ? withNote(output as object, note) : output) as Output & { note?: string };
+  return call;
 }

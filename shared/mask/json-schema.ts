@@ -74,7 +74,7 @@ function merge(a: JsonSchema, b: JsonSchema): JsonSchema {
 
 /** Whether a plain schema admits values of this JSON type. */
 export function admits(schema: JsonSchema, type: string): boolean {
-  const values = "const" in Object(schema) ? [schema.const] : schema.enum;
+  const values = schema.const !== undefined ? [schema.const] : schema.enum;
   if (values) return values.some((value) => jsonType(value) === type);
   const declared = schema.type;
   if (declared === undefined) return true;
@@ -88,10 +88,11 @@ export function memberBranches(
   key: string | number,
   root: JsonSchema,
 ): JsonSchema[] {
-  const found = parents.flatMap((parent) => {
+  const found: JsonSchema[] = [];
+  for (const parent of parents) {
     const member = memberSchema(parent, key);
-    return member === false ? [] : branches(member === true ? {} : member, root);
-  });
+    if (member !== false) found.push(...branches(member === true ? {} : member, root));
+  }
   // The forms of a recursive union would double at each level.
   return found.length > 1 ? [...new Set(found)] : found;
 }

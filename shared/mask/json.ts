@@ -15,9 +15,9 @@ export function mayRound(text: string): boolean {
 export function holdsNumber(value: unknown, test: (number: number) => boolean): boolean {
   if (typeof value === "number") return test(value);
   if (typeof value !== "object" || value === null) return false;
-  return (Array.isArray(value) ? value : Object.values(value)).some((item) =>
-    holdsNumber(item, test),
-  );
+  if (Array.isArray(value)) return value.some((item) => holdsNumber(item, test));
+  for (const key in value) if (holdsNumber(value[key as never], test)) return true;
+  return false;
 }
 
 export function holdsRounded(value: unknown): boolean {

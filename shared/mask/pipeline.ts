@@ -40,7 +40,8 @@ export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Ou
       await loadSaved(call);
     const { value, problems } = repair(args ?? {}, mask.input.json);
     const outcome = await runMask(mask, value, call, problems);
-    outcome.notes.push(...call.notices);
+    const notes = outcome.notes.concat(call.notices);
+    outcome.notes = notes.filter((note, index) => note && notes.indexOf(note) === index);
     return outcome;
   } catch (thrown) {
     const error = toMaskError(thrown);

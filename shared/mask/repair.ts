@@ -70,18 +70,19 @@ function visitObject(
 ): unknown {
   const tagged = options.length > 1 ? options.filter((option) => tagsMatch(option, value)) : [];
   const parents = tagged.length > 0 ? tagged : options;
-  const kept: [string, unknown][] = [];
+  const kept: Record<string, unknown> = {};
   const unknown: string[] = [];
-  for (const [key, item] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
+    const item = value[key];
     const members = memberBranches(parents, key, walk.root);
     if (members.length === 0 || droppedName(key, parents)) unknown.push(key);
     else if (item === undefined) continue;
     else if (item !== null || admitted(null, members) || requires(parents, key)) {
-      kept.push([key, visit(item, members, [...path, key], walk)]);
+      kept[key] = visit(item, members, [...path, key], walk);
     }
   }
   if (unknown.length > 0) walk.problems.push({ path, message: unknownMessage(unknown, parents) });
-  return Object.fromEntries(kept);
+  return kept;
 }
 
 function unknownMessage(unknown: string[], parents: JsonSchema[]): string {
@@ -93,7 +94,8 @@ function unknownMessage(unknown: string[], parents: JsonSchema[]): string {
 
 /** valibot's records leave these out without a word. */
 function droppedName(key: string, parents: JsonSchema[]): boolean {
-  const special = key === "__proto__" || key === "prototype" || key === "constructor";
+  if (key === "__proto__") return true;
+  const special = key === "prototype" || key === "constructor";
   return special && !parents.some((parent) => Object.hasOwn(parent.properties ?? {}, key));
 }
 

@@ -48,7 +48,7 @@ export function textSize(content: readonly Content[]): number {
 export function toResult(mask: Mask, outcome: Outcome, workerBudget = DEFAULT_BUDGET): ToolResult {
   const budget = mask.budget ?? workerBudget;
   const shown = mask.present(outcome.output);
-  const notes = [...new Set(outcome.notes)].filter(Boolean);
+  const { notes } = outcome;
   const whole = assemble(shown, notes);
   if (
     whole.content.some((block) => textOf(block).includes("null")) &&

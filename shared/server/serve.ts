@@ -60,7 +60,8 @@ export function serve(options: ServeOptions): Served {
           { outcome: "origin" },
         );
       }
-      const caller = await authenticate(request, env, waitUntil);
+      const verdict = authenticate(request, env, waitUntil);
+      const caller = verdict instanceof Promise ? await verdict : verdict;
       if (caller instanceof Response) return caller;
       const raw =
         env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw")

@@ -1,10 +1,7 @@
-import { fetchPrice, type Env } from "../job.ts";
+import { peer, price } from "../peer.ts";
 
-/** The job with no MCP, validation or checks. */
-export default {
-  async fetch(request: Request, env: Env): Promise<Response> {
-    const { symbol } = await request.json();
-    const tenant = request.headers.get("x-tenant-id") ?? "";
-    return Response.json(await fetchPrice(symbol, { env, tenant }));
-  },
-};
+/** The job with no MCP or validation. */
+export default peer(async (request, context) => {
+  const { symbol } = await request.json();
+  return Response.json(await price("stock_price", symbol, context));
+});

@@ -42,12 +42,15 @@ export async function buildRequest(
   };
 
   const path = fillPath(endpoint, part("path", {}) ?? input.path ?? {});
-  const url = buildUrl(upstream, path, pairs(part("query", {}) ?? {}, options.styles?.query), call);
+  const query = part("query", {});
+  const url = buildUrl(upstream, path, query ? pairs(query, options.styles?.query) : [], call);
 
   const headers: Record<string, string> = {
     accept: options.response === "text" ? "*/*" : "application/json",
   };
-  for (const [name, value] of Object.entries(part("headers", {}) ?? {})) {
+  const own = part("headers", {});
+  for (const name in own) {
+    const value = own[name];
     if (value === undefined || value === null) continue;
     headers[name.toLowerCase()] = inline(name, value, String, options.styles?.headers?.[name]);
   }
@@ -78,6 +81,7 @@ function fillPath({ template, options }: Endpoint, values: Fields): string {
 
 /** Dot segments are refused even where they would be encoded, since many servers decode first. */
 function segment(name: string, text: string, slashes?: "keep" | "encode"): string {
+  if (/^\w[\w.-]*$/.test(text)) return text;
   const steps = text.split(/[/\\]/);
   const problem =
     steps.length > 1 && !slashes
@@ -115,10 +119,8 @@ function buildUrl(upstream: HttpOptions, path: string, own: string[], call: Call
     fixed.push(...pairs({ [name]: readValue(upstream.query[name]!, call) }));
   // A call must not shadow a value that the upstream fixes, such as the tenant.
   const nameOf = (pair: string): string => pair.split(/=|%5B/, 1)[0]!;
-  const query = [
-    ...own.filter((pair) => !fixed.some((one) => nameOf(one) === nameOf(pair))),
-    ...fixed,
-  ];
+  const query = own.filter((pair) => !fixed.some((one) => nameOf(one) === nameOf(pair)));
+  query.push(...fixed);
   const url = path && base.url.endsWith("/") ? base.url + path.slice(1) : base.url + path;
   return query.length > 0 ? `${url}?${query.join("&")}` : url;
 }

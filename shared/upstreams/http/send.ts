@@ -79,8 +79,10 @@ async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
     });
     const { status } = response;
     const location = REDIRECTS.has(status) && response.headers.get("location");
-    if (!location)
-      return { status, headers: response.headers, text: await bodyText(response, sending) };
+    if (!location) {
+      const text = (await readText(response, sending.maxBytes)) ?? tooLarge(response, sending);
+      return { status, headers: response.headers, text, repeated: false };
+    }
 
     response.body?.cancel().catch(() => {});
     const refuse = (why: string): never => {
@@ -108,9 +110,9 @@ async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
   }
 }
 
-async function bodyText(response: Response, { name, maxBytes }: Sending): Promise<string> {
-  const text = await readText(response, maxBytes);
-  if (text !== undefined || !response.ok) return text ?? "";
+/** The status of a failure matters more than its body. */
+function tooLarge(response: Response, { name, maxBytes }: Sending): string {
+  if (!response.ok) return "";
   throw new MaskError("too_large", {
     detail: `${name} sent over ${maxBytes} bytes.`,
     uncertain: true,

@@ -74,6 +74,7 @@ export function pairs(values: object, styles: Readonly<Record<string, Style>> = 
 /** One value for a path or a header. */
 export function inline(name: string, value: unknown, escape: Encode, options: Style = {}): string {
   const { style = "simple", explode = false } = options;
+  if (style === "simple" && typeof value !== "object") return escape(text(value));
   const list = parts(value, explode, escape);
   if (style === "label") return `.${list.join(explode ? "." : ",")}`;
   if (style !== "matrix") return list.join(",");

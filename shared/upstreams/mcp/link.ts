@@ -104,6 +104,8 @@ export async function openLink(visit: Visit, known?: Attachment): Promise<Link> 
     },
     listTools: async () => (await attempt(client.listTools(undefined, { signal, timeout }))).tools,
     close(end) {
+      // Closing is costly, and after plain replies there is nothing to release.
+      if (!end && !signal.aborted && !wire.streamed) return;
       const closing = async (): Promise<void> => {
         if (signal.aborted) await wire.flush();
         if (end) await transport.terminateSession();

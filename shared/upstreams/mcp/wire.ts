@@ -9,6 +9,8 @@ export interface Wire {
   /** Rejects when a reply breaks off, which the client would sit out until its timeout. */
   broken: Promise<never>;
   failure?: MaskError;
+  /** A reply came as a stream, which may still be open. */
+  streamed?: boolean;
   breakOff(why: string): MaskError;
   /** Waits briefly for the notice of a cancellation to go out. */
   flush(): Promise<unknown>;
@@ -48,8 +50,14 @@ export function openWire({ server: { options }, call }: Visit): Wire {
     );
     if (!response.body) return response;
     if (!response.headers.get("content-type")?.startsWith("text/event-stream")) {
-      return new Response((await readText(response, maxBytes)) ?? tooLarge(), response);
+      const text = (await readText(response, maxBytes)) ?? tooLarge();
+      // The client reads a body through these two alone, and a second Response would cost more.
+      return Object.assign(response, {
+        text: async () => text,
+        json: async () => JSON.parse(text) as unknown,
+      });
     }
+    wire.streamed = true;
     const reader = response.body.getReader();
     let size = 0;
     const counted = new ReadableStream<Uint8Array>({
