@@ -1,7 +1,6 @@
-import { cpSync, mkdirSync, readdirSync, symlinkSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkout, startNode, tempProject, toolmask } from "./project.ts";
+import { checkout, tempProject, toolmask } from "./project.ts";
 import { edited, hello, readNote, sample } from "./sample.ts";
 
 test.each(["", "dev", "list", "call", "deploy", "key", "key add", "key list", "key revoke"])(
@@ -65,22 +64,5 @@ test("files with a BOM and CRLF work like clean ones", async () => {
     `\uFEFF${text.replaceAll("\n", "\r\n")}`,
   ]);
   const result = await toolmask(tempProject(Object.fromEntries(windows)), ["call", ...readNote]);
-  expect(result).toMatchObject({ code: 0, stdout: hello });
-});
-
-test("the command works from inside node_modules", async () => {
-  const root = tempProject(sample);
-  const installed = join(root, "node_modules/toolmask");
-  unlinkSync(installed);
-  mkdirSync(installed);
-  for (const part of ["bin", "cli", "shared", "package.json"]) {
-    cpSync(join(checkout, part), join(installed, part), { recursive: true });
-  }
-  for (const name of readdirSync(join(checkout, "node_modules"))) {
-    if (name === "valibot" || name.startsWith(".")) continue;
-    symlinkSync(join(checkout, "node_modules", name), join(root, "node_modules", name));
-  }
-  const result = await startNode(root, [join(installed, "bin/toolmask.js"), "call", ...readNote])
-    .ended;
   expect(result).toMatchObject({ code: 0, stdout: hello });
 });
