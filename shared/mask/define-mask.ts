@@ -95,7 +95,9 @@ export interface MaskBuilder<
     run: (
       context: RunContext<Args<Input, System>, Calls<Used>, Savers<Saves>>,
     ) => v.InferInput<Output> | Promise<v.InferInput<Output>>,
-  ): Mask<v.InferInput<Input>, v.InferOutput<Output>, SystemValues<System>>;
+  ): Mask<v.InferInput<Input>, v.InferOutput<Output>, SystemValues<System>> & {
+    readonly uses: Used;
+  };
 }
 
 export function defineMask<

@@ -51,7 +51,7 @@ export async function callTool(
   return result;
 }
 
-function errorResult(
+export function errorResult(
   error: MaskError,
   ref: string | undefined,
   call: Call,

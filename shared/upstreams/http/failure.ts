@@ -30,22 +30,24 @@ export function failure(
   code?: string,
 ): MaskError {
   const { status, text } = answer;
-  const inBody = status < 300;
   // What a server says about our credentials or its own faults is no help to the model.
   const reason = status < 500 && status !== 401 ? readableText(text, readable, call) : undefined;
-  const facts: ErrorFacts = {
-    status: inBody ? undefined : status,
+  return statusError(status, {
     code,
     reason,
     retryAfterSeconds: retryAfterSeconds(answer.headers),
     uncertain: answer.repeated || status >= 500,
     detail: `${name}: HTTP ${status} ${excerpt(text, call.secrets, MAX_REASON)}`,
-  };
+  });
+}
+
+export function statusError(status: number, facts: ErrorFacts): MaskError {
+  const inBody = status < 300;
   const prompt = statusPrompt(status, facts.retryAfterSeconds);
   return new MaskError(
     inBody ? "rejected" : "status",
-    facts,
-    reason ? `${prompt} It said: ${reason}` : prompt,
+    { status: inBody ? undefined : status, ...facts },
+    facts.reason ? `${prompt} It said: ${facts.reason}` : prompt,
   );
 }
 
