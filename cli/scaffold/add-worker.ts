@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
 import { editFile } from "../project/edit-vars.ts";
+import { appended, inStyleOf } from "./files.ts";
 
 export interface Addition {
   configPath: string;
@@ -26,11 +27,17 @@ interface Table {
   vars?: object;
 }
 
+function readToml(path: string): { env?: Record<string, Table>; [key: string]: unknown } {
+  try {
+    return parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (cause) {
+    throw new Error(`${path} is not valid TOML in UTF-8`, { cause });
+  }
+}
+
 /** Throws if `addToWorker` would, so that a command can stop before it has written anything. */
 export function checkWorker(configPath: string, worker: string): Table | undefined {
-  const { env = {} }: { env?: Record<string, Table> } = parse(
-    readFileSync(configPath, "utf8").replace(/^\uFEFF/, ""),
-  );
+  const { env = {} } = readToml(configPath);
   if (Object.hasOwn(env, worker)) return env[worker];
   if (!/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/.test(worker)) {
     throw new Error(
@@ -63,13 +70,17 @@ export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): 
     const settings = pairs(Object.keys(vars)).join(", ");
     const table = `\n[env.${worker}]\nname = "${worker}"\nmain = "${main}"\n${settings && `vars = { ${settings} }\n`}`;
     editFile(configPath, (toml) => {
-      const whole = toml + inStyleOf(toml, toml.endsWith("\n") ? table : `\n${table}`);
       mkdirSync(dirname(entry), { recursive: true });
       const serve = `export default serve({ name: "${worker}", masks: [${mask.exportName}] });`;
       writeFileSync(entry, `import { serve } from "toolmask";\n${importLine}\n\n${serve}\n`, {
         flag: "wx",
       });
-      return whole;
+      // These are inherited, and the new Worker would take another's traffic or schedule.
+      const { route, routes, triggers } = readToml(configPath);
+      const own =
+        ((route ?? routes) ? "routes = []\n" : "") +
+        (triggers ? "triggers = { crons = [] }\n" : "");
+      return appended(toml, table + own);
     });
     return { changed: [main, relative(root, configPath)], todo: [] };
   }
@@ -84,10 +95,6 @@ export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): 
   }
   editFile(entry, (text) => withMask(text, importLine, mask.exportName) ?? text);
   return { changed: [main], todo };
-}
-
-function inStyleOf(file: string, text: string): string {
-  return file.includes("\r\n") ? text.replaceAll("\n", "\r\n") : text;
 }
 
 /** Only for an entry of imports and one `serve()` with a list of names, and no use of the new name. */

@@ -1,0 +1,83 @@
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { editFile } from "../project/edit-vars.ts";
+import { addToWorker, type Added } from "./add-worker.ts";
+import { appended, existingIn, printChanges, writeMissing } from "./files.ts";
+import { asSource, completeManifest, ownSource, readManifest, versionIn } from "./manifest.ts";
+import { SAMPLE_MASK } from "./mask-files.ts";
+import { IGNORED, PROJECT_FILES } from "./project-files.ts";
+
+const ADVICE: Record<string, string> = {
+  "tsconfig.json":
+    'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
+  "wrangler.toml": "See that wrangler.toml sets minify = true, and a recent compatibility_date.",
+};
+
+function findSource(from?: string): string {
+  const source = from === undefined ? ownSource() : asSource(from, ".");
+  if (source) return source;
+  const problem =
+    from === undefined
+      ? "Where this toolmask came from is not recorded"
+      : `"${from}" is neither a URL nor a path that exists`;
+  throw new Error(`${problem}. Pass its git URL, tarball or checkout with --from.`);
+}
+
+/** Edits a file that may not exist yet, and names it if it has changed. */
+function complete(root: string, path: string, edit: (text: string) => string): string[] {
+  const changed = writeMissing(root, { [path]: "" });
+  editFile(join(root, path), (text) => {
+    const edited = edit(text);
+    if (edited !== text) changed.push(path);
+    return edited;
+  });
+  return changed;
+}
+
+function withIgnored(text: string): string {
+  const lines = text.split("\n").map((line) => line.trim());
+  const missing = IGNORED.filter((line) => !lines.includes(line));
+  return missing.length > 0 ? appended(text, `${missing.join("\n")}\n`) : text;
+}
+
+/** A project that has masks needs no sample. */
+function addSample(root: string): Added {
+  const taken = ["masks", "workers/order-status.ts", ...Object.keys(SAMPLE_MASK)];
+  if (taken.some((path) => existsSync(join(root, path)))) return { changed: [], todo: [] };
+  const { changed, todo } = addToWorker({
+    configPath: join(root, "wrangler.toml"),
+    worker: "order-status",
+    mask: { file: "masks/order-status.ts", exportName: "orderStatus" },
+  });
+  return { changed: [...writeMissing(root, SAMPLE_MASK), ...changed], todo };
+}
+
+export function init(folder: string, from?: string): void {
+  const root = resolve(folder);
+  const manifest = readManifest(root);
+  const source = versionIn(manifest, "toolmask") ?? findSource(from);
+  const kept = existingIn(root, PROJECT_FILES);
+  const changed = [
+    ...complete(root, ".gitignore", withIgnored),
+    ...complete(root, "package.json", (text) => completeManifest(text, manifest, source)),
+    ...writeMissing(root, PROJECT_FILES),
+  ];
+  // npm would link to a folder, whose own valibot would then be a second copy.
+  const path = source.startsWith("file:") && resolve(root, source.slice("file:".length));
+  if (path && statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const copied = (text: string): string =>
+      /^install-links\b/m.test(text) ? text : appended(text, "install-links=true\n");
+    changed.push(...complete(root, ".npmrc", copied));
+  }
+  const sample = addSample(root);
+
+  for (const file of kept) console.log(`kept ${file}`);
+  printChanges(
+    [...changed, ...sample.changed],
+    [...kept.flatMap((file) => ADVICE[file] ?? []), ...sample.todo],
+  );
+  const call =
+    sample.changed.length > 0 ? ` --call order-status order_status '{"order_id":"1001"}'` : "";
+  const where = root === process.cwd() ? "" : `, in ${folder}`;
+  console.log(`\nNext${where}:\n  npm install\n  npm test\n  npx toolmask dev${call}`);
+}

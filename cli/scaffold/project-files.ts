@@ -1,0 +1,53 @@
+import type { Files } from "./files.ts";
+
+export const IGNORED = ["node_modules/", ".toolmask/", ".wrangler/", ".dev.vars*", ".env*"];
+
+export const PROJECT_FILES: Files = {
+  "wrangler.toml": `# Each [env.<worker>] is one Worker with its own URL. Environments inherit no vars or bindings.
+compatibility_date = "2026-12-01"
+minify = true
+keep_names = false
+`,
+  "tsconfig.json": `{
+  "compilerOptions": {
+    "strict": true,
+    "target": "es2024",
+    "module": "preserve",
+    "types": ["node"],
+    "allowImportingTsExtensions": true,
+    "erasableSyntaxOnly": true,
+    "verbatimModuleSyntax": true,
+    "skipLibCheck": true,
+    "noEmit": true
+  },
+  "include": ["masks", "workers", "test"]
+}
+`,
+  ".oxlintrc.json": `{
+  "overrides": [
+    {
+      "files": ["masks/**"],
+      "env": { "worker": true, "builtin": true },
+      "rules": {
+        "no-restricted-globals": [
+          "error",
+          {
+            "globals": [{ "name": "fetch", "message": "Use http(), and list the call in \`uses\`." }],
+            "checkGlobalObject": true
+          }
+        ]
+      }
+    }
+  ]
+}
+`,
+  "test/check.test.ts": `import { spawnSync } from "node:child_process";
+import { expect, test } from "vitest";
+
+test("toolmask check finds nothing", { timeout: 60_000 }, () => {
+  const command = ["node_modules/toolmask/bin/toolmask.js", "check"];
+  const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
+  expect(status, stdout + stderr).toBe(0);
+});
+`,
+};
