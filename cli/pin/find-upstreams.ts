@@ -1,6 +1,6 @@
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Plugin } from "esbuild";
+import type { BuildOptions, Plugin } from "esbuild";
 import { experimental_readRawConfig } from "wrangler";
 import type { McpUpstream } from "../../shared/upstreams/mcp/options.ts";
 import { bundle, type Bundle } from "../project/bundle.ts";
@@ -25,7 +25,12 @@ export function openProject(given?: string): Project {
 }
 
 /** Builds with stand-ins for lock files, which need not exist. Each says where it belongs. */
-function build(root: string, entry: Worker, filled: boolean): Promise<Bundle> {
+function build(
+  root: string,
+  entry: Worker,
+  filled: boolean,
+  options?: BuildOptions,
+): Promise<Bundle> {
   const locks: Plugin = {
     name: "locks",
     setup(build) {
@@ -38,13 +43,15 @@ function build(root: string, entry: Worker, filled: boolean): Promise<Bundle> {
       });
     },
   };
-  return bundle(root, entry, { plugins: [locks, cloudflareStub] });
+  return bundle(root, entry, { plugins: [locks, cloudflareStub], ...options });
 }
 
 async function upstreamsIn({ root, workers }: Project, main: string): Promise<Found[]> {
   const entry = { main, config: workers[0]?.config ?? {} } as Worker;
   const load = async (filled: boolean): Promise<Record<string, unknown>> =>
-    importCode((await build(root, entry, filled)).code, main);
+    importCode((await build(root, entry, filled)).code, main, (options) =>
+      build(root, entry, filled, options),
+    );
   // A module that also makes masks loads only once their tools are pinned.
   const exported = await load(false)
     .catch(() => load(true))

@@ -2,6 +2,7 @@ import type { Plugin } from "esbuild";
 import type { Served } from "../../shared/index.ts";
 import { bundle } from "./bundle.ts";
 import type { Project, Worker } from "./config.ts";
+import { BUNDLE_NAME, thrownAt, type Rebuild } from "./thrown-at.ts";
 
 export interface LoadedWorker extends Worker {
   /** What `serve()` says of itself. A plain Worker has none. */
@@ -20,19 +21,29 @@ export const cloudflareStub: Plugin = {
   },
 };
 
-export function importCode(code: string, file: string): Promise<Record<string, unknown>> {
-  const url = `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`;
-  return import(url).catch((cause: unknown) => {
-    throw new Error(`${file} failed to load`, { cause });
+/** `rebuild` is run only after a failure, to find the line that threw. */
+export function importCode(
+  code: string,
+  file: string,
+  rebuild?: Rebuild,
+): Promise<Record<string, unknown>> {
+  // Without a name of its own, every frame of a stack would hold the whole bundle.
+  const named = `${code}\n//# sourceURL=${BUNDLE_NAME}`;
+  const url = `data:text/javascript;base64,${Buffer.from(named).toString("base64")}`;
+  return import(url).catch(async (cause: unknown) => {
+    const place = rebuild && (await thrownAt(cause, rebuild));
+    throw new Error(`${file} failed to load${place ? ` at ${place}` : ""}`, { cause });
   });
 }
 
 /** Runs a Worker's entry in Node, to read its masks and needs without starting workerd. */
 export async function loadWorker(project: Project, worker: Worker): Promise<LoadedWorker> {
-  const { code, inputs } = await bundle(project.root, worker, { plugins: [cloudflareStub] });
+  const build: Rebuild = (options) =>
+    bundle(project.root, worker, { plugins: [cloudflareStub], ...options });
+  const { code, inputs } = await build({});
   // A Worker that never mentions toolmask serves no masks, and may need globals that Node lacks.
   if (!code.includes("toolmask")) return { ...worker, inputs };
-  const entry: { default?: Partial<Served> } = await importCode(code, worker.main);
+  const entry: { default?: Partial<Served> } = await importCode(code, worker.main, build);
   return { ...worker, served: entry.default?.toolmask, inputs };
 }
 
