@@ -5,11 +5,23 @@ import { readProject, selectWorkers, type Project, type Worker } from "./project
 import { editFile, setVar } from "./project/edit-vars.ts";
 import { keysIn, newKey } from "./project/keys.ts";
 import { loadWorkers } from "./project/load.ts";
+import { settingsPath } from "./project/settings.ts";
+import { keysInText, setKeys } from "./targets/edit-keys.ts";
+import {
+  findTarget,
+  keyVariable,
+  readTargets,
+  type Target,
+  type TargetOptions,
+} from "./targets/targets.ts";
 
 // Cloudflare's limit for one variable.
 const MAX_BYTES = 5 * 1024;
+const LOCAL_ONLY = "The keys in wrangler.toml work only in `dev`. For a target's, add --target.";
 
-interface AddOptions extends ProjectOptions {
+type Options = ProjectOptions & TargetOptions;
+
+interface AddOptions extends Options {
   host?: boolean;
   scope?: string[];
   claim?: Record<string, string>;
@@ -17,19 +29,47 @@ interface AddOptions extends ProjectOptions {
 
 const idOf = (sha256: string): string => sha256.slice(0, 8);
 
+/** Keys are in the chosen target, else in wrangler.toml. */
+interface Place {
+  project: Project;
+  targets: Target[];
+  target?: Target;
+}
+
+function placeOf(options: Options): Place {
+  const project = readProject(options.config);
+  const targets = readTargets(project);
+  const target = options.target === undefined ? undefined : findTarget(targets, options.target);
+  return { project, targets, target };
+}
+
+function heldBy({ name, config }: Worker, target?: Target): ApiKey[] {
+  return keysIn(name, target ? keyVariable(target, name) : config.vars);
+}
+
+/** What makes a change count. */
+function nextStep({ target, targets }: Place, changed: string[], lead: string): string {
+  if (!target && targets.length > 0) return LOCAL_ONLY;
+  return `${lead}: toolmask deploy ${changed.join(" ")}${target ? ` --target ${target.name}` : ""}`;
+}
+
 /** Changes the keys of all the Workers or of none. Returns the names of those that changed. */
 function changeKeys(
-  project: Project,
+  { project, target }: Place,
   workers: Worker[],
   change: (keys: ApiKey[], worker: string) => ApiKey[],
 ): string[] {
-  if (!project.configPath.endsWith(".toml")) {
+  const path = target ? settingsPath(project.root) : project.configPath;
+  if (!path.endsWith(".toml")) {
     throw new Error(`Only a TOML file can be edited, and this is ${project.configPath}.`);
   }
   const changed: string[] = [];
-  editFile(project.configPath, (toml) => {
+  editFile(path, (toml) => {
     for (const { name } of workers) {
-      const before = keysIn(name, parse(toml).env[name].vars ?? {});
+      const vars = target
+        ? { [KEYS_VARIABLE]: keysInText(toml, target.name, name) }
+        : parse(toml).env[name].vars;
+      const before = keysIn(name, vars ?? {});
       const after = JSON.stringify(change(before, name));
       if (after === JSON.stringify(before)) continue;
       if (after.length > JSON.stringify(before).length && Buffer.byteLength(after) > MAX_BYTES) {
@@ -39,7 +79,9 @@ function changeKeys(
       }
       // Never write what the Worker would refuse to read.
       keysIn(name, { [KEYS_VARIABLE]: after });
-      toml = setVar(toml, name, KEYS_VARIABLE, after);
+      toml = target
+        ? setKeys(toml, target.name, name, after)
+        : setVar(toml, name, KEYS_VARIABLE, after);
       changed.push(name);
     }
     return toml;
@@ -48,7 +90,8 @@ function changeKeys(
 }
 
 export async function add(caller: string, names: string[], options: AddOptions): Promise<void> {
-  const project = readProject(options.config);
+  const place = placeOf(options);
+  const { project } = place;
   const workers = await loadWorkers(project, selectWorkers(project, names));
   const plain = workers.find(({ served }) => !served);
   if (plain) throw new Error(`${plain.name} is a plain Worker, which checks no keys.`);
@@ -57,7 +100,7 @@ export async function add(caller: string, names: string[], options: AddOptions):
   const sha256 = await hashKey(key);
   const { host, scope = [], claim } = options;
   const scopes = [...new Set(host ? [HOST_SCOPE, ...scope] : scope)];
-  const changed = changeKeys(project, workers, (keys, worker) => {
+  const changed = changeKeys(place, workers, (keys, worker) => {
     const held = keys.filter((entry) => entry.caller === caller);
     if (held.length >= 2) {
       const ids = held.map((entry) => idOf(entry.sha256)).join(" and ");
@@ -72,14 +115,15 @@ export async function add(caller: string, names: string[], options: AddOptions):
       console.error(`warning: ${name} is public, and stays open to callers with no key.`);
   }
   console.error(`This is key ${idOf(sha256)} of ${caller}. It is not stored, so save it now.`);
-  console.error(`It works once you run: toolmask deploy ${changed.join(" ")}`);
+  console.error(nextStep(place, changed, "It works once you run"));
 }
 
-export function list(names: string[], options: ProjectOptions & { json?: boolean }): void {
-  const project = readProject(options.config);
-  const rows = selectWorkers(project, names).flatMap(({ name, config }) =>
-    keysIn(name, config.vars).map(({ caller, sha256, scopes, claims }) => ({
-      worker: name,
+export function list(names: string[], options: Options & { json?: boolean }): void {
+  const { project, targets, target } = placeOf(options);
+  if (!target && targets.length > 0) console.error(LOCAL_ONLY);
+  const rows = selectWorkers(project, names).flatMap((worker) =>
+    heldBy(worker, target).map(({ caller, sha256, scopes, claims }) => ({
+      worker: worker.name,
       caller,
       id: idOf(sha256),
       scopes,
@@ -98,20 +142,22 @@ export function list(names: string[], options: ProjectOptions & { json?: boolean
   );
 }
 
-export function revoke(
-  caller: string,
-  names: string[],
-  options: ProjectOptions & { id?: string },
-): void {
+export function revoke(caller: string, names: string[], options: Options & { id?: string }): void {
   const { id = "" } = options;
-  const project = readProject(options.config);
-  const changed = changeKeys(project, selectWorkers(project, names), (keys) =>
-    keys.filter((key) => key.caller !== caller || !key.sha256.startsWith(id)),
-  );
+  const place = placeOf(options);
+  const workers = selectWorkers(place.project, names);
+  const matches = (key: ApiKey): boolean => key.caller === caller && key.sha256.startsWith(id);
+  const changed = changeKeys(place, workers, (keys) => keys.filter((key) => !matches(key)));
+  // Success here would read as if the caller were locked out.
+  const holding = (place.target ? [] : place.targets)
+    .filter((target) => workers.some((worker) => heldBy(worker, target).some(matches)))
+    .map(({ name }) => name);
+  if (holding.length > 0) {
+    const done = changed.length > 0 ? "Revoked in wrangler.toml, but " : "";
+    throw new Error(`${done}${caller} still has a key in ${holding.join(", ")}. Add --target.`);
+  }
   if (changed.length === 0) {
     throw new Error(`${caller} has no key${id && ` ${id}`} there. See: toolmask key list`);
   }
-  console.log(
-    `Revoked. Deployed Workers accept it until you run: toolmask deploy ${changed.join(" ")}`,
-  );
+  console.log(`Revoked. ${nextStep(place, changed, "Deployed Workers accept it until you run")}`);
 }

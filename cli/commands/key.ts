@@ -20,7 +20,7 @@ function parseId(text: string): string {
 export function addKey(program: Command): void {
   const key = program
     .command("key")
-    .description("Keep the callers' API keys, as hashes in wrangler.toml")
+    .description("Keep the callers' API keys, as hashes in wrangler.toml or in a target")
     .addHelpText("after", "\nExample:\n  toolmask key add support-app order-status --host");
 
   projectCommand(
@@ -35,6 +35,7 @@ export function addKey(program: Command): void {
     .option("--host", "let the caller set identity headers, such as the tenant")
     .option("--scope <scope>", "a scope that masks ask for (repeatable)", addScope)
     .option("--claim <name=value>", "a fact bound to the key (repeatable)", addClaim)
+    .option("--target <name>", "the keys of this target, in toolmask.toml")
     .action(async (caller, names, options) =>
       (await import("../keys.ts")).add(caller, names, options),
     );
@@ -42,6 +43,7 @@ export function addKey(program: Command): void {
   projectCommand(key, "list [worker...]", "key list")
     .description("Show who holds a key")
     .option("--json", "print JSON")
+    .option("--target <name>", "the keys of this target, in toolmask.toml")
     .action(async (names, options) => (await import("../keys.ts")).list(names, options));
 
   projectCommand(
@@ -52,6 +54,7 @@ export function addKey(program: Command): void {
   )
     .description("Remove a caller's keys from the Workers (default: all)")
     .option("--id <id>", "only this key, as `key list` shows it", parseId)
+    .option("--target <name>", "the keys of this target, in toolmask.toml")
     .action(async (caller, names, options) =>
       (await import("../keys.ts")).revoke(caller, names, options),
     );

@@ -1,6 +1,10 @@
+import { dirname } from "node:path";
+import { passesCheck } from "../check/gate.ts";
 import { migrationsOf } from "../local/migrations.ts";
 import { selectWorkers, withDependencies, type Project, type Worker } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
+import { prepare } from "../targets/prepare.ts";
+import { chooseTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
 import { preflight, type Finding } from "./preflight.ts";
 import { databaseExists, deployedSecrets, run } from "./wrangler.ts";
 
@@ -16,27 +20,35 @@ function deployWorker(project: Project, worker: Worker, databases: string[]): vo
 }
 
 /** Checks every Worker before it deploys any, and deploys each after those it is bound to. */
-export async function deploy(project: Project, names: string[], dryRun: boolean): Promise<void> {
-  const workers = await loadWorkers(
-    project,
-    withDependencies(project, selectWorkers(project, names)),
-  );
+export async function deploy(
+  source: Project,
+  names: string[],
+  { dryRun, target: name }: TargetOptions & { dryRun?: boolean },
+): Promise<void> {
+  const targets = readTargets(source);
+  const target = chooseTarget(targets, name);
+  const wanted = withDependencies(source, selectWorkers(source, names));
+  const chosen = wanted.map(({ name }) => name);
+  if (!(await passesCheck(source, chosen))) throw new Error("Nothing was deployed.");
+  const project = target ? prepare(source, targets, target, wanted) : source;
+  const workers = await loadWorkers(project, selectWorkers(project, chosen));
   const plan = workers.map((worker) => ({
     worker,
-    databases: migrationsOf(project.root, worker).map(({ binding }) => binding),
+    databases: migrationsOf(dirname(project.configPath), worker).map(({ binding }) => binding),
   }));
 
   const findings: Finding[] = [];
   for (const worker of workers) {
     if (!dryRun) console.error(`Checking ${worker.name}`);
     const secrets = dryRun ? undefined : deployedSecrets(project, worker);
-    findings.push(...(await preflight(project, worker, secrets)));
+    findings.push(...(await preflight(project, worker, secrets, target)));
   }
   for (const { fatal, text } of findings) console.error(`${fatal ? "error" : "warning"}: ${text}`);
   if (findings.some(({ fatal }) => fatal)) throw new Error("Nothing was deployed.");
 
   for (const [index, { worker, databases }] of plan.entries()) {
-    console.log(`\n[${index + 1}/${plan.length}] ${worker.name}`);
+    const as = target ? ` as ${worker.service}, in ${target.name}` : "";
+    console.log(`\n[${index + 1}/${plan.length}] ${worker.name}${as}`);
     if (dryRun) {
       run(project, worker, ["deploy", "--dry-run"]);
       for (const binding of databases) console.log(`Would apply the new migrations of ${binding}.`);

@@ -1,9 +1,13 @@
+import { relative } from "node:path";
 import { hashKey, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
 import { savedLocalKey } from "../local/state.ts";
 import type { Project } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+import { placeInTarget, type Target } from "../targets/targets.ts";
+import { loopbacks } from "./loopback.ts";
+import { inspect } from "./upstreams.ts";
 
 export interface Finding {
   /** Whether it stops the deployment. */
@@ -16,6 +20,7 @@ export async function preflight(
   project: Project,
   worker: LoadedWorker,
   secrets?: string[],
+  target?: Target,
 ): Promise<Finding[]> {
   const { name, config, served } = worker;
   const findings: Finding[] = [];
@@ -26,6 +31,14 @@ export async function preflight(
     ...config.vars,
   };
 
+  const flag = target ? ` --target ${target.name}` : "";
+  const file = target ? ` --config ${relative(".", project.configPath)}` : "";
+  const varsPlace = target ? placeInTarget(target, name, "vars") : `[env.${name}.vars]`;
+
+  for (const text of loopbacks(served && (await inspect(project, worker)), vars, varsPlace)) {
+    // Without a target, wrangler.toml also holds the values for `dev`, so a dry run only warns.
+    add(target !== undefined || secrets !== undefined, text);
+  }
   if ("TOOLMASK_LOCAL" in vars) {
     add(true, "sets TOOLMASK_LOCAL, which lets a host read raw upstream bodies. Remove it.");
   }
@@ -33,20 +46,22 @@ export async function preflight(
   const localKey = savedLocalKey(project.root);
   const localHash = localKey && (await hashKey(localKey));
   const local = keys.find(({ sha256 }) => sha256 === localHash);
-  if (local) add(true, `accepts the local key. Run: toolmask key revoke ${local.caller} ${name}`);
+  if (local)
+    add(true, `accepts the local key. Run: toolmask key revoke ${local.caller} ${name}${flag}`);
   if (served?.auth === "keys" && keys.length === 0 && !secrets?.includes(KEYS_VARIABLE)) {
     add(
       false,
-      `has no key, so it will refuse every request. Run: toolmask key add <caller> ${name}`,
+      `has no key, so it will refuse every request. Run: toolmask key add <caller> ${name}${flag}`,
     );
   }
 
   for (const need of unmetNeeds(worker, vars)) {
-    const put = `wrangler secret put ${need.name} --env ${name}`;
+    const put = `wrangler secret put ${need.name} --env ${name}${file}`;
     if (need.kind !== "secret") {
       // A variable may be set as a secret, which a dry run cannot see.
       const certain = need.kind === "binding" || secrets !== undefined;
-      add(certain, `lacks ${need.kind} ${need.name}. Add it to ${placeInConfig(worker, need)}.`);
+      const place = need.kind === "binding" ? placeInConfig(worker, need) : varsPlace;
+      add(certain, `lacks ${need.kind} ${need.name}. Add it to ${place}.`);
     } else if (secrets) {
       add(true, `lacks secret ${need.name}. Run: ${put}`);
     } else {
@@ -57,7 +72,7 @@ export async function preflight(
     if (need.kind === "secret" && config.vars[need.name]) {
       add(
         false,
-        `has secret ${need.name} as plain text in wrangler.toml. Use wrangler secret put.`,
+        `has secret ${need.name} as plain text in its variables. Use wrangler secret put.`,
       );
     }
   }

@@ -12,6 +12,10 @@ function spawn(
   env = process.env,
 ): SpawnSyncReturns<string> {
   const all = [BIN, ...args, "--config", project.configPath, "--env", worker.name];
+  const { account_id: account } = worker.config;
+  // Neither may send a Worker elsewhere than its configuration says. Workers Builds sets the second.
+  env = { ...env, ...(account && { CLOUDFLARE_ACCOUNT_ID: account }) };
+  delete env.WRANGLER_CI_OVERRIDE_NAME;
   return spawnSync(process.execPath, all, { cwd: project.root, stdio, env, encoding: "utf8" });
 }
 
