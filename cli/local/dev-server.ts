@@ -2,11 +2,12 @@ import { basename, dirname, relative, sep } from "node:path";
 import { watch } from "chokidar";
 import { localBridges } from "../bridge/local.ts";
 import { explain } from "../explain.ts";
+import { readProject } from "../project/config.ts";
 import type { Runtime } from "./runtime.ts";
 import { prepareSession, type Session, type SessionOptions } from "./session.ts";
 import { announceDev, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
 
-const SETTINGS = /^(\.dev\.vars|\.env|tsconfig.*\.json$)/;
+const SETTINGS = /^(\.dev\.vars|\.env|tsconfig.*\.json$|toolmask\.(toml|contracts\.json)$)/;
 const SOURCES = /\.([cm]?[jt]sx?|json)$/;
 // One save is often several writes.
 const SETTLE_MS = 100;
@@ -17,6 +18,18 @@ function printUrls({ workers, warnings }: Session, origin: string): void {
     console.log(`  ${name.padEnd(width)}  ${origin}/${name}/${served ? "mcp" : ""}`);
   }
   for (const warning of warnings) console.error(`warning: ${warning}`);
+}
+
+/** Nothing that the checker finds, or fails on, stops the server. */
+async function printFindings({ workers }: Session, configPath: string): Promise<void> {
+  try {
+    // The tokenizer is slow to load, so it waits until the Workers serve.
+    const { passesCheck } = await import("../check/gate.ts");
+    const names = workers.map(({ name }) => name);
+    await passesCheck(readProject(configPath), names, workers);
+  } catch (error) {
+    console.error(`warning: The tools were not checked: ${explain(error)}`);
+  }
 }
 
 /** Serves the project until the process ends, and reloads it on change. Returns its origin. */
@@ -57,6 +70,7 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
       watcher.add(sources());
       printUrls(session, origin);
       console.log("Reloaded.");
+      await printFindings(session, configPath);
     } catch (error) {
       broken = true;
       console.error(`error: ${explain(error)}`);
@@ -88,5 +102,6 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
 
   printUrls(session, origin);
   console.log(`Ready. Send "Authorization: Bearer <key>", with the key in ${LOCAL_KEY_FILE}.`);
+  queue = queue.then(() => printFindings(session, configPath));
   return origin;
 }

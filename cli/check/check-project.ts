@@ -1,0 +1,66 @@
+import { check } from "../../shared/check/check.ts";
+import type { Toolset } from "../../shared/check/finding.ts";
+import { Policy } from "../../shared/check/policy.ts";
+import type { ToolTokens } from "../../shared/check/tokens.ts";
+import { selectWorkers, type Project } from "../project/config.ts";
+import { loadWorker, type LoadedWorker } from "../project/load.ts";
+import { readTable } from "../project/settings.ts";
+import { tokens as countTokens } from "../tokens.ts";
+import { readContracts, recordContracts } from "./contract-file.ts";
+import { locate, type Located } from "./locate.ts";
+import { wranglerFindings } from "./wrangler.ts";
+
+export interface ProjectReport {
+  findings: Located[];
+  tokens: ToolTokens[];
+  /** How many versions were newly recorded. */
+  recorded?: number;
+  hasContracts: boolean;
+}
+
+function toolsetOf({ name, served }: LoadedWorker): Toolset[] {
+  if (!served) return [];
+  const { tools, masks, instructions, slots } = served;
+  return [{ name, tools, masks, instructions, taint: slots.taint }];
+}
+
+/** Reports on the named Workers, but reads them all, since some rules span Workers. */
+export async function checkProject(
+  project: Project,
+  names: string[],
+  { record = false, loaded = [] }: { record?: boolean; loaded?: LoadedWorker[] } = {},
+): Promise<ProjectReport> {
+  const chosen = new Set(selectWorkers(project, names).map(({ name }) => name));
+  const policy = readTable(project.root, "check", Policy);
+  const workers = await Promise.all(
+    project.workers.map(
+      async (worker) =>
+        loaded.find(({ name }) => name === worker.name) ?? loadWorker(project, worker),
+    ),
+  );
+  const toolsets = workers.flatMap(toolsetOf);
+  const recorded = record
+    ? recordContracts(
+        project.root,
+        toolsets.filter(({ name }) => chosen.has(name)),
+      )
+    : undefined;
+  const contracts = readContracts(project.root);
+  const { findings, tokens } = await check(toolsets, {
+    policy,
+    countTokens,
+    contracts,
+    findings: wranglerFindings(project, workers),
+  });
+  const mine = findings.filter(({ worker, agent }) =>
+    agent
+      ? policy.agents[agent]!.workers.some((name) => chosen.has(name))
+      : worker === undefined || chosen.has(worker),
+  );
+  return {
+    findings: locate(project, workers, mine),
+    tokens: tokens.filter(({ worker }) => chosen.has(worker)),
+    recorded,
+    hasContracts: contracts !== undefined,
+  };
+}

@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import * as v from "valibot";
+import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
+import { found, type Finding } from "../../shared/check/finding.ts";
+import { bridgedUpstreams } from "../bridge/local.ts";
+import type { Project } from "../project/config.ts";
+import type { LoadedWorker } from "../project/load.ts";
+import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+import { readTable } from "../project/settings.ts";
+import { sourcesOf } from "./locate.ts";
+
+function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Generator<Finding> {
+  const { config, served } = worker;
+  const about = (argument: string, level: Finding["level"]): Partial<Finding> => ({
+    worker: worker.name,
+    argument,
+    level,
+  });
+  const bridged = bridgedUpstreams(worker, config.vars).map(({ url }) => url);
+  for (const need of unmetNeeds(worker, config.vars)) {
+    const { kind, name } = need;
+    // An empty variable is a blank to fill in, and a target or a bridge may bring its own.
+    const declared =
+      name in config.vars || bridged.includes(name) || targets.includes(`"${name}":`);
+    if (kind === "secret" || (kind === "variable" && declared)) continue;
+    yield found(
+      "wrangler",
+      `It needs the ${kind} ${name}, which is not configured.`,
+      `Add it to ${placeInConfig(worker, need)}.`,
+      // A secret can stand in for a variable.
+      about(name, kind === "binding" ? "error" : "warning"),
+    );
+  }
+  const needs = served?.needs ?? [];
+  for (const name of new Set(
+    needs.filter(({ kind }) => kind === "secret").map(({ name }) => name),
+  )) {
+    if (!config.vars[name]) continue;
+    const fix = `Move it to .dev.vars, and run: wrangler secret put ${name} --env ${worker.name}`;
+    yield found("wrangler", `The secret ${name} is plain text in vars.`, fix, about(name, "error"));
+  }
+  for (const { name, class_name, script_name = worker.service } of config.durable_objects
+    .bindings) {
+    const host = project.workers.find(({ service }) => service === script_name);
+    if (host && JSON.stringify(host.config).split(`"${class_name}"`).length > 1) continue;
+    yield found(
+      "wrangler",
+      `${name} is bound to ${class_name} in "${script_name}", which no Worker here declares.`,
+      "Correct script_name and class_name, or add the Worker that hosts the class.",
+      about(name, "warning"),
+    );
+  }
+  const spare = Object.keys(bindingsOf(config) ?? {}).filter(
+    (name) =>
+      !/^(TOOLMASK|OTEL)_/.test(name) &&
+      !needs.some((need) => need.name === name || name in (need.when ?? {})),
+  );
+  // The entry may read it by itself, outside any mask.
+  const source =
+    spare.length > 0 ? sourcesOf(worker).map((path) => readFileSync(path, "utf8")) : [];
+  for (const name of spare.filter((one) => !source.some((text) => text.includes(one)))) {
+    const fix = "Remove it, or correct its name.";
+    yield found("wrangler", `Nothing in it reads ${name}.`, fix, about(name, "warning"));
+  }
+}
+
+/** Where wrangler.toml and the needs of the Workers with masks differ. */
+export function wranglerFindings(project: Project, workers: LoadedWorker[]): Finding[] {
+  const targets = JSON.stringify(readTable(project.root, "targets", v.unknown()));
+  return workers
+    .filter(({ served }) => served)
+    .flatMap((worker) => [...outOfStep(project, worker, targets)]);
+}

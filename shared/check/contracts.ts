@@ -1,0 +1,66 @@
+import { isRecord } from "../mask/json-schema.ts";
+import { found, type Finding, type Toolset } from "./finding.ts";
+
+/** By Worker, tool and version, the tool as it was listed. Old versions stay, so none is reused. */
+export type Contracts = Record<string, Record<string, Record<string, object>>>;
+
+/** JSON in which the order of keys, and of `required`, makes no difference. */
+export function canonical(value: unknown): string {
+  return JSON.stringify(value, (key, one: unknown) => {
+    if (key === "required" && Array.isArray(one)) return (one as string[]).toSorted();
+    if (!isRecord(one)) return one;
+    return Object.fromEntries(Object.entries(one).sort(([a], [b]) => (a < b ? -1 : 1)));
+  });
+}
+
+function differences(was: unknown, now: unknown, path: string[] = []): string[] {
+  if (canonical({ [path.at(-1)!]: was }) === canonical({ [path.at(-1)!]: now })) return [];
+  if (!isRecord(was) || !isRecord(now)) return [path.join(".")];
+  return Object.keys({ ...was, ...now }).flatMap((key) =>
+    differences(was[key], now[key], [...path, key]),
+  );
+}
+
+function own<Value>(record: Record<string, Value> | undefined, key: string): Value | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+function versioned({ tools, masks = [] }: Toolset): [string, string, object][] {
+  const versions = new Map(masks.map(({ name, version }) => [name, version]));
+  return tools
+    .filter(({ name }) => versions.has(name))
+    .map(({ name, ...contract }) => [name, versions.get(name)!, contract]);
+}
+
+export function contractFindings(toolset: Toolset, contracts: Contracts): Finding[] {
+  return versioned(toolset).flatMap(([tool, version, contract]) => {
+    const recorded = own(own(contracts, toolset.name), tool)?.[version];
+    if (!recorded) {
+      const message = `Version ${version} is not recorded, so a change to it would go unnoticed.`;
+      return found("unrecorded", message, "Run: toolmask check --record", { tool });
+    }
+    const changed = differences(recorded, contract);
+    if (changed.length === 0) return [];
+    const more = changed.length > 5 ? ` and ${changed.length - 5} more` : "";
+    return found(
+      "contract",
+      `What the model sees changed under version ${version}: ${changed.slice(0, 5).join(", ")}${more}.`,
+      "Undo the change, or raise the mask's `version` and run: toolmask check --record",
+      { tool },
+    );
+  });
+}
+
+/** Adds the versions that are new. One that is recorded is never replaced. */
+export function withContracts(contracts: Contracts, toolsets: readonly Toolset[]): Contracts {
+  const next = { ...contracts };
+  for (const toolset of toolsets) {
+    for (const [tool, version, contract] of versioned(toolset)) {
+      const tools = own(next, toolset.name);
+      const versions = own(tools, tool);
+      const kept = { ...versions, [version]: versions?.[version] ?? contract };
+      next[toolset.name] = { ...tools, [tool]: kept };
+    }
+  }
+  return next;
+}

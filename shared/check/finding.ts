@@ -1,0 +1,63 @@
+import type { Mask } from "../mask/mask.ts";
+import type { TaintPolicy } from "../mask/taint.ts";
+import type { Tool } from "../mask/tool.ts";
+
+/** Each rule, with its usual level. */
+export const RULES = {
+  description: "warning",
+  nesting: "warning",
+  "open-object": "warning",
+  "many-arguments": "warning",
+  "many-tools": "warning",
+  "limit-default": "warning",
+  "date-window": "warning",
+  vendor: "error",
+  collision: "warning",
+  "unserved-tool": "warning",
+  identity: "error",
+  secret: "error",
+  trifecta: "error",
+  policy: "error",
+  review: "error",
+  contract: "error",
+  unrecorded: "warning",
+  wrangler: "error",
+  tokens: "error",
+  "stale-setting": "warning",
+} as const;
+
+export type Rule = keyof typeof RULES;
+
+export interface Finding {
+  rule: Rule;
+  level: "error" | "warning";
+  worker?: string;
+  agent?: string;
+  tool?: string;
+  /** A top-level argument, or for the wrangler rule a variable or binding. */
+  argument?: string;
+  message: string;
+  fix: string;
+  /** The reason, when a waiver covers it. */
+  waived?: string;
+}
+
+/** The tools behind one URL. */
+export interface Toolset {
+  readonly name: string;
+  readonly tools: readonly Tool[];
+  /** Without them, the rules on labels and versions have nothing to read. */
+  readonly masks?: readonly Mask[];
+  readonly instructions?: string;
+  /** Absent where nothing is tracked. */
+  readonly taint?: TaintPolicy;
+}
+
+export function found(
+  rule: Rule,
+  message: string,
+  fix: string,
+  more: Partial<Finding> = {},
+): Finding {
+  return { rule, level: RULES[rule], ...more, message, fix };
+}

@@ -1,0 +1,47 @@
+import type { PinnedTool, ToolDefinition } from "../narrow/narrow.ts";
+import { found, type Finding, type Toolset } from "./finding.ts";
+
+export type CountTokens = (text: string) => number;
+
+export interface ToolTokens {
+  worker: string;
+  tool: string;
+  masked: number;
+  /** Those of the pinned tools under it. An HTTP operation or a function has no raw definition. */
+  raw?: number;
+}
+
+const USUAL_BUDGET = 1000;
+
+/** Counts what model APIs are sent of each tool: its name, description and input schema. */
+export function toolTokens(
+  { name: worker, tools, masks }: Toolset,
+  count: CountTokens,
+): ToolTokens[] {
+  const size = (name: string, { description, inputSchema }: ToolDefinition): number =>
+    count(JSON.stringify({ name, description, inputSchema }));
+  const operations = new Map(masks?.map((mask) => [mask.name, mask.operations]));
+  return tools.map((tool) => {
+    const pinned = (operations.get(tool.name) ?? []).filter(
+      (operation): operation is PinnedTool => "definition" in operation,
+    );
+    const raw = pinned.reduce((sum, one) => sum + size(one.tool, one.definition), 0);
+    return { worker, tool: tool.name, masked: size(tool.name, tool), ...(raw > 0 && { raw }) };
+  });
+}
+
+/** A budget that the project states is an error to pass. The usual one only warns. */
+export function toolBudget({ worker, tool, masked }: ToolTokens, budget?: number): Finding[] {
+  if (masked <= (budget ?? USUAL_BUDGET)) return [];
+  const message = `It takes ${masked} tokens; the budget is ${budget ?? USUAL_BUDGET}.`;
+  const fix = "Shorten its descriptions, or hide arguments that the agent does not need.";
+  return [found("tokens", message, fix, { worker, tool, level: budget ? "error" : "warning" })];
+}
+
+export function totalBudget(rows: ToolTokens[], budget = Infinity): Finding[] {
+  const total = rows.reduce((sum, { masked }) => sum + masked, 0);
+  if (total <= budget) return [];
+  const { tool, masked } = rows.reduce((most, row) => (row.masked > most.masked ? row : most));
+  const message = `Its tools take ${total} tokens; the budget is ${budget}.`;
+  return [found("tokens", message, `Drop or shorten tools. The largest is ${tool}, at ${masked}.`)];
+}
