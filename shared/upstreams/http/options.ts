@@ -28,6 +28,8 @@ export interface HttpOptions extends ConnectionOptions, Limits {
   baseUrl: string | Setting;
   /** Sent with every request. */
   query?: Readonly<Record<string, Value>>;
+  /** The word before a `bearer()` token, where the API wants another, such as "Bot". */
+  authScheme?: string;
   labels: readonly Label[];
 }
 
@@ -41,14 +43,17 @@ export interface OperationOptions extends Limits, EffectOptions {
   path?: Fields;
   query?: Fields;
   headers?: Fields;
+  cookies?: Fields;
   /** Sent as JSON. */
   body?: v.GenericSchema;
   /** Sent as `application/x-www-form-urlencoded`. */
   form?: Fields;
-  /** In place of `application/json`, for a `body`. */
+  /** In place of `application/json`, for a `body`. A `form` can be "multipart/form-data". */
   contentType?: string;
   /** OpenAPI's `style` and `explode`, by place and name. */
-  styles?: Partial<Record<"path" | "query" | "headers" | "form", Readonly<Record<string, Style>>>>;
+  styles?: Partial<
+    Record<"path" | "query" | "headers" | "cookies" | "form", Readonly<Record<string, Style>>>
+  >;
   /** The path values that may hold slashes, and whether those are sent as `/` or as `%2F`. */
   slashes?: Readonly<Record<string, "keep" | "encode">>;
   /** Names the fields in use, or is "text". Without it the body is dropped. */
@@ -96,6 +101,7 @@ type PathPart<Path, Options> = Options extends { path: v.GenericSchema }
 type Input<Path, Options> = PathPart<Path, Options> &
   Part<Options, "query"> &
   Part<Options, "headers"> &
+  Part<Options, "cookies"> &
   Part<Options, "body"> &
   Part<Options, "form">;
 

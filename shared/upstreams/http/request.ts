@@ -24,7 +24,7 @@ export interface Outgoing {
 }
 
 type Fields = Record<string, unknown>;
-export type Parts = Partial<Record<"path" | "query" | "headers" | "form", Fields>> & {
+export type Parts = Partial<Record<"path" | "query" | "headers" | "cookies" | "form", Fields>> & {
   body?: unknown;
 };
 
@@ -54,16 +54,23 @@ export async function buildRequest(
     if (value === undefined || value === null) continue;
     headers[name.toLowerCase()] = inline(name, value, String, options.styles?.headers?.[name]);
   }
+  const cookies = options.cookies && pairs(part("cookies", {}) ?? {}, options.styles?.cookies);
+  if (cookies?.length) headers.cookie = cookies.join("; ");
   const form = part("form", {});
-  const body: string | undefined = form
-    ? pairs(form, options.styles?.form).join("&")
-    : JSON.stringify(part("body", {}));
-  if (body !== undefined) {
-    headers["content-type"] = form
-      ? "application/x-www-form-urlencoded"
-      : (options.contentType ?? "application/json; charset=utf-8");
-  }
+  const [body, type]: [string | undefined, string] = form
+    ? await formBody(pairs(form, options.styles?.form).join("&"), options.contentType)
+    : [JSON.stringify(part("body", {})), options.contentType ?? "application/json; charset=utf-8"];
+  if (body !== undefined) headers["content-type"] = type;
   return { url, method, headers: await connectionHeaders(upstream, call, headers), body };
+}
+
+async function formBody(encoded: string, type?: string): Promise<[body: string, type: string]> {
+  if (type !== "multipart/form-data") return [encoded, "application/x-www-form-urlencoded"];
+  const data = new FormData();
+  for (const [name, value] of new URLSearchParams(encoded)) data.append(name, value);
+  const message = new Response(data);
+  const withBoundary = message.headers.get("content-type")!;
+  return [await message.text(), withBoundary];
 }
 
 function fillPath({ template, options }: Endpoint, values: Fields): string {

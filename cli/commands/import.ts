@@ -1,0 +1,82 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { projectCommand } from "../arguments.ts";
+import type { ImportOptions } from "../import/import.ts";
+
+const repeated = (text: string, before: string[] = []): string[] => [...before, text];
+
+const listed = (text: string, before: string[] = []): string[] => [
+  ...before,
+  ...text
+    .split(",")
+    .map((name) => name.trim())
+    .filter(Boolean),
+];
+
+function matching(pattern: RegExp, advice: string): (text: string) => string {
+  return (text) => {
+    if (pattern.test(text)) return text;
+    throw new InvalidArgumentError(advice);
+  };
+}
+
+function parseBaseUrl(text: string): string {
+  if (/^https?:\/\/[^/\s@?#]+(\/[^\s?#]*)?$/.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError("Pass an http:// or https:// URL with no password or query.");
+}
+
+async function run(source: string, options: ImportOptions, command: Command): Promise<void> {
+  const { name, add, fix, inject, pick, operation } = options;
+  if ((name ?? add ?? fix ?? inject ?? pick) && operation?.length !== 1) {
+    command.error("error: --name, --add, --fix, --inject and --pick need exactly one --operation.");
+  }
+  await (await import("../import/import.ts")).importApi(source, options);
+}
+
+export function addImport(program: Command): void {
+  const toolName = matching(
+    /^(?=.{1,48}$)[a-z][a-z\d]*(_[a-z\d]+)*$/,
+    "Use snake_case, up to 48 characters.",
+  );
+  const apiName = matching(
+    /^(?=.{1,40}$)[a-z][a-z\d]*(-[a-z\d]+)*$/,
+    "Use lower-case letters, digits and dashes.",
+  );
+  const operation = new Option(
+    "-o, --operation <id>",
+    'an operationId, or "GET /path" (repeatable)',
+  );
+  projectCommand(
+    program,
+    "import <file-or-url>",
+    'import openapi.yaml --search "get issue"',
+    "import openapi.yaml --operation issueGetIssue --fix owner=acme --pick title,state,user.login",
+  )
+    .description("Draft masks for chosen operations of an OpenAPI description")
+    .addOption(operation.argParser(repeated).conflicts(["list", "search", "json"]))
+    .option("-s, --search <words>", "offer only the operations with all these words")
+    .option("--list", "print the operations, with no picker")
+    .option("--json", "print the operations as JSON")
+    .option(
+      "--add <names>",
+      "optional arguments that the model may set, with commas between",
+      listed,
+    )
+    .option("--fix <name=value>", "always send this value (repeatable)", repeated)
+    .option(
+      "--inject <name[=source]>",
+      "take it from header:x-name, claim:name or env:NAME (repeatable)",
+      repeated,
+    )
+    .option("--pick <fields>", "output fields as dotted paths, with commas between", listed)
+    .option("--name <tool>", "the tool's name (default: from the operationId)", toolName)
+    .option(
+      "--api <name>",
+      "names the folder, variables and secrets (default: from the title)",
+      apiName,
+    )
+    .option("--worker <name>", "the Worker that serves it (default: the API's name)")
+    .option("--base-url <url>", "where the API is (default: from the description)", parseBaseUrl)
+    .option("--auth <scheme>", "a security scheme's name, bearer, basic or none")
+    .option("--print", "print the code, and write nothing")
+    .action(run);
+}
