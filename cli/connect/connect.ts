@@ -1,0 +1,132 @@
+import { join, relative } from "node:path";
+import type { Served } from "../../shared/index.ts";
+import type { ProjectOptions } from "../arguments.ts";
+import { inspect, reachOf } from "../deploy/upstreams.ts";
+import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
+import { readProject, selectWorkers } from "../project/config.ts";
+import { findTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
+import { localUrl, targetUrl } from "./address.ts";
+import {
+  CLIENTS,
+  CONVERSATION_HEADER,
+  KEY,
+  type Client,
+  type Header,
+  type Server,
+} from "./clients.ts";
+
+interface Options extends ProjectOptions, TargetOptions {
+  client: keyof typeof CLIENTS;
+  url?: URL;
+  header?: Headers;
+}
+
+type Site = Served["toolmask"];
+
+const USUAL_TIMEOUT_MS = 60_000;
+const MARGIN_MS = 10_000;
+
+/** Enough for the slowest mask to run each of its operations once, so that the Worker speaks first. */
+function timeoutOf({ masks }: Site): number {
+  const longest = masks.map(({ operations }) =>
+    operations.reduce((sum, operation) => sum + reachOf(operation).timeoutMs, MARGIN_MS),
+  );
+  return Math.ceil(Math.max(USUAL_TIMEOUT_MS, ...longest));
+}
+
+/** The prefix keeps a header such as `user` from sending $USER, and none may take the key's variable. */
+const fromEnvironment = (header: string): Header => ({
+  variable: `TOOLMASK_${header.toUpperCase().replaceAll("-", "_").replace(/^KEY$/, "HEADER_KEY")}`,
+});
+
+function headersOf(site: Site, conversation: Header, given?: Headers): Record<string, Header> {
+  const headers: Record<string, Header> = {};
+  // On a public Worker, only a key can carry a scope or vouch for an identity.
+  if (site.auth === "keys" || site.scopes.length > 0 || site.slots.identity.length > 0) {
+    headers.authorization = { prefix: "Bearer ", variable: KEY };
+  }
+  for (const [, { header }] of site.masks.flatMap((mask) => mask.systemArgs)) {
+    if (header) headers[header] = fromEnvironment(header);
+  }
+  if (site.state) headers[CONVERSATION_HEADER] = conversation;
+  return { ...headers, ...Object.fromEntries(given ?? []) };
+}
+
+function refuseCredentials({ url, header }: Options): void {
+  const secret = ["authorization", "proxy-authorization", "cookie"].find((name) =>
+    header?.has(name),
+  );
+  if (!secret && !url?.username && !url?.password) return;
+  const where = secret ? `The header ${secret}` : "The URL";
+  throw new Error(
+    `${where} would put a credential in a file. The client reads the key from ${KEY}.`,
+  );
+}
+
+const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** What the user must still do, on stderr. */
+function advise(servers: Server[], options: Options, keyFile?: string): void {
+  const client: Client = CLIENTS[options.client];
+  console.error(client.advice);
+  const variables = new Map<string, string>();
+  for (const [name, value] of servers.flatMap(({ headers }) => Object.entries(headers))) {
+    if (typeof value !== "string") variables.set(name, value.variable);
+  }
+  for (const [name, variable] of variables) {
+    if (name === CONVERSATION_HEADER) {
+      const how = client.code ? "Pass connect() an id for each conversation" : `Set ${variable}`;
+      console.error(`${how}: a host key or a public Worker needs one, of 16 characters or more.`);
+    } else if (variable !== KEY) {
+      console.error(`Set ${variable} for the header ${name}, unless the key's claim supplies it.`);
+    } else if (keyFile) {
+      console.error(`Start the client after: export ${KEY}="$(cat ${shellWord(keyFile)})"`);
+    } else {
+      console.error(`Set ${KEY} to a key from \`toolmask key add\`.`);
+    }
+  }
+  for (const { name, timeoutMs } of servers) {
+    if (options.client !== "cursor" || timeoutMs <= USUAL_TIMEOUT_MS) continue;
+    console.error(`warning: ${name} may take ${timeoutMs / 1000} s, and mcp.json has no timeout.`);
+  }
+}
+
+export async function connect(names: string[], options: Options): Promise<void> {
+  refuseCredentials(options);
+  const project = readProject(options.config);
+  const workers = selectWorkers(project, names);
+  if (options.url && workers.length > 1) throw new Error("--url is the address of one Worker.");
+  const target =
+    options.target === undefined ? undefined : findTarget(readTargets(project), options.target);
+  const local = !target && !options.url;
+  const client: Client = CLIENTS[options.client];
+  // The local key is a host's, which must name a conversation, and an editor has no id to give.
+  const conversation =
+    local && !client.code
+      ? `${options.client}-on-this-machine`
+      : fromEnvironment(CONVERSATION_HEADER);
+
+  const servers: Server[] = [];
+  const owners = new Map<string, string>();
+  for (const worker of workers) {
+    const site = await inspect(project, worker);
+    if (!site) throw new Error(`${worker.name} is a plain Worker, which serves no tools.`);
+    for (const { name } of client.code ? site.masks : []) {
+      if (owners.has(name)) {
+        const both = `${owners.get(name)} and ${worker.name}`;
+        throw new Error(`${both} both serve ${name}, and an agent needs distinct names.`);
+      }
+      owners.set(name, worker.name);
+    }
+    servers.push({
+      name: worker.name,
+      url:
+        options.url?.href ?? (target ? targetUrl(target, worker) : await localUrl(project, worker)),
+      headers: headersOf(site, conversation, options.header),
+      timeoutMs: timeoutOf(site),
+    });
+  }
+  console.log(client.print(servers));
+  if (local) localKey(project.root);
+  advise(servers, options, local ? relative(".", join(project.root, LOCAL_KEY_FILE)) : undefined);
+}
