@@ -52,7 +52,12 @@ export const postIssue = gitea.post("/api/v1/repos/{owner}/{repo}/issues", {
 const ISSUE = "/api/v1/repos/{owner}/{repo}/issues/{number}";
 const Written = { body: v.string(), user: v.nullish(v.object({ login: v.string() })) };
 
-export const IssueNumber = v.pipe(v.number(), v.integer(), v.minValue(1));
+export const IssueNumber = v.pipe(
+  v.number(),
+  v.integer(),
+  v.minValue(1),
+  v.description("12 for issue #12"),
+);
 export const NO_ISSUE = "There is no such issue. Find its number with list_issues.";
 
 export const getIssue = gitea.get(ISSUE, {

@@ -5,6 +5,7 @@ import { github, repository } from "./upstream.ts";
 const held = { owner: { system: "owner" }, repo: { system: "repo" } };
 // A folder entry's download URL would carry an access token.
 export const FIELDS = { issue: ["number", "title", "state"], entry: ["type", "path", "size"] };
+const issueNumber = { description: "12 for issue #12" };
 const summary = { fixed: FIELDS.issue };
 
 export const readRepository = curate(
@@ -18,12 +19,19 @@ export const readRepository = curate(
         description: "Reads an issue of the team's repository, or a page of its comments.",
         only: ["issue_number", "page"],
         // The other methods follow links to issues in other repositories.
-        arguments: { method: { name: "part", enum: ["get", "get_comments"], default: "get" } },
+        arguments: {
+          method: { name: "part", enum: ["get", "get_comments"], default: "get" },
+          issue_number: issueNumber,
+        },
       },
       list_issues: {
         description: "Lists the repository's issues.",
         only: ["state", "labels"],
-        arguments: { after: { description: "The endCursor of the page before" }, fields: summary },
+        arguments: {
+          labels: { description: "Exact label names" },
+          after: { description: "The endCursor of the page before" },
+          fields: summary,
+        },
       },
       search_issues: {
         description: "Finds the repository's issues by plain words.",
@@ -31,6 +39,7 @@ export const readRepository = curate(
         arguments: {
           fields: summary,
           query: {
+            description: "Words only, with no search operators",
             maxLength: 256,
             // The server drops its own `repo:` when the query has one, and `org:`, `user:` and OR
             // widen it. It also strips quotes, so this allows characters and does not list names.
@@ -70,7 +79,11 @@ export const commentOnIssue = narrow(
     name: "comment_on_issue",
     description: "Adds a comment to an issue of the team's repository.",
     only: ["issue_number"],
-    arguments: { ...held, body: { required: true, maxLength: 20_000, description: "Markdown" } },
+    arguments: {
+      ...held,
+      issue_number: issueNumber,
+      body: { required: true, maxLength: 20_000, description: "Markdown" },
+    },
   },
   { system: repository },
 );

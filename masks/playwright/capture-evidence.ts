@@ -9,6 +9,7 @@ export const captureEvidence = defineMask({
   input: v.object({
     ticket: v.pipe(
       v.string(),
+      v.description("Its key, such as ABC-12"),
       v.regex(/^[A-Za-z0-9][\w-]{0,63}$/, "Give the ticket's key alone, such as SHOP-42."),
     ),
     full_page: v.optional(v.boolean()),

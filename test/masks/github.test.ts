@@ -50,7 +50,9 @@ beforeEach(() => {
 });
 
 async function call(tool: string, args: object, version = "2.x") {
-  const client = await connect(workers.url("github"), version);
+  const client = await connect(workers.url("github"), version, {
+    "x-conversation-id": crypto.randomUUID(),
+  });
   return client.call(tool, args).finally(client.close);
 }
 
@@ -78,7 +80,9 @@ test.each([
   ["read_file", {}, "get_file_contents", { fields: ["type", "path", "size"] }],
 ])("%s %j goes to the one repository", async (tool, args, base, sent) => {
   for (const version of CLIENTS)
-    expect((await call(tool, args, version)).text).toBe(`answer of ${base}`);
+    expect((await call(tool, args, version)).text).toMatch(
+      new RegExp(`^answer of ${base}\nFrom now on tools that send data out are closed`),
+    );
   expect(calls).toEqual(CLIENTS.map(() => [base, { ...HELD, ...sent }]));
   expect(upstream.seen.at(-1)!.headers.authorization).toBe("Bearer test-github-token");
 });
