@@ -1,0 +1,20 @@
+import * as v from "valibot";
+import { check } from "../../shared/check/check.ts";
+import type { CheckOptions } from "../../shared/check/check.ts";
+import type { Toolset } from "../../shared/check/finding.ts";
+import { Policy } from "../../shared/check/policy.ts";
+
+/** The findings that no waiver covers, with four characters to a token. */
+export async function findingsOf(toolsets: Toolset[], policy = {}, more?: Partial<CheckOptions>) {
+  const countTokens = (text: string) => Math.ceil(text.length / 4);
+  const report = await check(toolsets, { policy: v.parse(Policy, policy), countTokens, ...more });
+  return report.findings.filter(({ waived }) => !waived);
+}
+
+export const tool = (properties: object = {}, more: object = {}): any => ({
+  name: "list_things",
+  description: "Lists things.",
+  inputSchema: { type: "object", properties },
+  annotations: { readOnlyHint: true },
+  ...more,
+});
