@@ -2,11 +2,16 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addBridge } from "./commands/bridge.ts";
 import { addCall } from "./commands/call.ts";
+import { addCheck } from "./commands/check.ts";
+import { addConnect } from "./commands/connect.ts";
 import { addConversation } from "./commands/conversation.ts";
 import { addDeploy } from "./commands/deploy.ts";
 import { addDev } from "./commands/dev.ts";
+import { addImport } from "./commands/import.ts";
+import { addInit } from "./commands/init.ts";
 import { addKey } from "./commands/key.ts";
 import { addList } from "./commands/list.ts";
+import { addNew } from "./commands/new.ts";
 import { addPin } from "./commands/pin.ts";
 import { explain } from "./explain.ts";
 
@@ -17,7 +22,21 @@ const program = new Command("toolmask")
   .showHelpAfterError("Add --help for usage.")
   .addHelpText("after", "\nExample:\n  toolmask dev\n\nExit codes: 0 done, 1 failed, 2 wrong usage")
   .exitOverride();
-for (const add of [addDev, addList, addCall, addConversation, addPin, addBridge, addKey, addDeploy])
+for (const add of [
+  addInit,
+  addNew,
+  addImport,
+  addDev,
+  addList,
+  addCall,
+  addCheck,
+  addConversation,
+  addPin,
+  addBridge,
+  addKey,
+  addDeploy,
+  addConnect,
+])
   add(program);
 
 // A reader such as `head` may leave before the output ends.
