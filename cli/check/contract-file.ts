@@ -20,7 +20,7 @@ function parse(path: string): Contracts {
     v.assert(ContractFile, file);
     return file.workers;
   } catch (cause) {
-    throw new Error(`${path} is not a contracts file in UTF-8`, { cause });
+    throw new Error(`${path} cannot be read`, { cause });
   }
 }
 
