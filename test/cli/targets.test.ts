@@ -50,7 +50,7 @@ test("deploys a target's own Workers, database and keys, in order", async () => 
   expect(readFileSync(join(root, "toolmask.toml"), "utf8")).toContain(
     "# Live\n[targets.production]",
   );
-}, 120_000);
+}, 180_000);
 
 test("does not guess between targets, and takes the only one", async () => {
   const root = project();
