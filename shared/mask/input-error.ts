@@ -8,7 +8,7 @@ import type { Problem } from "./shape.ts";
 const MAX_LISTED = 30;
 
 /** One prompt with every problem, so that the model needs one more try at most. */
-export function inputError(mask: Mask, problems: Problem[]): MaskError {
+export function inputError(mask: Pick<Mask, "input" | "examples">, problems: Problem[]): MaskError {
   const lines = problems.slice(0, MAX_LISTED).map((problem) => {
     const hint = problem.missing ? describe(problem.path, mask.input.json) : "";
     return `- ${problemText(problem)}${hint}`;

@@ -53,7 +53,13 @@ export interface RunContext<
   system: Args extends Arguments<unknown, infer System> ? System : never;
 }
 
-export type AnyCalls = Record<string, (input?: unknown) => Promise<unknown>>;
+/** Takes a use's notes, which then do not go up, and the number of writes made while it ran. */
+export interface Aside {
+  notes: string[];
+  writes: number;
+}
+
+export type AnyCalls = Record<string, (input?: unknown, aside?: Aside) => Promise<unknown>>;
 
 /** What `defineMask` and `narrow` have in common. */
 export interface MaskDefinition {
@@ -82,6 +88,7 @@ export interface MaskDefinition {
   /** The question to put to a person, above the arguments. */
   readonly confirm?: (args: Arguments, call: Call) => string;
   readonly errors?: Readonly<Record<string, Prompts | undefined>>;
+  readonly long?: boolean;
   readonly budget?: number;
   readonly more?: string;
   run(context: RunContext): unknown;
@@ -131,6 +138,7 @@ export function createMask(definition: MaskDefinition): Mask {
         ...uses.flatMap((use) => (use.kind === "mask" ? use.scopes : [])),
       ]),
     ],
+    long: definition.long || uses.some((use) => use.kind === "mask" && use.long),
     stateful:
       Boolean(definition.confirm ?? definition.saves) ||
       uses.some((use) => use.stateful) ||

@@ -15,7 +15,7 @@ import { trusted } from "./shape.ts";
 import type { Problem } from "./shape.ts";
 import { enterOperation } from "./taint.ts";
 
-const UNCERTAIN =
+export const UNCERTAIN =
   "The change may have taken effect, in whole or in part. Check before you repeat it.";
 
 export interface Outcome {
@@ -69,8 +69,9 @@ async function runMask(
     if (typeof refusal === "string" && refusal) throw new MaskError("refused", {}, refusal);
     if (refusal !== undefined) throw new MaskError("refused");
   }
-  // Only here, since the client's retry starts the outermost `run` again.
-  if (!outer && (mask.confirm || call.slots.taint?.mode === "confirm"))
+  // Only here, since the client's retry starts the outermost `run` again. A long run was
+  // approved before it started.
+  if (!outer && !call.step && (mask.confirm || call.slots.taint?.mode === "confirm"))
     await confirm(mask, args, call);
 
   const notes: string[] = [];
@@ -82,7 +83,16 @@ async function runMask(
   };
   const calls: AnyCalls = {};
   for (const name in mask.uses) {
-    calls[name] = (value = {}) => runUse(mask.uses[name]!, value, call, frame, mask.errors?.[name]);
+    calls[name] = (value = {}, aside) => {
+      const run = (from: Frame): Promise<unknown> =>
+        runUse(mask.uses[name]!, value, call, from, mask.errors?.[name]);
+      // `ids.map(call.x)` passes an index here.
+      if (!aside?.notes) return run(frame);
+      const before = call.writes;
+      return run({ ...frame, notes: aside.notes }).finally(() => {
+        aside.writes = call.writes - before;
+      });
+    };
   }
   let saves: Map<Saved, unknown> | undefined;
   const save: RunContext["save"] = {};
@@ -106,8 +116,9 @@ async function runUse(
   try {
     if (use.kind === "operation") {
       const { telemetry } = call.slots;
-      if (!telemetry) return await runOperation(use, input, call, frame);
-      return await telemetry.operation(use, call, () => runOperation(use, input, call, frame));
+      const run = (): Promise<unknown> => runOperation(use, input, call, frame);
+      const watched = telemetry ? () => telemetry.operation(use, call, run) : run;
+      return await (call.step ? call.step(use, input, watched) : watched());
     }
     const { output, notes } = await runMask(use, input, call, [], frame);
     if (notes.length > 0) {
@@ -136,7 +147,7 @@ async function runOperation(
       call,
       taint,
     );
-  if (call.signal?.aborted) throw new MaskError("cancelled");
+  if (call.signal?.aborted && !operation.cleansUp) throw new MaskError("cancelled");
   for (const need of operation.needs) {
     const value = need.kind === "secret" && call.env[need.name];
     if (typeof value === "string") addSecret(call.secrets, value.trim());

@@ -1,0 +1,95 @@
+import { MaskError } from "../mask/errors.ts";
+import { effectTraits, requireLabels } from "../mask/operation.ts";
+import type { Label, Operation } from "../mask/operation.ts";
+import { env, readSetting } from "../mask/setting.ts";
+import type { Setting } from "../mask/setting.ts";
+import { withDeadline } from "../upstreams/deadline.ts";
+import { resolveModel } from "./providers.ts";
+import { modelStep } from "./step.ts";
+import type { ModelRequest, ModelStep } from "./step.ts";
+
+const MAX_WAIT_MS = 10_000;
+
+export interface ModelOptions {
+  /** Default: "model". */
+  name?: string;
+  /** Include "egress" unless the provider may see all that the conversation has read. */
+  labels: readonly Label[];
+  /** `provider:model`. Default: the variable MODEL. */
+  model?: string | Setting;
+  /** Default: the variable MODEL_URL, if it is set. */
+  baseUrl?: string | Setting;
+  /** Default: the secret MODEL_KEY, if it is set. */
+  key?: Setting;
+  /** For one step, with its retries. Default: 60,000. */
+  timeoutMs?: number;
+  /** After a rate limit, a server error or a lost connection. Default: 2. */
+  retries?: number;
+}
+
+export interface ModelInput extends ModelRequest {
+  /** Fails with the code `time_limit` once `ms` have passed since an earlier step's `startedAt`. */
+  within?: { ms: number; since?: number };
+}
+
+/** The clock is read here, so that a loop is a function of its operations' results. */
+export type Model = Operation<ModelInput, ModelStep & { startedAt: number }>;
+
+/** A language model as an operation: one step in, one step out. */
+export function model(options: ModelOptions): Model {
+  const { name = "model", timeoutMs = 60_000, retries = 2 } = options;
+  const {
+    model: id = env("MODEL"),
+    baseUrl = env("MODEL_URL", ""),
+    key = { kind: "secret", name: "MODEL_KEY", optional: true, fallback: "" },
+  } = options;
+  if (key.kind !== "secret") throw new TypeError(`model ${name}: \`key\` must be a secret().`);
+  return {
+    kind: "operation",
+    name,
+    upstream: name,
+    ...effectTraits("read", {}),
+    labels: requireLabels(`model ${name}`, options.labels),
+    system: {},
+    needs: [id, baseUrl, key].filter((value) => typeof value !== "string"),
+    async invoke({ within, ...request }, call) {
+      const read = (value: string | Setting): string =>
+        typeof value === "string" ? value : readSetting(value, call.env);
+      const config = { model: read(id), baseUrl: read(baseUrl), key: read(key) };
+      const startedAt = Date.now();
+      const left = within ? (within.since ?? startedAt) + within.ms - startedAt : Infinity;
+      const late = (): MaskError => new MaskError("timeout", { code: "time_limit" });
+      if (left <= 0) throw late();
+      try {
+        return await withDeadline(name, Math.min(timeoutMs, left), call, async (signal) => {
+          const resolved = await resolveModel(config);
+          const step = await retrying(retries, signal, () => modelStep(resolved, request, signal));
+          return { ...step, startedAt };
+        });
+      } catch (error) {
+        throw error instanceof MaskError && error.kind === "timeout" && left < timeoutMs
+          ? late()
+          : error;
+      }
+    },
+  };
+}
+
+async function retrying<Result>(
+  retries: number,
+  signal: AbortSignal,
+  attempt: () => Promise<Result>,
+): Promise<Result> {
+  for (let tried = 0; ; tried++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const { kind, facts } = error as MaskError;
+      if (tried >= retries || (kind !== "status" && kind !== "unreachable")) throw error;
+      const waitMs = (facts.retryAfterSeconds ?? 0.25 * 2 ** tried) * 1000;
+      if (waitMs > MAX_WAIT_MS || signal.aborted) throw error;
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      if (signal.aborted) throw error;
+    }
+  }
+}

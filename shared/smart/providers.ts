@@ -1,0 +1,70 @@
+import type { LanguageModelV4 } from "@ai-sdk/provider";
+import { MaskError } from "../mask/errors.ts";
+import { parseUrl } from "../upstreams/connection.ts";
+
+export interface ModelConfig {
+  /** `provider:model`, such as `openai-compatible:qwen3:8b`. */
+  model: string;
+  /** Default: the vendor's own address, where it has just one. */
+  baseUrl?: string;
+  key?: string;
+}
+
+interface Settings {
+  baseURL?: string;
+  apiKey?: string;
+  fetch: typeof fetch;
+}
+
+interface Provider {
+  needs: readonly ("baseUrl" | "key")[];
+  load(id: string, settings: Settings): Promise<LanguageModelV4>;
+}
+
+const compatible: Provider["load"] = async (id, settings) => {
+  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+  return createOpenAICompatible({ ...settings, name: "compatible", baseURL: settings.baseURL! })(
+    id,
+  );
+};
+
+// Imported on use, so that a Worker starts without them.
+const PROVIDERS: Readonly<Record<string, Provider>> = {
+  openai: {
+    needs: ["key"],
+    load: async (id, settings) => (await import("@ai-sdk/openai")).createOpenAI(settings)(id),
+  },
+  anthropic: {
+    needs: ["key"],
+    load: async (id, settings) => (await import("@ai-sdk/anthropic")).createAnthropic(settings)(id),
+  },
+  google: {
+    needs: ["key"],
+    load: async (id, settings) => (await import("@ai-sdk/google")).createGoogle(settings)(id),
+  },
+  "workers-ai": { needs: ["baseUrl", "key"], load: compatible },
+  "openai-compatible": { needs: ["baseUrl"], load: compatible },
+};
+
+/** The AI SDK's model for a configuration, in a Worker or in Node. */
+export async function resolveModel(config: ModelConfig): Promise<LanguageModelV4> {
+  const [, name = "", id = ""] = /^([^:]+):(.+)$/.exec(config.model) ?? [];
+  if (!Object.hasOwn(PROVIDERS, name)) {
+    const names = Object.keys(PROVIDERS).join(", ");
+    misconfigured(`The model "${config.model}" must be provider:model, with one of ${names}.`);
+  }
+  const provider = PROVIDERS[name]!;
+  const missing = provider.needs.find((need) => !config[need]);
+  if (missing)
+    misconfigured(`The provider ${name} needs a ${missing === "key" ? "key" : "base URL"}.`);
+  return provider.load(id, {
+    baseURL: config.baseUrl ? parseUrl(config.baseUrl, "the model").href : undefined,
+    apiKey: config.key || undefined,
+    // A redirect would carry the key and the conversation to another host.
+    fetch: (url, init) => fetch(url, { ...init, redirect: "manual" }),
+  });
+}
+
+function misconfigured(detail: string): never {
+  throw new MaskError("config", { detail });
+}
