@@ -17,6 +17,7 @@ export interface Draft {
   /** The name that the mask is exported under. */
   exported: string;
   code: string;
+  write: boolean;
   secrets: string[];
   /** The variables that it needs beside the shared ones. */
   vars: Record<string, string>;
@@ -25,6 +26,10 @@ export interface Draft {
 
 const PLACES: Place[] = ["path", "query", "headers", "cookies", "body", "form"];
 const LIBRARY = ["basic", "bearer", "defineMask", "env", "http", "open", "secret", "systemArg"];
+
+const EGRESS = "It is labelled egress, so beside reads `toolmask check` asks for taint tracking.";
+const ALL_LABELS =
+  "It is private, untrusted and egress, so its Worker will not start until you pass `state: conversations()` to serve(), or remove a label that does not apply.";
 
 /** Code without its string literals, so that a description's words are not taken for names. */
 const bare = (code: string): string => code.replace(/"(?:[^"\\]|\\.)*"/g, '""');
@@ -70,6 +75,8 @@ export function draftMask(
   const args = chooseArguments(api, tool, fields, options, notes);
   const write = !/^(get|head|options)$/.test(method);
   const result = readResult(api, operation, options.pick ?? [], write, notes);
+
+  if (write) notes.push(result.prose ? ALL_LABELS : EGRESS);
 
   const places = PLACES.filter(
     (place) => place === requiredBody || args.some((arg) => arg.place === place),
@@ -143,7 +150,7 @@ export function draftMask(
   if (!own) head.push('import { api } from "./upstream.ts";');
   const code = `${head.join("\n")}\n\n${body}\n`;
   const vars = moved ? { [urlVariable]: ownUrl } : {};
-  return { tool, exported, code, secrets: link.secrets, vars, notes };
+  return { tool, exported, code, write, secrets: link.secrets, vars, notes };
 }
 
 function checkedPath({ method, path }: Operation): string {

@@ -71,13 +71,18 @@ function baseUrl({ api }: Upstream, given?: string): string | undefined {
 async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions): Promise<void> {
   const configPath = findConfig(options.config);
   const at = (file: string): string => join(dirname(configPath), file);
-  const worker = options.worker ?? upstream.name;
+  // serve() refuses to hold reads and writes together untracked, which would stop the reads too.
+  const workerOf = (writes: boolean): string =>
+    options.worker ?? upstream.name + (writes ? "-writes" : "");
+  const workers = [...new Set(drafts.map((one) => workerOf(one.write)))];
   const urlVariable = variable(upstream.name, "url");
-  const configured = (
-    checkWorker(configPath, worker)?.vars as Record<string, unknown> | undefined
-  )?.[urlVariable];
-  const url = baseUrl(upstream, options.baseUrl);
-  if (url === undefined && configured === undefined) {
+  const urlIn = (worker: string): string | undefined =>
+    (checkWorker(configPath, worker)?.vars as Record<string, string> | undefined)?.[urlVariable];
+  const [configured] = [...workers, workerOf(false), workerOf(true)].flatMap(
+    (name) => urlIn(name) ?? [],
+  );
+  const url = (options.baseUrl ? undefined : configured) ?? baseUrl(upstream, options.baseUrl);
+  if (url === undefined) {
     throw new Error("The description does not say where the API is. Pass --base-url.");
   }
 
@@ -108,13 +113,13 @@ async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions
   const todo = new Set<string>();
   for (const [file, text] of files) writeDraft(at(file), text);
   for (const one of drafts) {
-    const vars = { ...(url && { [urlVariable]: url }), ...one.vars };
+    const vars = { [urlVariable]: url, ...one.vars };
     const mask = { file: fileOf(one), exportName: one.exported };
-    const added = addToWorker({ configPath, worker, mask, vars });
+    const added = addToWorker({ configPath, worker: workerOf(one.write), mask, vars });
     for (const file of added.changed) changed.add(file);
     for (const line of added.todo) todo.add(line);
   }
-  if (configured !== undefined && options.baseUrl && configured !== url) {
+  for (const worker of workers.filter((name) => options.baseUrl && (urlIn(name) ?? url) !== url)) {
     todo.add(`[env.${worker}] already has another ${urlVariable}. Change it there to use ${url}.`);
   }
   const needed = drafts.flatMap((one) => one.secrets);
@@ -133,7 +138,7 @@ async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions
       ? [`Calls, and their secrets, go to ${url} (${urlVariable}).`]
       : []),
     ...[...todo].map((line) => `to do: ${line}`),
-    `Read the draft, then run \`toolmask check\` and \`toolmask dev ${worker}\`.`,
+    `Read the draft, then run \`toolmask check\` and \`toolmask dev ${workers.join(" ")}\`.`,
   ];
   console.log(printable(report.join("\n")));
 }

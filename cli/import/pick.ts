@@ -3,7 +3,7 @@ import { Refusal, type Description } from "./openapi.ts";
 
 import { object, snake, some, union, usable } from "./text.ts";
 
-const HANDLES = ["id", "number", "sha", "status", "state", "html_url"];
+export const HANDLES = ["id", "number", "sha", "status", "state", "html_url"];
 const LEADING = [
   ..."id number name full_name login username title status state amount currency".split(" "),
   ..."has_more next_cursor next_page_token total_count total sha html_url".split(" "),

@@ -1,8 +1,8 @@
 import { forms, isFile, properties } from "./forms.ts";
 import { follow, isJson, Refusal, type Description } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
-import { pickCode } from "./pick.ts";
-import { some } from "./text.ts";
+import { HANDLES, pickCode } from "./pick.ts";
+import { snake, some } from "./text.ts";
 
 /** The code for what comes back. */
 export interface Result {
@@ -58,8 +58,9 @@ export function readResult(
   }
 
   const { code, paths } = pickCode(api, schema, picks, write);
-  const prose = !write || picks.length > 0;
-  if (!prose && (paths.length === 0 || paths.includes(""))) return DONE;
+  const handle = (path: string): boolean => HANDLES.includes(snake(path.split(".").at(-1)!));
+  const prose = !write || (!paths.every(handle) && /v\.(string|unknown)\(/.test(code));
+  if (write && picks.length === 0 && (paths.length === 0 || paths.includes(""))) return DONE;
   if (code.includes("open(v.unknown())")) {
     notes.push("The description names no fields where the draft has open(), so all of them pass.");
   }
