@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { isRecord } from "../../shared/mask/json-schema.ts";
 import { readText } from "../../shared/upstreams/read-text.ts";
+import { printable } from "../printable.ts";
 import type { Description } from "./openapi.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -17,11 +18,15 @@ export async function loadDescription(source: string): Promise<Description> {
     return { ...(await upgraded(await parse(text))), url };
   } catch (error) {
     const { message, cause } = error as Error;
-    const why = cause instanceof Error ? `${message} (${cause.message})` : message;
+    // The YAML parser goes on to quote the line.
+    const first = message.split(":\n")[0]!;
+    const why = cause instanceof Error ? `${first} (${cause.message})` : first;
     // A URL may hold a password or a token.
     const name = source.replace(/(?<=\/\/)[^/]*@|\?.*/g, "");
     // oxlint-disable-next-line preserve-caught-error
-    throw new Error(`Cannot import ${name}: ${why.replaceAll(source, name).replace(/\.$/, "")}.`);
+    throw new Error(
+      printable(`Cannot import ${name}: ${why.replaceAll(source, name).replace(/\.$/, "")}.`),
+    );
   }
 }
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { isRecord } from "../../shared/mask/json-schema.ts";
+import { printable } from "../printable.ts";
 import { follow, Refusal, type Description, type OperationObject } from "./openapi.ts";
 import { sentences, snake, some, words } from "./text.ts";
 
@@ -24,7 +25,7 @@ export function listOperations(api: Description): Operation[] {
     return Object.entries(item).flatMap(([method, found]): Operation[] => {
       if (!METHODS.test(method) || !isRecord(found)) return [];
       const own = found as OperationObject;
-      const named = String(own.operationId ?? "");
+      const named = String(own.operationId ?? "").trim();
       return [
         {
           ...own,
@@ -108,9 +109,12 @@ export function findOperation(all: Operation[], id: string): Operation {
       );
   if (found.length === 1) return found[0]!;
   if (found.length > 1) {
-    throw new Error(`"${id}" names several operations. Pass one of: ${some(found.map(route))}.`);
+    throw new Error(
+      `"${id}" names several operations. Pass one of: ${printable(some(found.map(route)))}.`,
+    );
   }
   const near = search(all, words(id).join(" ")).map((one) => one.id);
-  const hint = near.length > 0 ? `Near it: ${some(near, 5)}.` : "Find one with --search.";
+  const hint =
+    near.length > 0 ? `Near it: ${printable(some(near, 5))}.` : "Find one with --search.";
   throw new Error(`No operation "${id}". ${hint}`);
 }
