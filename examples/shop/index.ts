@@ -2,6 +2,7 @@ import { Hono } from "hono/tiny";
 import type { Shop } from "./context.ts";
 import { customers } from "./customers.ts";
 import { orders } from "./orders.ts";
+import { search } from "./search.ts";
 import { support } from "./support.ts";
 import { storefront } from "./storefront.ts";
 
@@ -15,6 +16,7 @@ export default new Hono<Shop>()
   })
   .route("/customers", customers)
   .route("/orders", orders)
+  .route("/search", search)
   .route("/storefront", storefront)
   .route("/support", support)
   .notFound((c) => c.json({ error: "Not found." }, 404));

@@ -8,6 +8,10 @@ export const OrderId = v.pipe(
   v.description("Order number"),
 );
 
+export function noOrder({ input }: { input: { order_id: string } }): string {
+  return `There is no order ${input.order_id}. Ask the customer to check the number.`;
+}
+
 export const orderStatus = defineMask({
   name: "order_status",
   version: "1.0.0",
@@ -23,12 +27,7 @@ export const orderStatus = defineMask({
     expected_on: v.optional(v.string()),
   }),
   uses: { getOrder },
-  errors: {
-    getOrder: {
-      404: ({ input }) =>
-        `There is no order ${input.order_id}. Ask the customer to check the number.`,
-    },
-  },
+  errors: { getOrder: { 404: noOrder } },
 }).run(async ({ input, call }) => {
   const order = await call.getOrder({ path: { id: input.order_id } });
   return {

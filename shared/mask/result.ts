@@ -110,3 +110,8 @@ export function withNote<Data extends object>(data: Data, note: string): Data & 
   if (own === undefined) return { ...data, note };
   return typeof own === "string" ? { ...data, note: `${own}\n${note}` } : data;
 }
+
+/** The text of a tool's result. */
+export function resultText(result: ToolResult): string {
+  return result.content.map(textOf).filter(Boolean).join("\n");
+}

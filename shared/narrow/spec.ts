@@ -4,7 +4,7 @@ import { GuardRule } from "../policy/guard.ts";
 const Text = v.optional(v.pipe(v.string(), v.nonEmpty("must not be empty")));
 const Names = v.optional(v.array(v.string()));
 const Limit = v.optional(v.number());
-const UNKNOWN = (issue: v.StrictObjectIssue): string =>
+export const unknownOption = (issue: v.StrictObjectIssue): string =>
   issue.expected === "never" ? "no such option" : "must be an object";
 
 export const ArgumentSpec = v.strictObject(
@@ -27,7 +27,7 @@ export const ArgumentSpec = v.strictObject(
     maxItems: Limit,
     guard: v.optional(v.union([GuardRule, v.array(GuardRule)])),
   },
-  UNKNOWN,
+  unknownOption,
 );
 
 export const NarrowSpec = v.strictObject(
@@ -63,7 +63,7 @@ export const NarrowSpec = v.strictObject(
     budget: Limit,
     more: Text,
   },
-  UNKNOWN,
+  unknownOption,
 );
 
 export type ArgumentSpec = v.InferInput<typeof ArgumentSpec>;

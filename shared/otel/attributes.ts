@@ -47,6 +47,7 @@ export function dimensions(entry: Entry): Fields {
     "error.type": errorType(entry),
     "rpc.status_code": outcome === "unknown_tool" ? "-32602" : undefined,
     "toolmask.mask.version": version,
+    "toolmask.agent": entry.record.agent,
     "toolmask.decision": event === "denied" ? "deny" : decision(outcome),
     "toolmask.outcome": outcome,
     "toolmask.taint": taint,

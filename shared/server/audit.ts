@@ -2,10 +2,12 @@ import type { Call } from "../mask/call.ts";
 import type { ErrorKind } from "../mask/errors.ts";
 import { addSecret, excerpt } from "../mask/redact.ts";
 import type { Occasion } from "../mask/slots.ts";
-import type { ServeOptions } from "./site.ts";
+import type { Site } from "./site.ts";
 
 export interface AuditRecord {
   event: "call" | "denied" | "reset";
+  /** In a gateway. */
+  agent?: string;
   mask?: string;
   version?: string;
   caller?: string;
@@ -28,7 +30,8 @@ export interface AuditRecord {
 const MAX_DETAIL = 2000;
 const MAX_SCRUBBED = 200;
 
-export function audit(site: ServeOptions, record: AuditRecord, occasion: Occasion): void {
+export function audit(site: Site, record: AuditRecord, occasion: Occasion): void {
+  if (site.agent) record.agent = site.agent;
   try {
     site.telemetry?.record(record, occasion);
     if (site.audit) site.audit(record);

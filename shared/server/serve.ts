@@ -44,14 +44,21 @@ export function serve(options: ServeOptions): Served {
 
   /** Lets a request through to `answer` once its origin and its caller are known to be good. */
   const gate =
-    (answer: Answer) =>
+    (answer: Answer, ownOrigin = false) =>
     async (c: Context<Bindings>): Promise<Response> => {
       const { env } = c;
       const request = c.req.raw;
       const { headers, signal } = request;
       const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
       const origin = headers.get("origin");
-      if (origin !== null && !originAllowed(origin, request.url, site.origins)) {
+      if (
+        origin !== null &&
+        !originAllowed(
+          origin,
+          request.url,
+          ownOrigin ? [new URL(request.url).origin] : site.origins,
+        )
+      ) {
         return deny(
           site,
           { request, env, waitUntil },
@@ -72,10 +79,22 @@ export function serve(options: ServeOptions): Served {
 
   if (site.origins?.length)
     app.use(cors({ origin: [...site.origins], exposeHeaders: ["www-authenticate"] }));
-  app.all(
-    "/mcp",
-    gate((request, source) => answerMcp(site, request, source)),
-  );
+  const registry = site.registry?.mount(site);
+  if (registry) {
+    app.all("/agents/:name/mcp", (c) =>
+      gate((request, source) => registry.agent(c.req.param("name"), request, source))(c),
+    );
+    // The workbench calls it from the Worker's own origin, and a page gains nothing without a key.
+    app.all(
+      "/registry/api/*",
+      gate((request, source) => registry.api(request, source), true),
+    );
+    app.get("/registry/*", (c) => registry.page(c.req.raw));
+  } else
+    app.all(
+      "/mcp",
+      gate((request, source) => answerMcp(site, request, source)),
+    );
   if (state) {
     const manage: Answer = async (request, source) => {
       const response = await state.manage(request, source);
@@ -89,7 +108,9 @@ export function serve(options: ServeOptions): Served {
     app.get("/.well-known/oauth-protected-resource/*", (c) =>
       oauth.metadata(c.req.raw, c.env, site.scopes),
     );
-  app.notFound(() => refusal(404, "Not found. The MCP endpoint is /mcp."));
+  app.notFound(() =>
+    refusal(404, `Not found. The MCP endpoint is ${registry ? "/agents/<name>" : ""}/mcp.`),
+  );
   app.onError((error, c) => {
     const { kind, message, facts } = toMaskError(error);
     const status = kind === "forbidden" ? 403 : kind === "system" || kind === "input" ? 400 : 500;

@@ -5,7 +5,7 @@ import type { JsonSchema } from "../../mask/json-schema.ts";
 import { jsonShape } from "../../mask/json-shape.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { SystemArgs } from "../../mask/operation.ts";
-import { textOf } from "../../mask/result.ts";
+import { resultText } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { problemText } from "../../mask/shape.ts";
 import { connectionTraits } from "../connection.ts";
@@ -85,9 +85,4 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
       return result;
     },
   };
-}
-
-/** The text of a tool's result. */
-export function resultText(result: ToolResult): string {
-  return result.content.map(textOf).filter(Boolean).join("\n");
 }

@@ -1,0 +1,213 @@
+import { Hono } from "hono/tiny";
+import * as v from "valibot";
+import { canonical } from "../check/contracts.ts";
+import { startCall } from "../mask/call.ts";
+import { parseJson } from "../mask/json.ts";
+import { resultText } from "../mask/result.ts";
+import { check, problemText } from "../mask/shape.ts";
+import { callTool } from "../server/call-tool.ts";
+import { readText } from "../upstreams/read-text.ts";
+import { contractOf } from "./catalog.ts";
+import { countTokens, demand, may, SCOPES } from "./desk.ts";
+import type { Desk } from "./desk.ts";
+import { graphOf } from "./graph.ts";
+import { AgentName, Ref, Refused, Spec, statusOf, Toolset } from "./records.ts";
+import type { Version } from "./records.ts";
+import {
+  approve,
+  content,
+  differences,
+  examine,
+  findRevision,
+  publishToolset,
+  rollBack,
+} from "./toolsets.ts";
+import type { Shown } from "./toolsets.ts";
+import { Export, exportAll, importAll } from "./transfer.ts";
+import {
+  attachPack,
+  draftMask,
+  findVersion,
+  preview,
+  publishVersion,
+  storedMask,
+} from "./versions.ts";
+
+const MAX_BODY = 512 * 1024;
+const MAX_IMPORT = 32 * 1024 * 1024;
+const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+function valid<Schema extends v.GenericSchema>(
+  schema: Schema,
+  value: unknown,
+): v.InferOutput<Schema> {
+  const checked = check(schema, value);
+  if (!checked.problems) return checked.value;
+  throw new Refused(400, checked.problems.slice(0, 10).map(problemText).join("; "));
+}
+
+async function body<Schema extends v.GenericSchema>(
+  request: Request,
+  schema: Schema,
+  maxBytes = MAX_BODY,
+): Promise<v.InferOutput<Schema>> {
+  const text = await readText(request, maxBytes);
+  if (text === undefined) throw new Refused(400, `The request is over ${maxBytes} bytes.`);
+  const value = parseJson(text);
+  if (value === undefined) throw new Refused(400, "The request is not JSON.");
+  return valid(schema, value);
+}
+
+/** A deployed version is "changed" when its code no longer matches what was recorded for it. */
+function summary({ deployed }: Desk, { pack, ...version }: Version): object {
+  const { ref, definition, contract } = version;
+  const mask = definition.kind === "deployed" ? deployed.get(ref) : undefined;
+  const same = mask && canonical(contractOf(mask).tool) === canonical(contract.tool);
+  const state = definition.kind !== "deployed" || same ? "ok" : mask ? "changed" : "removed";
+  const { name, description, inputSchema } = contract.tool;
+  return {
+    ...version,
+    state,
+    hasPack: pack !== null,
+    tokens: countTokens(JSON.stringify({ name, description, inputSchema })),
+  };
+}
+
+function revisionAt(desk: Desk, params: Record<string, string>): Promise<Shown> {
+  return findRevision(desk, params.agent!, Number(params.number));
+}
+
+/** The JSON API under /registry/api. The request's `Desk` is hono's `env`. */
+export const api = new Hono<{ Bindings: Desk }>()
+  .basePath("/registry/api")
+  .get("/me", ({ env: desk, json }) => {
+    const rights = (Object.keys(SCOPES) as (keyof typeof SCOPES)[]).filter((right) =>
+      may(desk, right),
+    );
+    return json({
+      caller: desk.source.caller.id,
+      host: desk.source.caller.host,
+      rights,
+      approval: desk.approval,
+    });
+  })
+  .get("/versions", async ({ env: desk }) =>
+    Response.json((await desk.store.versions()).map((one) => summary(desk, one))),
+  )
+  .get("/versions/:ref", async ({ env: desk, req }) => {
+    const version = await findVersion(desk, req.param("ref"));
+    return Response.json({ ...summary(desk, version), pack: version.pack });
+  })
+  .get("/versions/:ref/diff/:other", async ({ env: desk, req }) => {
+    const [before, after] = await Promise.all(
+      [req.param("other"), req.param("ref")].map((ref) => findVersion(desk, ref)),
+    );
+    const decided = ({ contract, definition }: Version): object => ({ ...contract, definition });
+    return Response.json(differences(decided(before!), decided(after!)));
+  })
+  .put("/versions/:ref", async ({ env: desk, req }) => {
+    demand(desk, "edit");
+    const { definition, pack } = await body(
+      req.raw,
+      v.object({ definition: Spec, pack: v.optional(v.unknown()) }),
+    );
+    return Response.json(
+      await publishVersion(desk, valid(Ref, req.param("ref")), definition, pack),
+    );
+  })
+  .put("/versions/:ref/pack", async ({ env: desk, req }) => {
+    demand(desk, "edit");
+    return Response.json(
+      await attachPack(desk, req.param("ref"), await body(req.raw, v.unknown())),
+    );
+  })
+  .post("/preview", async ({ env: desk, req }) =>
+    Response.json(await preview(desk, await draftMask(desk, await body(req.raw, Spec)))),
+  )
+  .post("/try", async ({ env: desk, req }) => {
+    // A scope of its own: it reaches real data through masks that nobody has approved.
+    demand(desk, "try");
+    const Trial = v.object({
+      tool: v.union([Ref, Spec]),
+      arguments: v.optional(v.unknown()),
+      write: v.optional(v.boolean()),
+    });
+    const { tool, write, arguments: args } = await body(req.raw, Trial);
+    const mask = await (typeof tool === "string" ? storedMask(desk, tool) : draftMask(desk, tool));
+    if (mask.effect === "write" && !write)
+      throw new Refused(409, `${mask.name} changes real data. To run it, send "write": true.`);
+    const result = await callTool(desk.site, mask, args, startCall(desk.source));
+    return Response.json({ result, tokens: countTokens(resultText(result)) });
+  })
+  .get("/agents", async ({ env: desk }) => {
+    const current = await desk.store.current();
+    return Response.json(
+      current.map((one) => ({ ...one, status: one.live_at ? "live" : "pending" })),
+    );
+  })
+  .get("/agents/:agent", async ({ env: desk, req }) => {
+    const history = await desk.store.history(req.param("agent"));
+    const live = history.find(({ live_at }) => live_at)?.number ?? 0;
+    return Response.json(history.map((one) => ({ ...one, status: statusOf(one, live) })));
+  })
+  .post("/agents/:agent/preview", async ({ env: desk, req }) =>
+    Response.json(await examine(desk, req.param("agent"), await body(req.raw, Toolset))),
+  )
+  .post("/agents/:agent", async ({ env: desk, req }) => {
+    demand(desk, "edit");
+    const Change = v.object({
+      toolset: Toolset,
+      parent: Count,
+      note: v.optional(v.pipe(v.string(), v.maxLength(1000)), ""),
+    });
+    return Response.json(
+      await publishToolset(desk, valid(AgentName, req.param("agent")), await body(req.raw, Change)),
+    );
+  })
+  .get("/agents/:agent/:number", async ({ env: desk, req }) => {
+    const revision = await revisionAt(desk, req.param());
+    const from = Number(req.query("from") ?? revision.parent);
+    const before = from === 0 ? undefined : await findRevision(desk, revision.agent, from);
+    return Response.json({
+      ...revision,
+      from,
+      diff: differences(await content(desk, before), await content(desk, revision)),
+    });
+  })
+  .post("/agents/:agent/:number/approve", async ({ env: desk, req }) => {
+    demand(desk, "approve");
+    const { digest } = await body(req.raw, v.object({ digest: v.string() }));
+    return Response.json(await approve(desk, await revisionAt(desk, req.param()), digest));
+  })
+  .post("/agents/:agent/:number/reject", async ({ env: desk, req }) => {
+    const revision = await revisionAt(desk, req.param());
+    const { id } = desk.source.caller;
+    demand(desk, revision.author === id && may(desk, "edit") ? "edit" : "approve");
+    const rejected = await desk.store.reject(revision, id);
+    if (!rejected)
+      throw new Refused(
+        409,
+        `Revision ${revision.number} is ${revision.status}, so it cannot be rejected.`,
+      );
+    return Response.json({ ...rejected, status: "rejected" });
+  })
+  .post("/agents/:agent/:number/rollback", async ({ env: desk, req }) => {
+    demand(desk, may(desk, "approve") ? "approve" : "edit");
+    const { parent } = await body(req.raw, v.object({ parent: Count }));
+    return Response.json(await rollBack(desk, await revisionAt(desk, req.param()), parent));
+  })
+  .get("/graph", async ({ env: { store, deployed } }) => {
+    const revisions = (await store.current()).filter(({ live_at }) => live_at);
+    return Response.json(
+      graphOf({ masks: deployed.values(), versions: await store.versions(), revisions }),
+    );
+  })
+  .get("/export", async ({ env: desk }) => Response.json(await exportAll(desk)))
+  .post("/import", async ({ env: desk, req }) => {
+    demand(desk, "edit");
+    return Response.json(await importAll(desk, await body(req.raw, Export, MAX_IMPORT)));
+  })
+  .notFound(() => Response.json({ error: { message: "Not found." } }, { status: 404 }))
+  .onError((error) => {
+    throw error;
+  });

@@ -1,0 +1,134 @@
+import * as v from "valibot";
+import { CombineSpec } from "../combine/spec.ts";
+import type { Effect, Label } from "../mask/operation.ts";
+import type { Tool } from "../mask/tool.ts";
+import { NarrowSpec, unknownOption } from "../narrow/spec.ts";
+
+export const MAX_TOOLS = 200;
+export const MAX_SPLITS = 4;
+
+export const Ref = v.pipe(
+  v.string(),
+  v.maxLength(128),
+  v.regex(/^[a-z][a-z0-9_]*@\d+\.\d+\.\d+([-+][\w.+-]+)?$/, "must look like order_status@1.0.0"),
+);
+export const AgentName = v.pipe(
+  v.string(),
+  v.regex(/^[a-z][a-z0-9_-]{0,63}$/, "must be lower-case letters, digits, - and _"),
+);
+const Names = v.optional(v.pipe(v.array(v.pipe(v.string(), v.nonEmpty())), v.maxLength(1000)), []);
+
+/** What an editor may publish. The steps of a `combine` name their masks by ref. */
+export const Spec = v.variant("kind", [
+  v.strictObject({ kind: v.literal("narrow"), base: Ref, spec: NarrowSpec }, unknownOption),
+  v.strictObject({ kind: v.literal("combine"), spec: CombineSpec }, unknownOption),
+]);
+
+export type Spec = v.InferOutput<typeof Spec>;
+export type Definition = Spec | { kind: "deployed" };
+export type Definitions = Record<string, Definition>;
+
+const Entry = v.strictObject(
+  {
+    use: Ref,
+    /** Gives this share of conversations another version of the same tool. */
+    split: v.optional(
+      v.strictObject(
+        { use: Ref, percent: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(99)) },
+        unknownOption,
+      ),
+    ),
+  },
+  unknownOption,
+);
+
+export const Toolset = v.strictObject(
+  {
+    /** The callers that may use it, by name, and the scopes that admit any caller who holds one. */
+    callers: Names,
+    scopes: Names,
+    instructions: v.optional(v.pipe(v.string(), v.maxLength(20_000))),
+    tools: v.pipe(
+      v.array(Entry),
+      v.maxLength(MAX_TOOLS),
+      v.check(
+        (entries) => entries.filter(({ split }) => split).length <= MAX_SPLITS,
+        `may split ${MAX_SPLITS} tools at most`,
+      ),
+    ),
+  },
+  unknownOption,
+);
+
+export type Toolset = v.InferOutput<typeof Toolset>;
+
+/** What a version shows the model, and what it can reach. */
+export interface Contract {
+  tool: Tool;
+  /** The fields that a spec may pick, also of a mask that renders text. */
+  output?: object;
+  effect: Effect;
+  labels: readonly Label[];
+  scopes: readonly string[];
+  system: string[];
+  confirms: boolean;
+}
+
+export interface Version {
+  ref: string;
+  definition: Definition;
+  contract: Contract;
+  pack: unknown;
+  author: string;
+  created_at: string;
+}
+
+export interface Revision {
+  agent: string;
+  number: number;
+  parent: number;
+  toolset: Toolset;
+  definitions: Definitions;
+  digest: string;
+  author: string;
+  note: string;
+  created_at: string;
+  approver: string | null;
+  live_at: string | null;
+  rejected_by: string | null;
+}
+
+/** A "stale" proposal was overtaken by another change, and must be made again on top of that. */
+export type Status = "live" | "replaced" | "pending" | "stale" | "rejected";
+
+export function statusOf(
+  revision: Pick<Revision, "number" | "parent" | "live_at" | "rejected_by">,
+  live: number,
+): Status {
+  if (revision.live_at) return revision.number === live ? "live" : "replaced";
+  if (revision.rejected_by) return "rejected";
+  return revision.parent === live ? "pending" : "stale";
+}
+
+export function refsOf({ tools }: Toolset): string[] {
+  return tools.flatMap(({ use, split }) => (split ? [use, split.use] : use));
+}
+
+export function basesOf(definition: Definition): string[] {
+  if (definition.kind === "deployed") return [];
+  return definition.kind === "narrow"
+    ? [definition.base]
+    : definition.spec.steps.map(({ mask }) => mask);
+}
+
+/** A refusal of the registry's API, in words for the person who asked. */
+export class Refused extends Error {
+  readonly status: 400 | 403 | 404 | 409 | 422;
+  readonly more: object;
+
+  constructor(status: Refused["status"], message: string, more: object = {}) {
+    super(message);
+    this.status = status;
+    this.more = more;
+  }
+}

@@ -1,0 +1,80 @@
+import * as v from "valibot";
+import type { Desk } from "./desk.ts";
+import { AgentName, basesOf, Ref, Refused, Spec, Toolset } from "./records.ts";
+import { publishToolset } from "./toolsets.ts";
+import { attachPack, publishVersion } from "./versions.ts";
+
+const FORMAT = 1;
+
+export const Export = v.object({
+  format: v.literal(FORMAT, `must be ${FORMAT}; a later one needs a later toolmask`),
+  versions: v.array(
+    v.object({
+      ref: Ref,
+      definition: v.variant("kind", [v.object({ kind: v.literal("deployed") }), Spec]),
+      pack: v.optional(v.unknown()),
+    }),
+  ),
+  revisions: v.array(
+    v.object({
+      agent: AgentName,
+      number: v.number(),
+      toolset: Toolset,
+      live_at: v.nullable(v.string()),
+    }),
+  ),
+});
+
+export async function exportAll({ store }: Desk): Promise<object> {
+  return { format: FORMAT, versions: await store.versions(), revisions: await store.history() };
+}
+
+export interface Imported {
+  name: string;
+  status: string;
+  error?: string;
+}
+
+/**
+ * Publishes every spec and each agent's live toolset as the caller, so an import gets around no
+ * check and no approval. What is refused is reported, and the rest goes on.
+ */
+export async function importAll(
+  desk: Desk,
+  { versions, revisions }: v.InferOutput<typeof Export>,
+): Promise<Imported[]> {
+  const results: Imported[] = [];
+  const attempt = async (name: string, work: () => Promise<string>): Promise<void> => {
+    try {
+      results.push({ name, status: await work() });
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      results.push({ name, status: "refused", error: error.message });
+    }
+  };
+
+  const waiting = new Map(versions.map((version) => [version.ref, version]));
+  const add = async (ref: string): Promise<void> => {
+    const version = waiting.get(ref);
+    if (!waiting.delete(ref)) return;
+    const { definition, pack } = version!;
+    for (const base of basesOf(definition)) await add(base);
+    if (definition.kind !== "deployed")
+      await attempt(ref, () => publishVersion(desk, ref, definition, pack).then(() => "stored"));
+    else if (pack) await attempt(ref, () => attachPack(desk, ref, pack).then(() => "stored"));
+  };
+  for (const { ref } of versions) await add(ref);
+
+  const wereLive = revisions.filter(({ live_at }) => live_at).sort((a, b) => a.number - b.number);
+  for (const { agent, number, toolset } of new Map(
+    wereLive.map((one) => [one.agent, one]),
+  ).values()) {
+    await attempt(agent, async () => {
+      const parent = (await desk.store.live(agent))?.number ?? 0;
+      return (
+        await publishToolset(desk, agent, { toolset, parent, note: `Import of revision ${number}` })
+      ).status;
+    });
+  }
+  return results;
+}

@@ -1,0 +1,3 @@
+export function page(_request: Request): Response {
+  return new Response("Not found.", { status: 404 });
+}

@@ -1,0 +1,118 @@
+import { Validator } from "@cfworker/json-schema";
+import { callMask, combine, defineMask, fail, fn } from "toolmask";
+import * as v from "valibot";
+import { expect, test } from "vitest";
+import { toTool } from "../../shared/mask/tool.ts";
+
+const base = { version: "1.0.0", description: "D." };
+const Tree: v.GenericSchema = v.object({
+  id: v.string(),
+  under: v.optional(v.array(v.lazy(() => Tree))),
+});
+const search = (name: string, ids: string[]) =>
+  defineMask({
+    ...base,
+    name,
+    input: v.object({
+      q: v.pipe(v.string(), v.description("Words")),
+      limit: v.optional(v.number(), 9),
+    }),
+    output: v.object({ hits: v.array(Tree), found: v.boolean() }),
+    uses: { read: fn({ name, effect: "read", labels: [name], run: () => {} }) },
+  }).run(({ input }) => {
+    if (input.q.includes(name)) fail(`${name} is down.`);
+    return {
+      hits: input.q === "none" ? [] : ids.slice(0, input.limit).map((id) => ({ id })),
+      found: input.q !== "none",
+    };
+  });
+const echo = { ...base, input: v.object({ id: v.string() }), output: v.object({ id: v.string() }) };
+const masks = {
+  wiki: search("wiki", ["w1", "w2", "w3"]),
+  mail: search("mail", ["m1"]),
+  open: defineMask({ ...echo, name: "open", scopes: ["docs"] }).run(({ input }) => input),
+  pay: defineMask({ ...echo, name: "pay", confirm: "Pay?" }).run(({ input }) => input),
+};
+const q = { q: { from: "input.query" } };
+const make = (steps: object[], more = {}) =>
+  combine({ name: "all", description: "D.", steps, ...more } as never, masks);
+
+const everywhere = make(
+  ["wiki", "mail"].map((name) => ({
+    name,
+    mask: name,
+    arguments: { ...q, limit: { from: "input.limit" } },
+    optional: true,
+    merge: "hits",
+  })),
+  { parallel: true, input: { limit: { default: 2 } } },
+);
+
+test("parallel searches are merged in turn, under true schemas and their masks' labels", async () => {
+  const output = await callMask(everywhere, { query: "x" });
+  expect((output.results as any[]).map(({ source, item }) => `${source} ${item.id}`)).toEqual([
+    "wiki w1",
+    "mail m1",
+    "wiki w2",
+  ]);
+  const { inputSchema, outputSchema } = toTool(everywhere);
+  expect(inputSchema).toEqual({
+    type: "object",
+    properties: {
+      query: { type: "string", description: "Words" },
+      limit: { type: "number", default: 2 },
+    },
+    required: ["query"],
+    additionalProperties: false,
+  });
+  const validator = new Validator(outputSchema as never, "2020-12");
+  expect(validator.validate(output).valid).toBe(true);
+  expect(
+    validator.validate({ results: [{ source: "wiki", item: { id: "a", under: [{ id: 1 }] } }] })
+      .valid,
+  ).toBe(false);
+  expect(everywhere.labels).toEqual(["wiki", "mail"]);
+});
+
+test("one failing source does not lose the rest, and all failing is an error", async () => {
+  expect(await callMask(everywhere, { query: "wiki" })).toEqual({
+    results: [{ source: "mail", item: { id: "m1" } }],
+    note: "wiki failed: wiki is down.",
+  });
+  await expect(callMask(everywhere, { query: "wiki mail" })).rejects.toThrow("is down");
+});
+
+test("in order, a step reads an earlier one and is skipped on a test", async () => {
+  const first = make([
+    { name: "find", mask: "wiki", arguments: { ...q, limit: { value: 1 } }, hide: true },
+    {
+      name: "page",
+      mask: "open",
+      arguments: { id: { from: "find.hits.0.id" } },
+      skipIf: { from: "find.found", equals: false },
+    },
+  ]);
+  expect(await callMask(first, { query: "x" })).toEqual({ page: { id: "w1" } });
+  expect(await callMask(first, { query: "none" })).toEqual({});
+  await expect(callMask(first, { query: "wiki" })).rejects.toThrow("wiki is down.");
+  expect(first.scopes).toEqual(["docs"]);
+});
+
+const find = { name: "a", mask: "wiki", arguments: q };
+const reads = (from: string) => ({ name: "b", mask: "open", arguments: { id: { from } } });
+
+test.each([
+  [[{ ...find, mask: "nope" }], {}, 'no mask "nope"'],
+  [[{ ...find, arguments: {} }], {}, '"q" is required'],
+  [[{ ...find, arguments: { ...q, z: { value: 1 } } }], {}, 'no argument "z"'],
+  [[{ ...find, merge: "found" }], {}, "no list"],
+  [[find, find], {}, "two steps"],
+  [[find, reads("a.hits.0.secret")], {}, '"a.hits.0.secret" is no'],
+  [[reads("a.hits.0.id"), find], {}, "earlier step"],
+  [[find, reads("a.hits.0.id")], { parallel: true }, "parallel steps"],
+  [[{ ...reads("input.id"), mask: "pay" }], { confirm: "Fine?" }, "needs approval"],
+  [[find], { input: { other: {} } }, "needs a `type`"],
+  [[find], { loop: true }, "loop: no such option"],
+])("a bad spec fails at construction: %#", (steps, more, message) => {
+  expect(() => make(steps, more)).toThrow(message);
+});

@@ -1,0 +1,13 @@
+import { serve } from "toolmask";
+import { registry } from "toolmask/registry";
+import { conversations } from "toolmask/state";
+import { orderDetails } from "../masks/shop/order-details.ts";
+import { searchEverywhere, searches } from "../masks/shop/search-everywhere.ts";
+import { priceHistory } from "../masks/yahoo/price-history.ts";
+
+export default serve({
+  name: "gateway",
+  masks: [orderDetails, ...Object.values(searches), searchEverywhere, priceHistory],
+  registry: registry(),
+  state: conversations(),
+});
