@@ -7,6 +7,7 @@ import { addConnect } from "./commands/connect.ts";
 import { addConversation } from "./commands/conversation.ts";
 import { addDeploy } from "./commands/deploy.ts";
 import { addDev } from "./commands/dev.ts";
+import { addEval } from "./commands/eval.ts";
 import { addImport } from "./commands/import.ts";
 import { addInit } from "./commands/init.ts";
 import { addKey } from "./commands/key.ts";
@@ -30,6 +31,7 @@ for (const add of [
   addList,
   addCall,
   addCheck,
+  addEval,
   addConversation,
   addPin,
   addBridge,

@@ -1,0 +1,147 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { resolveModel } from "../../shared/smart/providers.ts";
+import type { EvalOptions } from "../commands/eval.ts";
+import { explain } from "../explain.ts";
+import { findConfig } from "../project/find-config.ts";
+import { fileJournal } from "./journal.ts";
+import { junit } from "./junit.ts";
+import type { Local } from "./local.ts";
+import type { Model } from "./model.ts";
+import { findPacks } from "./packs.ts";
+import { planEvals } from "./plan.ts";
+import { digest, runEvals, type RunOptions } from "./run.ts";
+import { summarise } from "./summary.ts";
+import type { Target } from "./target.ts";
+import { reportText } from "./text.ts";
+
+const EXIT_CODES = { passed: 0, failed: 1, incomplete: 3 };
+
+function variable(name: string): string {
+  return name.toUpperCase().replaceAll("-", "_");
+}
+
+/** Each provider has variables of its own, so that no key goes to another's address. */
+async function modelFrom(name: string): Promise<Model> {
+  const prefix = variable(name.split(":")[0]!);
+  const key = process.env[`${prefix}_API_KEY`]?.trim();
+  const baseUrl = process.env[`${prefix}_BASE_URL`]?.trim();
+  const model = await resolveModel({ model: name, key, baseUrl }).catch((error: unknown) => {
+    const advice = explain(error).includes("needs")
+      ? ` It reads ${prefix}_API_KEY and ${prefix}_BASE_URL.`
+      : "";
+    throw new Error(explain(error) + advice);
+  });
+  return { name, model, key, fingerprint: baseUrl };
+}
+
+function remote(url: URL, keyVariable: string): Target {
+  const key = process.env[keyVariable]?.trim();
+  return {
+    url,
+    headers: key ? { authorization: `Bearer ${key}` } : {},
+    fingerprint: digest(url.href, key),
+  };
+}
+
+function withHeaders(target: Target, given?: Headers): Target {
+  const headers = Object.fromEntries(given ?? []);
+  return {
+    ...target,
+    headers: { ...target.headers, ...headers },
+    fingerprint: digest(target.fingerprint, headers),
+  };
+}
+
+function progressLines(): RunOptions["progress"] {
+  let [wrong, unscored, printedAt] = [0, 0, -Infinity];
+  return (done, total, { score }) => {
+    if (!score) unscored++;
+    else if (!score.pass) wrong++;
+    if (done < total && performance.now() - printedAt < 2000) return;
+    printedAt = performance.now();
+    console.error(`${done} of ${total} trials: ${wrong} wrong, ${unscored} not scored`);
+  };
+}
+
+function save(path: string | undefined, text: () => string): void {
+  if (path === undefined) return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text());
+}
+
+/** Packs that run against URLs alone need no project. */
+function rootOf({ config, url }: EvalOptions): string {
+  try {
+    return dirname(findConfig(config));
+  } catch (error) {
+    if (url && !config) return process.cwd();
+    throw error;
+  }
+}
+
+export async function evalCommand(names: string[], options: EvalOptions): Promise<void> {
+  const { url, against = [], allowWrites, model: modelNames = [] } = options;
+  const root = rootOf(options);
+  const packs = findPacks(root, names);
+  const models = options.check ? [] : await Promise.all(modelNames.map(modelFrom));
+  const judge = options.judge && !options.check ? await modelFrom(options.judge) : undefined;
+  const workers = [
+    ...(url ? [] : packs.map(({ pack }) => pack.worker)),
+    ...against.flatMap(({ place }) => (typeof place === "string" ? place : [])),
+  ];
+  let local: Local | undefined;
+  if (workers.length > 0) {
+    const { openLocal } = await import("./local.ts");
+    local = await openLocal(findConfig(options.config), [...new Set(workers)], url ? [] : packs);
+  }
+  try {
+    const suites = packs.map((one) => {
+      const target = url ? remote(url, "TOOLMASK_KEY") : local!.target(one.pack.worker);
+      return { ...one, target: withHeaders(target, options.header) };
+    });
+    const rivals = against.map(({ name, place }) => ({
+      name,
+      target:
+        typeof place === "string"
+          ? local!.target(place)
+          : place && remote(place, `TOOLMASK_KEY_${variable(name)}`),
+    }));
+    if (options.check) {
+      await planEvals(suites, rivals, allowWrites);
+      return console.log(
+        packs
+          .map(({ file, pack }) => `${file}: ${pack.cases.length} cases fit the tools`)
+          .join("\n"),
+      );
+    }
+
+    const run = digest(
+      packs.map(({ file }) => file),
+      modelNames,
+      against,
+      url,
+    ).slice(0, 16);
+    const { repeats, concurrency, retries, resume = false } = options;
+    const journal = fileJournal(join(root, ".toolmask", "evals", `${run}.jsonl`), resume);
+    const trials = await runEvals({
+      suites,
+      rivals,
+      models,
+      judge,
+      allowWrites,
+      repeats,
+      concurrency,
+      retries,
+      journal,
+      progress: progressLines(),
+    });
+    const report = summarise(trials, options.threshold);
+    console.log(reportText(report));
+    save(options.json, () => `${JSON.stringify(report, null, 2)}\n`);
+    save(options.junit, () => junit(report));
+    process.exitCode = EXIT_CODES[report.status];
+  } finally {
+    await local?.close();
+  }
+}

@@ -1,0 +1,101 @@
+import { checkPack, type Case, type Pack, type PackFile } from "../../shared/evals/index.ts";
+import { caseFor } from "../../shared/evals/pack.ts";
+import type { Problem } from "../../shared/mask/shape.ts";
+import { link, reword, type Target } from "./target.ts";
+import { notAllowed, type Toolbox } from "./tools.ts";
+
+/** The label of the tools under test, as against a rival's. */
+export const OWN = "own";
+
+export interface Suite extends PackFile {
+  target: Target;
+}
+
+/** Another server's tools, or without a target the packs' wording of this name. */
+export interface Rival {
+  name: string;
+  target?: Target;
+}
+
+/** One pack, on one set of tools. */
+export interface Plan {
+  file: string;
+  pack: Pack;
+  tools: string;
+  box: Toolbox;
+  version?: string;
+  cases: Case[];
+}
+
+async function toolbox(
+  target: Target,
+  pack: Pack,
+  allowWrites: string[],
+): Promise<Pick<Plan, "box" | "version">> {
+  const server = link(target, pack);
+  const { tools, version } = await server.list().finally(server.close);
+  const runnable = tools.filter(
+    ({ name, annotations }) => annotations?.readOnlyHint === true || allowWrites.includes(name),
+  );
+  return { box: { target, tools, runnable: runnable.map(({ name }) => name) }, version };
+}
+
+/** What would surely stop a trial is found before any token is spent. */
+function blocked({ pack, tools, box }: Plan): Problem[] {
+  return pack.cases.flatMap((written, index) => {
+    const one = caseFor(written, tools === OWN ? undefined : tools);
+    if (!one) return [];
+    const needed = [
+      ...(one.may_call ?? []),
+      ...((one.output ?? one.output_text ?? one.answer) ? one.tool : []),
+    ];
+    return box.tools
+      .filter(({ name }) => needed.includes(name) && !box.runnable.includes(name))
+      .map(({ name }) => ({
+        path: ["cases", index],
+        message: `cannot be judged: ${notAllowed(name)}`,
+      }));
+  });
+}
+
+/** Lists each server's tools and checks the packs against them. It calls no tool and no model. */
+export async function planEvals(
+  suites: Suite[],
+  rivals: Rival[] = [],
+  allowWrites: string[] = [],
+): Promise<Plan[]> {
+  const plans: Plan[] = [];
+  const faults: string[] = [];
+  for (const { file, pack, target, describe } of suites) {
+    const own = await toolbox(target, pack, allowWrites);
+    const add = (tools: string, found: typeof own, rival?: string): boolean => {
+      const plan = {
+        file,
+        pack,
+        tools,
+        ...found,
+        cases: pack.cases.flatMap((one) => caseFor(one, rival) ?? []),
+      };
+      const problems = [...checkPack(pack, found.box.tools, rival), ...blocked(plan)];
+      if (problems.length > 0) faults.push(describe(problems));
+      plans.push(plan);
+      return problems.length === 0;
+    };
+    if (!add(OWN, own)) continue;
+    for (const { name, target } of rivals) {
+      const wording = pack.wordings?.[name];
+      if (target) add(name, await toolbox(target, pack, allowWrites), name);
+      else if (wording)
+        add(name, { ...own, box: { ...own.box, tools: reword(own.box.tools, wording) } }, name);
+    }
+  }
+  if (faults.length > 0) throw new Error(faults.join("\n"));
+  for (const { name } of rivals) {
+    if (!plans.some(({ tools, cases }) => tools === name && cases.length > 0)) {
+      throw new Error(
+        `No case runs against "${name}". Add it under a pack's "wordings", or pass --against ${name}=<worker or URL>.`,
+      );
+    }
+  }
+  return plans;
+}

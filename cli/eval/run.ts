@@ -1,0 +1,143 @@
+import { createHash } from "node:crypto";
+import manifest from "../../package.json" with { type: "json" };
+import type { Case } from "../../shared/evals/index.ts";
+import { explain } from "../explain.ts";
+import { asker, judgeWith, type Model } from "./model.ts";
+import { planEvals, type Plan, type Rival, type Suite } from "./plan.ts";
+import { link } from "./target.ts";
+import { runTrial, type Score } from "./trial.ts";
+
+const MAX_TRIALS = 200_000;
+
+export interface Trial {
+  pack: string;
+  case: string;
+  tools: string;
+  model: string;
+  repeat: number;
+  /** Absent when `error` says why it could not be scored. */
+  score?: Score;
+  error?: string;
+  resumed?: boolean;
+}
+
+/** Finished trials, by a hash of all that decided them. A Map will do. */
+export interface Journal {
+  get(key: string): Score | undefined;
+  set(key: string, score: Score): void;
+}
+
+export interface RunOptions {
+  suites: Suite[];
+  models: Model[];
+  judge?: Model;
+  rivals?: Rival[];
+  /** Tools that may run though they are not marked read-only. */
+  allowWrites?: string[];
+  repeats?: number;
+  concurrency?: number;
+  retries?: number;
+  journal?: Journal;
+  progress?: (done: number, total: number, trial: Trial) => void;
+}
+
+export function digest(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+function needsJudge({ arguments: input, output, output_text, answer }: Case): boolean {
+  return [...Object.values(input ?? {}), ...Object.values(output ?? {}), output_text, answer].some(
+    (rule) => rule?.judge,
+  );
+}
+
+function planKey({ file, pack, tools, box, version }: Plan): string {
+  const { url, fingerprint = url.href } = box.target;
+  return digest(
+    manifest.version,
+    file,
+    pack.instructions,
+    pack.headers,
+    tools,
+    box.tools,
+    box.runnable,
+    fingerprint,
+    version,
+  );
+}
+
+/** Runs parsed packs against MCP URLs. It reads no file and prints nothing. */
+export async function runEvals(options: RunOptions): Promise<Trial[]> {
+  const { models, judge, repeats = 3, concurrency = 4, retries = 6, journal, progress } = options;
+  const plans = await planEvals(options.suites, options.rivals, options.allowWrites);
+  const cases = plans.flatMap((plan) => {
+    const key = planKey(plan);
+    return plan.cases.map((one) => ({ plan, one, key: digest(key, one) }));
+  });
+  const judged = cases.find(({ one }) => needsJudge(one));
+  if (judged && !judge)
+    throw new Error(
+      `${judged.plan.file}: "${judged.one.name}" needs a judge. Pass --judge provider:model.`,
+    );
+  const total = cases.length * models.length * repeats;
+  if (total > MAX_TRIALS)
+    throw new Error(
+      `That is ${total} trials, and a run takes ${MAX_TRIALS}. Pass fewer packs or repeats.`,
+    );
+
+  // One judge for all, so that no model marks its own work more kindly than a rival's.
+  const verdict = judgeWith(asker(judge ?? models[0]!, retries));
+  const askers = models.map((model) => ({ model, ask: asker(model, retries) }));
+  // Rivals and models take turns within a repeat, so a provider's slow hour hits them alike.
+  const jobs = Array.from({ length: repeats }, (_, index) =>
+    cases.flatMap((job) => askers.map((who) => ({ ...job, ...who, repeat: index + 1 }))),
+  ).flat();
+
+  async function attempt({
+    plan,
+    one,
+    key,
+    model,
+    ask,
+    repeat,
+  }: (typeof jobs)[number]): Promise<Trial> {
+    const trial = { pack: plan.file, case: one.name, tools: plan.tools, model: model.name, repeat };
+    const id = digest(
+      key,
+      model.name,
+      model.fingerprint,
+      repeat,
+      needsJudge(one) && [judge?.name, judge?.fingerprint],
+    );
+    const saved = journal?.get(id);
+    if (saved) return { ...trial, score: saved, resumed: true };
+    const server = link(plan.box.target, plan.pack);
+    const setting = {
+      instructions: plan.pack.instructions,
+      box: plan.box,
+      link: server,
+      ask,
+      judge: verdict,
+    };
+    const outcome: Pick<Trial, "score" | "error"> = await runTrial(one, setting)
+      .then(
+        (score) => ({ score }),
+        (error: unknown) => ({ error: explain(error) }),
+      )
+      .finally(server.close);
+    if (outcome.score) journal?.set(id, outcome.score);
+    return { ...trial, ...outcome };
+  }
+
+  const trials: Trial[] = [];
+  const queue = jobs.entries();
+  let done = 0;
+  const lanes = Array.from({ length: concurrency }, async () => {
+    for (const [index, job] of queue) {
+      const trial = (trials[index] = await attempt(job));
+      progress?.(++done, total, trial);
+    }
+  });
+  await Promise.all(lanes);
+  return trials;
+}

@@ -1,0 +1,100 @@
+import { randomUUID } from "node:crypto";
+import { Client, ProtocolError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import manifest from "../../package.json" with { type: "json" };
+import type { EvalTool, Pack } from "../../shared/evals/index.ts";
+import { refusalIn } from "../client.ts";
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** An MCP server whose tools are tested. */
+export interface Target {
+  url: URL;
+  headers?: Record<string, string>;
+  /** Changes when the tools do, for resuming. Default: the URL. */
+  fingerprint?: string;
+  /** The tool's own prompt for bad arguments, got without running it. */
+  inputPrompt?: (tool: string, input: unknown) => string | undefined;
+}
+
+export interface Reply {
+  text: string;
+  failed: boolean;
+  data?: unknown;
+}
+
+export interface Link {
+  list: () => Promise<{ tools: EvalTool[]; version?: string }>;
+  call: (name: string, input: Record<string, unknown>) => Promise<Reply>;
+  close: () => Promise<void>;
+}
+
+/** Connects on first use. Each link is a conversation of its own, so no trial sees another's state. */
+export function link(target: Target, pack: Pack): Link {
+  const headers = new Headers({
+    ...pack.headers,
+    "x-conversation-id": `toolmask-eval-${randomUUID()}`,
+  });
+  for (const [name, value] of Object.entries(target.headers ?? {})) headers.set(name, value);
+  const client = new Client(
+    { name: "toolmask-eval", version: manifest.version },
+    { versionNegotiation: { mode: "auto" } },
+  );
+  let refusal: Error | undefined;
+  let connected: Promise<void> | undefined;
+  const transport = new StreamableHTTPClientTransport(target.url, {
+    // A followed redirect would take the key to another server.
+    requestInit: { headers, redirect: "error" },
+    async fetch(url, init) {
+      const response = await fetch(url, init);
+      if (init?.method === "POST")
+        refusal = response.ok ? undefined : await refusalIn(response.clone());
+      return response;
+    },
+  });
+  async function use<Result>(action: () => Promise<Result>): Promise<Result> {
+    try {
+      await (connected ??= client.connect(transport));
+      return await action();
+    } catch (cause) {
+      throw new Error(`The server at ${target.url.origin}${target.url.pathname} failed`, {
+        cause: refusal ?? cause,
+      });
+    }
+  }
+  async function call(name: string, input: Record<string, unknown>): Promise<Reply> {
+    try {
+      const result = await client.callTool({ name, arguments: input }, { timeout: TIMEOUT_MS });
+      const text = result.content
+        .map((block) => (block.type === "text" ? block.text : `[${block.type}]`))
+        .join("\n");
+      return { text, failed: result.isError === true, data: result.structuredContent };
+    } catch (error) {
+      // Some servers answer bad arguments with JSON-RPC's "invalid params".
+      if (error instanceof ProtocolError && error.code === -32602)
+        return { text: error.message, failed: true };
+      throw error;
+    }
+  }
+  return {
+    list: () =>
+      use(async () => ({
+        tools: (await client.listTools()).tools as EvalTool[],
+        version: client.getServerVersion()?.version,
+      })),
+    call: (name, input) => use(() => call(name, input)),
+    close: () => client.close(),
+  };
+}
+
+export function reword(
+  tools: EvalTool[],
+  wording: NonNullable<Pack["wordings"]>[string],
+): EvalTool[] {
+  return structuredClone(tools).map((tool) => {
+    const { description = tool.description, arguments: changes = {} } = wording[tool.name] ?? {};
+    const { properties = {} } = tool.inputSchema;
+    for (const [name, text] of Object.entries(changes))
+      properties[name] = { ...properties[name], description: text };
+    return { ...tool, description };
+  });
+}

@@ -1,0 +1,141 @@
+import { splitPath } from "../mask/field-path.ts";
+import { admits, branches, memberBranches, type JsonSchema } from "../mask/json-schema.ts";
+import { jsonShape } from "../mask/json-shape.ts";
+import { repair } from "../mask/repair.ts";
+import { problemText, type Problem } from "../mask/shape.ts";
+import { caseFor, type Case, type Pack } from "./pack.ts";
+import type { Rule } from "./rule.ts";
+
+/** A tool as any MCP server lists it. */
+export interface EvalTool {
+  name: string;
+  description?: string;
+  inputSchema: JsonSchema;
+  outputSchema?: JsonSchema;
+  annotations?: { readOnlyHint?: boolean };
+}
+
+/** A value after the repairs that a mask makes, and what is still wrong with it. */
+export function fit(given: unknown, schema: JsonSchema): { value: unknown; problems: Problem[] } {
+  const { value, problems } = repair(given, schema);
+  return { value, problems: [...problems, ...(jsonShape(schema).check(value).problems ?? [])] };
+}
+
+/** The schema of a dotted path, or why there is none. */
+function schemaAt(root: JsonSchema, path: string): JsonSchema | string {
+  let options = branches(root, root);
+  let lists = 0;
+  for (const step of splitPath(path)) {
+    const arrays = options.filter(({ type }) => [type].flat().includes("array"));
+    if (arrays.length > 0) {
+      const index = /^\d+$/.test(step);
+      options = memberBranches(arrays, index ? Number(step) : 0, root);
+      if (index) continue;
+      lists++;
+    }
+    const objects = options.filter((option) => admits(option, "object"));
+    const names = [...new Set(objects.flatMap(({ properties = {} }) => Object.keys(properties)))];
+    // Most schemas leave additionalProperties unsaid, and a misspelt name must not pass for one.
+    const parents = objects.filter(
+      ({ properties, additionalProperties }) =>
+        !properties || additionalProperties || Object.hasOwn(properties, step),
+    );
+    options = memberBranches(parents, step, root);
+    if (options.length === 0)
+      return `is not a field of this tool. Use: ${names.join(", ") || "none"}.`;
+  }
+  let schema: JsonSchema = options.length === 1 ? options[0]! : { anyOf: options };
+  while (lists-- > 0) schema = { type: "array", items: schema };
+  return { ...schema, $defs: root.$defs ?? {}, definitions: root.definitions ?? {} };
+}
+
+function ruleFault(rule: Rule, schema: JsonSchema): string | undefined {
+  const ranged = rule.min !== undefined || rule.max !== undefined;
+  if (ranged && !branches(schema, schema).some((option) => admits(option, "number"))) {
+    return "is not a number, so it takes no min or max. Use one_of or contains.";
+  }
+  for (const value of [rule.exact, rule.set, ...(rule.one_of ?? [])]) {
+    const [problem] = value === undefined ? [] : fit(value, schema).problems;
+    if (problem)
+      return `can never be ${JSON.stringify(value)}: ${problemText(problem)}. Change the value.`;
+  }
+  return undefined;
+}
+
+function fieldProblems(key: "arguments" | "output", one: Case, root: JsonSchema): Problem[] {
+  return Object.entries(one[key] ?? {}).flatMap(([path, rule]) => {
+    const schema = schemaAt(root, path);
+    const message = typeof schema === "string" ? schema : ruleFault(rule, schema);
+    return message ? { path: [key, path], message } : [];
+  });
+}
+
+function caseProblems(one: Case, tools: EvalTool[]): Problem[] {
+  const names = tools.map(({ name }) => name);
+  const unknown = (path: unknown[], name: string): Problem[] =>
+    names.includes(name)
+      ? []
+      : [{ path, message: `names "${name}", which is not a tool here. Use: ${names.join(", ")}.` }];
+  const problems = [
+    ...(one.may_call ?? []).flatMap((name) => unknown(["may_call"], name)),
+    ...one.conversation.flatMap((turn, at) =>
+      "call" in turn ? unknown(["conversation", at, "call"], turn.call) : [],
+    ),
+  ];
+  const special = one.tool.length === 1 && ["none", "any"].find((word) => word === one.tool[0]);
+  if (special) {
+    const needless = (["arguments", "output", "output_text"] as const).filter((key) => one[key]);
+    for (const key of needless)
+      problems.push({ path: [key], message: `cannot go with "tool: ${special}". Name the tool.` });
+    if (special === "any" && !one.answer)
+      problems.push({ path: ["tool"], message: 'is "any", so nothing is judged. Add "answer".' });
+    return problems;
+  }
+  const expected = tools.filter(({ name }) => one.tool.includes(name));
+  return [
+    ...problems,
+    ...one.tool.flatMap((name) => unknown(["tool"], name)),
+    ...expected.flatMap(({ inputSchema, outputSchema = {} }) => [
+      ...fieldProblems("arguments", one, inputSchema),
+      ...fieldProblems("output", one, outputSchema),
+    ]),
+  ];
+}
+
+function wordingProblems({ wordings = {} }: Pack, tools: EvalTool[]): Problem[] {
+  return Object.entries(wordings).flatMap(([label, changes]) =>
+    Object.entries(changes).flatMap(([name, change]) => {
+      const path = ["wordings", label, name];
+      const tool = tools.find((tool) => tool.name === name);
+      if (!tool)
+        return {
+          path,
+          message: `is not a tool here. Use: ${tools.map((tool) => tool.name).join(", ")}.`,
+        };
+      const known = Object.keys(tool.inputSchema.properties ?? {});
+      return Object.keys(change.arguments ?? {})
+        .filter((argument) => !known.includes(argument))
+        .map((argument) => ({
+          path: [...path, "arguments", argument],
+          message: `is not an argument. Use: ${known.join(", ")}.`,
+        }));
+    }),
+  );
+}
+
+/** Finds what no model could get right with these tools: the pack's own, or the named rival's. */
+export function checkPack(pack: Pack, tools: EvalTool[], rival?: string): Problem[] {
+  const problems = pack.cases.flatMap((written, index) => {
+    const one = caseFor(written, rival);
+    const apart = rival !== undefined && Object.hasOwn(written.against ?? {}, rival);
+    const advice =
+      rival === undefined || apart
+        ? ""
+        : ` For "${rival}", add "against: { ${rival}: { tool: ... } }" or "against: { ${rival}: skip }".`;
+    return (one ? caseProblems(one, tools) : []).map(({ path, message }) => ({
+      path: ["cases", index, ...(apart ? ["against", rival] : []), ...path],
+      message: message + advice,
+    }));
+  });
+  return rival === undefined ? [...problems, ...wordingProblems(pack, tools)] : problems;
+}

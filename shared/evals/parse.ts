@@ -1,0 +1,102 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import type { Document, YAMLError } from "yaml";
+import { pathText } from "../mask/json-schema.ts";
+import type { Problem } from "../mask/shape.ts";
+import { readPack, type Pack } from "./pack.ts";
+
+export const MAX_PACK_SIZE = 2_000_000;
+const MAX_LISTED = 30;
+const QUOTE =
+  "Put text that holds a colon or starts with a sign in quotes, and line up the indents.";
+const FIXES: Record<string, string> = {
+  TAB_AS_INDENT: "Indent with spaces.",
+  DUPLICATE_KEY: 'Remove one, or start a new case with "- name:".',
+  MULTIPLE_DOCS: 'Remove the "---" line.',
+};
+
+export interface PackFile {
+  file: string;
+  pack: Pack;
+  /** Words problems as `file:line: what: fix`. */
+  describe: (problems: Problem[]) => string;
+}
+
+/** Where the deepest part of the path that is written starts. */
+function offsetOf(document: Document, path: readonly unknown[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const pair = isMap(node)
+      ? node.items.find(({ key }) => isScalar(key) && key.value === step)
+      : undefined;
+    const start = pair?.key ?? (isSeq(node) ? node.get(step, true) : undefined);
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+    node = pair ? pair.value : start;
+  }
+  return offset;
+}
+
+/** In `user: Where is order #1001?` YAML drops all from the #, and the case would test something else. */
+function cutShort(document: Document): [number, string][] {
+  const found: [number, string][] = [];
+  visit(document, {
+    Scalar(_, { type, comment, range }) {
+      if (type === "PLAIN" && comment && /^\S/.test(comment)) {
+        found.push([
+          range![0],
+          'YAML drops the text from "#" on. Put the value in quotes, or a space after a comment\'s "#".',
+        ]);
+      }
+    },
+  });
+  return found;
+}
+
+function syntaxFault({ pos, code, message }: YAMLError): [number, string] {
+  return [pos[0], `${message}. ${FIXES[code] ?? QUOTE}`];
+}
+
+/** Reads a pack's YAML. It throws with the file, line and fix of each problem. */
+export function parsePack(text: string, file: string): PackFile {
+  if (text.length > MAX_PACK_SIZE) throw new Error(`${file}: is over 2 MB. Split the pack.`);
+  if (/[\0\uFFFD]/.test(text)) throw new Error(`${file}: is not UTF-8. Save it as UTF-8.`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, {
+    schema: "failsafe",
+    merge: true,
+    lineCounter,
+    prettyErrors: false,
+  });
+  const list = (faults: [number, string][]): string => {
+    const lines = faults
+      .slice(0, MAX_LISTED)
+      .map(([at, what]) => `${file}:${lineCounter.linePos(at).line}: ${what}`);
+    if (faults.length > MAX_LISTED) lines.push(`${file}: and ${faults.length - MAX_LISTED} more`);
+    return lines.join("\n");
+  };
+  const describe = (problems: Problem[]): string =>
+    list(
+      problems.map(({ path, message }) => {
+        const inCase = path[0] === "cases" && path.length > 1;
+        return [
+          offsetOf(document, path),
+          `${pathText(path.slice(inCase ? 2 : 0)) || (inCase ? "the case" : "the pack")} ${message}`,
+        ];
+      }),
+    );
+
+  // Errors after the first mostly follow from it.
+  const syntax = [...document.errors, ...document.warnings].slice(0, 1).map(syntaxFault);
+  const faults = syntax.length > 0 ? syntax : cutShort(document);
+  if (faults.length > 0) throw new Error(list(faults));
+  let data: unknown;
+  try {
+    data = document.toJS();
+  } catch (cause) {
+    throw new Error(`${file}: ${(cause as Error).message}. Put text that starts with * in quotes.`);
+  }
+  const { value: pack, problems } = readPack(data);
+  if (problems) throw new Error(describe(problems));
+  return { file, pack, describe };
+}
