@@ -5,7 +5,7 @@ import { explain } from "../explain.ts";
 import { readProject } from "../project/config.ts";
 import type { Runtime } from "./runtime.ts";
 import { prepareSession, type Session, type SessionOptions } from "./session.ts";
-import { announceDev, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
+import { announceDev, APPROVER_KEY_FILE, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
 
 const SETTINGS = /^(\.dev\.vars|\.env|tsconfig.*\.json$|toolmask\.(toml|contracts\.json)$)/;
 const SOURCES = /\.([cm]?[jt]sx?|json)$/;
@@ -15,7 +15,13 @@ const SETTLE_MS = 100;
 function printUrls({ workers, warnings }: Session, origin: string): void {
   const width = Math.max(...workers.map(({ name }) => name.length));
   for (const { name, served } of workers) {
-    console.log(`  ${name.padEnd(width)}  ${origin}/${name}/${served ? "mcp" : ""}`);
+    const paths = served?.registry
+      ? [
+          `registry/  (the workbench; approve with the key in ${APPROVER_KEY_FILE})`,
+          "agents/<agent>/mcp",
+        ]
+      : [served ? "mcp" : ""];
+    for (const path of paths) console.log(`  ${name.padEnd(width)}  ${origin}/${name}/${path}`);
   }
   for (const warning of warnings) console.error(`warning: ${warning}`);
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { hashKey, HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { SCOPES } from "../../shared/registry/records.ts";
 import { ADMIN_SCOPE } from "../../shared/state/conversations.ts";
 import { bridgedUpstreams, type LocalBridges } from "../bridge/local.ts";
 import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
@@ -7,7 +8,7 @@ import { keysIn } from "../project/keys.ts";
 import { loadWorkers, type LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { prepareRuntime, type Start } from "./runtime.ts";
-import { localKey } from "./state.ts";
+import { APPROVER_KEY_FILE, localKey } from "./state.ts";
 
 export interface SessionOptions {
   configPath: string;
@@ -28,20 +29,27 @@ export interface Session {
 function localVars(
   worker: LoadedWorker,
   configPath: string,
-  sha256: string,
+  hashes: { local: string; approver?: string },
 ): Record<string, unknown> {
   const { name, served } = worker;
   const vars = devVars(configPath, worker);
   if (!served) return vars;
   const local = {
     caller: "toolmask-local",
-    sha256,
+    sha256: hashes.local,
     scopes: [HOST_SCOPE, ADMIN_SCOPE, ...served.scopes],
     claims: {},
   };
+  const keys = [...keysIn(name, vars), local];
+  if (served.registry) {
+    local.scopes.push(...Object.values(SCOPES));
+    // Nobody approves their own change, so one person at a laptop needs a second name.
+    const scopes = [SCOPES.read, SCOPES.approve];
+    keys.push({ caller: "toolmask-local-approver", sha256: hashes.approver!, scopes, claims: {} });
+  }
   return {
     ...vars,
-    [KEYS_VARIABLE]: JSON.stringify([...keysIn(name, vars), local]),
+    [KEYS_VARIABLE]: JSON.stringify(keys),
     TOOLMASK_LOCAL: true,
   };
 }
@@ -64,9 +72,14 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
     project,
     withDependencies(project, selectWorkers(project, names)),
   );
-  const sha256 = await hashKey(localKey(project.root));
+  const hashes = {
+    local: await hashKey(localKey(project.root)),
+    approver: workers.some(({ served }) => served?.registry)
+      ? await hashKey(localKey(project.root, APPROVER_KEY_FILE))
+      : undefined,
+  };
   const vars = (worker: LoadedWorker): Record<string, unknown> =>
-    localVars(worker, configPath, sha256);
+    localVars(worker, configPath, hashes);
   const persist = join(project.root, ".wrangler", "state");
   return {
     workers,

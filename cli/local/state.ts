@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { newKey } from "../project/keys.ts";
 
 export const LOCAL_KEY_FILE = join(".toolmask", "local-key");
+export const APPROVER_KEY_FILE = join(".toolmask", "local-approver-key");
 const DEV_FILE = join(".toolmask", "dev.json");
 
 function write(root: string, file: string, text: string): void {
@@ -12,17 +13,17 @@ function write(root: string, file: string, text: string): void {
   writeFileSync(join(root, file), text, { mode: 0o600 });
 }
 
-export function savedLocalKey(root: string): string | undefined {
-  const path = join(root, LOCAL_KEY_FILE);
+export function savedLocalKey(root: string, file = LOCAL_KEY_FILE): string | undefined {
+  const path = join(root, file);
   return (existsSync(path) && readFileSync(path, "utf8").trim()) || undefined;
 }
 
 /** The host key of this copy of the project, made on first use. Only the local runtime accepts it. */
-export function localKey(root: string): string {
-  const saved = savedLocalKey(root);
+export function localKey(root: string, file = LOCAL_KEY_FILE): string {
+  const saved = savedLocalKey(root, file);
   if (saved) return saved;
   const key = newKey();
-  write(root, LOCAL_KEY_FILE, `${key}\n`);
+  write(root, file, `${key}\n`);
   return key;
 }
 

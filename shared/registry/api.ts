@@ -8,10 +8,10 @@ import { check, problemText } from "../mask/shape.ts";
 import { callTool } from "../server/call-tool.ts";
 import { readText } from "../upstreams/read-text.ts";
 import { contractOf } from "./catalog.ts";
-import { countTokens, demand, may, SCOPES } from "./desk.ts";
+import { countTokens, demand, may } from "./desk.ts";
 import type { Desk } from "./desk.ts";
 import { graphOf } from "./graph.ts";
-import { AgentName, Ref, Refused, Spec, statusOf, Toolset } from "./records.ts";
+import { AgentName, Ref, Refused, SCOPES, Spec, statusOf, Toolset } from "./records.ts";
 import type { Version } from "./records.ts";
 import {
   approve,

@@ -7,7 +7,7 @@ import type { CallSource } from "../mask/call.ts";
 import type { Mask } from "../mask/mask.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Site } from "../server/site.ts";
-import { Refused } from "./records.ts";
+import { Refused, SCOPES } from "./records.ts";
 import type { Store } from "./store.ts";
 
 /** All that one request to the registry's API works with. */
@@ -19,13 +19,6 @@ export interface Desk {
   policy: Policy;
   approval: "sensitive" | "always" | "never";
 }
-
-export const SCOPES = {
-  read: "registry:read",
-  edit: "registry:edit",
-  approve: "registry:approve",
-  try: "registry:try",
-} as const;
 
 export function may({ source }: Desk, right: keyof typeof SCOPES): boolean {
   return source.caller.scopes.includes(SCOPES[right]);

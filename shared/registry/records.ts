@@ -7,6 +7,13 @@ import { NarrowSpec, unknownOption } from "../narrow/spec.ts";
 export const MAX_TOOLS = 200;
 export const MAX_SPLITS = 4;
 
+export const SCOPES = {
+  read: "registry:read",
+  edit: "registry:edit",
+  approve: "registry:approve",
+  try: "registry:try",
+} as const;
+
 export const Ref = v.pipe(
   v.string(),
   v.maxLength(128),
