@@ -54,7 +54,11 @@ async function parse(text: string): Promise<unknown> {
   if (text.includes("\0")) throw new Error("it is not UTF-8 text. Save it as UTF-8");
   if (/^\s*\{/.test(text)) return JSON.parse(text);
   const yaml = await import("yaml");
-  return yaml.parse(text, { merge: true, maxAliasCount: 10_000, logLevel: "error" });
+  return yaml.parse(text.replace(/\r(?!\n)/g, "\n"), {
+    merge: true,
+    maxAliasCount: 10_000,
+    logLevel: "error",
+  });
 }
 
 async function upgraded(root: unknown): Promise<Description> {

@@ -25,8 +25,8 @@ export function sentences(source: unknown, most: number): string {
     .split(/\n\s*\n|<\/p>/)[0]!
     .replace(/<\/?(a|b|br|code|div|em|i|li|p|span|strong|ul)\b[^<>]*>/gi, "")
     .replace(/\[([^[\]]*)\]\([^()]*\)/g, "$1")
-    .replace(/[\s\p{Cc}]+/gu, " ")
     .replace(/[\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu, "")
+    .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
   let kept = "";
   for (const sentence of text.split(/(?<=[.!?])(?<!\b(?:e\.g|i\.e)\.) /)) {

@@ -190,9 +190,10 @@ test("a description's text stays text", async () => {
   const [{ description, inputSchema }] = tools;
   expect(description).toBe(`A${odd.slice(1)} end.`);
   const input = Object.fromEntries(inputSchema.required.map((name: string) => [name, odd]));
-  expect((await call("post_export", input)).structuredContent).toEqual({
+  expect((await call("post_export", { ...input, x: "1" })).structuredContent).toEqual({
     result: { note: "n", class: "c" },
   });
+  expect(seen[0]!.url).toBe("/%60$1");
   expect(JSON.parse(seen[0]!.body)).toEqual(
     Object.fromEntries(Object.keys(fields).map((name) => [name, odd])),
   );

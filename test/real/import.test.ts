@@ -93,20 +93,25 @@ const WIRE = {
   query_spaceDelimited_nonExploded: "array=a%20b&object=name%20n%20description%20d",
   query_pipeDelimited_nonExploded: "array=a%7Cb&object=name%7Cn%7Cdescription%7Cd",
   query_deepObject_nonExploded: "object%5Bname%5D=n&object%5Bdescription%5D=d",
-  formData_standard: 'primitive=p&array=a&array=b&object={"name":"n","description":"d"}',
-  formData_form_nonExploded: JOINED,
-  form_data_form_exploded: EXPLODED,
-  form_data_pipeDelimited_nonExploded: "array=a|b&object=name|n|description|d",
-  form_data_deepObject_exploded:
-    "primitive=p&array[0]=a&array[1]=b&object[name]=n&object[description]=d",
+  formData_standard: 'primitive=p&array=a&array=b&object={"foo":"n","bar":"d"}',
+  formData_form_nonExploded: "primitive=p&array=a,b&object=foo,n,bar,d",
+  form_data_form_exploded: "primitive=p&array=a&array=b&foo=n&bar=d",
+  form_data_pipeDelimited_nonExploded: "array=a|b&object=foo|n|bar|d",
+  form_data_deepObject_exploded: "primitive=p&array[0]=a&array[1]=b&object[foo]=n&object[bar]=d",
 };
 
 test("every parameter style reaches the wire", async () => {
   const { url, seen } = await recordingApi();
   const root = emptyProject();
-  const values = { primitive: "p", array: ["a", "b"], object: { name: "n", description: "d" } };
+  const values = (id: string) => ({
+    primitive: "p",
+    array: ["a", "b"],
+    object: id.startsWith("form") ? { foo: "n", bar: "d" } : { name: "n", description: "d" },
+  });
   const sent = (id: string) =>
-    Object.entries(values).slice(/^query_deep/.test(id) ? 2 : id.includes("Delimited") ? 1 : 0);
+    Object.entries(values(id)).slice(
+      id.startsWith("query_deep") ? 2 : id.includes("Delimited") ? 1 : 0,
+    );
   const config = join(root, "wrangler.toml");
   for (const id of Object.keys(WIRE)) {
     const add = sent(id).map(([name]) => name);
@@ -124,7 +129,7 @@ test("every parameter style reaches the wire", async () => {
       head: `${headers.primitive} ${headers.array} ${headers.object}`,
       path: path.replace("/anything/path", ""),
       quer: path.split("?")[1],
-      form: [...form].map((pair) => pair.join("=")).join("&"),
+      form: [...form].map(([name, value]) => `${name}=${value as string}`).join("&"),
     }[id.slice(0, 4)];
   }
   expect(found).toEqual(WIRE);
