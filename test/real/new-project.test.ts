@@ -106,13 +106,15 @@ describe("from npm pack", () => {
 
   test("every export works in plain Node, and under tsc's ordinary settings", async () => {
     const { root, run } = project;
+    const { exports } = JSON.parse(project.read("node_modules/toolmask/package.json"));
     const subpaths = globSync("*/index.ts", { cwd: join(repository, "shared") });
     const names = [
-      "toolmask",
-      "toolmask/mcp",
+      ...Object.keys(exports)
+        .filter((key) => !/\*|json$/.test(key))
+        .map((key) => join("toolmask", key)),
       ...subpaths.map((path) => `toolmask/${path.split("/")[0]}`),
     ];
-    expect(names).toContain("toolmask/testing");
+    expect(names).toEqual(expect.arrayContaining(["toolmask", "toolmask/mcp", "toolmask/testing"]));
     write(root, {
       "host/main.mts": `${names.map((name, at) => `export * as m${at} from "${name}";`).join("\n")}
         import { callMask, defineMask } from "toolmask";
