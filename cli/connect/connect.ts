@@ -1,9 +1,9 @@
 import { join, relative } from "node:path";
 import type { Served } from "../../shared/index.ts";
 import type { ProjectOptions } from "../arguments.ts";
-import { inspect, reachOf } from "../deploy/upstreams.ts";
 import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
 import { readProject, selectWorkers } from "../project/config.ts";
+import { loadWorker } from "../project/load.ts";
 import { findTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
 import { localUrl, targetUrl } from "./address.ts";
 import {
@@ -29,7 +29,7 @@ const MARGIN_MS = 10_000;
 /** Enough for the slowest mask to run each of its operations once, so that the Worker speaks first. */
 function timeoutOf({ masks }: Site): number {
   const longest = masks.map(({ operations }) =>
-    operations.reduce((sum, operation) => sum + reachOf(operation).timeoutMs, MARGIN_MS),
+    operations.reduce((sum, operation) => sum + (operation.timeoutMs ?? 0), MARGIN_MS),
   );
   return Math.ceil(Math.max(USUAL_TIMEOUT_MS, ...longest));
 }
@@ -109,7 +109,7 @@ export async function connect(names: string[], options: Options): Promise<void> 
   const servers: Server[] = [];
   const owners = new Map<string, string>();
   for (const worker of workers) {
-    const site = await inspect(project, worker);
+    const { served: site } = await loadWorker(project, worker);
     if (!site) throw new Error(`${worker.name} is a plain Worker, which serves no tools.`);
     for (const { name } of client.code ? site.masks : []) {
       if (owners.has(name)) {

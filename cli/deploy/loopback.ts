@@ -1,5 +1,4 @@
 import type { Served, Setting } from "../../shared/index.ts";
-import { reachOf } from "./upstreams.ts";
 
 // URL has already turned other spellings, such as 127.1 and 0x7f000001, into these.
 const LOOPBACK =
@@ -27,9 +26,9 @@ export function loopbacks(
   const carried = new Set<string>();
   const direct = new Set<string>();
   for (const operation of site?.masks.flatMap((mask) => mask.operations) ?? []) {
-    const { url, binding, auth } = reachOf(operation);
+    const { url, binding, auth } = operation.route ?? {};
     // A binding carries the upstream's requests, but not those for its credential.
-    if (binding && typeof url === "object" && url.kind !== "system") carried.add(url.name);
+    if (binding && typeof url === "object") carried.add(url.name);
     for (const value of [...(binding || !url ? [] : [url]), ...(auth?.values ?? [])]) {
       if (typeof value === "string") {
         const host = loopbackIn(value);

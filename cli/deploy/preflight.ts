@@ -7,7 +7,6 @@ import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { placeInTarget, type Target } from "../targets/targets.ts";
 import { loopbacks } from "./loopback.ts";
-import { inspect } from "./upstreams.ts";
 
 export interface Finding {
   /** Whether it stops the deployment. */
@@ -35,7 +34,7 @@ export async function preflight(
   const file = target ? ` --config ${relative(".", project.configPath)}` : "";
   const varsPlace = target ? placeInTarget(target, name, "vars") : `[env.${name}.vars]`;
 
-  for (const text of loopbacks(served && (await inspect(project, worker)), vars, varsPlace)) {
+  for (const text of loopbacks(served, vars, varsPlace)) {
     // Without a target, wrangler.toml also holds the values for `dev`, so a dry run only warns.
     add(target !== undefined || secrets !== undefined, text);
   }

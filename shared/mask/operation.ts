@@ -1,6 +1,6 @@
 import type { Call } from "./call.ts";
 import { invalid } from "./errors.ts";
-import type { Need } from "./setting.ts";
+import type { Need, Setting } from "./setting.ts";
 
 export type Effect = "read" | "write";
 
@@ -46,7 +46,16 @@ export interface Traits {
 export interface Operation<Input = never, Output = unknown> extends Traits {
   readonly kind: "operation";
   readonly upstream: string;
+  readonly timeoutMs?: number;
+  /** Where its requests go, so that a deploy can refuse a loopback address. */
+  readonly route?: {
+    readonly url?: string | Setting;
+    readonly binding?: Need;
+    readonly auth?: { readonly values: readonly (string | Setting | SystemArg)[] };
+  };
   readonly reportsProgress?: boolean;
+  /** It ends what the call began, so it still runs once the call is cancelled. */
+  readonly cleansUp?: boolean;
   invoke(input: Input, call: Call): Promise<Output>;
 }
 

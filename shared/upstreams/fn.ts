@@ -62,6 +62,7 @@ export function fn<
     kind: "operation",
     name,
     upstream: name,
+    timeoutMs,
     ...effectTraits(options.effect, options),
     labels: requireLabels(`fn ${name}`, options.labels),
     system,

@@ -93,6 +93,8 @@ function operation(
     upstream: upstream.name,
     ...effects,
     labels: settings.labels,
+    timeoutMs,
+    route: { url: upstream.baseUrl, binding: upstream.binding, auth: upstream.auth },
     ...connectionTraits(upstream, { ...upstream.query, baseUrl: upstream.baseUrl }),
     invoke: (input, call) =>
       withDeadline(name, timeoutMs, call, async (signal) => {

@@ -63,6 +63,8 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
     tool,
     definition,
     server,
+    timeoutMs,
+    route: options,
     stateful: server.stateful,
     reportsProgress: true,
     labels: own.labels ?? options.labels,
