@@ -1,5 +1,5 @@
 import type { Conversation } from "./conversation.ts";
-import type { SystemArg } from "./operation.ts";
+import type { Operation, SystemArg } from "./operation.ts";
 import type { Slots } from "./slots.ts";
 import type { Seen } from "./taint.ts";
 
@@ -53,6 +53,8 @@ export interface Call extends CallSource {
   progress?: (progress: Progress) => void;
   /** Puts a question to a person. */
   approve?: (question: string, call: Call) => boolean | Promise<boolean>;
+  /** Set in a long run, where it makes each operation a step that happens once. */
+  step?: (operation: Operation, input: unknown, run: () => Promise<unknown>) => Promise<unknown>;
   conversation?: Conversation;
   saved?: Map<string, unknown>;
   /** The conversation's taint, as far as this call has learnt it. */

@@ -78,6 +78,8 @@ export interface MaskOptions<
   render?: (output: NoInfer<v.InferOutput<Output>>) => string | readonly Content[];
   /** Sends `structuredContent` beside what `render` makes. */
   structured?: boolean;
+  /** Runs it durably, as a task. So does any mask that uses it. */
+  long?: boolean;
   /** The most characters that a result may have. */
   budget?: number;
   /** How to get the rest of a result that was cut. */

@@ -14,7 +14,8 @@ export interface Tool {
 
 export function toTool(mask: Mask): Tool {
   const { name, title, description, examples } = mask;
-  const output = mask.structured ? mask.output.json : undefined;
+  // A long mask may answer with a handle, which its schema would forbid.
+  const output = mask.structured && !mask.long ? mask.output.json : undefined;
   const writes = { destructiveHint: mask.destructive, idempotentHint: mask.idempotent };
   return {
     name,

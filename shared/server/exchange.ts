@@ -51,7 +51,8 @@ export async function readExchange(
 
   const call = startCall(source);
   const reports =
-    meta?.progressToken !== undefined && mask.operations.some((one) => one.reportsProgress);
+    meta?.progressToken !== undefined &&
+    (mask.long || mask.operations.some((one) => one.reportsProgress));
   const changesList = site.closable && mask.labels.length > 0 && !meta?.[VERSION_KEY];
   return (
     forbidden(site, request, mask, call) ?? {

@@ -40,15 +40,16 @@ export async function answerWithSdk(site: Site, exchange: Exchange): Promise<Res
   }
   // The SDK's own handler would wrap every 2025-era answer in an event stream.
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await createServer(site, exchange, true).connect(transport);
+  await (await createServer(site, exchange, true)).connect(transport);
   return transport.handleRequest(request, { parsedBody });
 }
 
-function createServer(site: Site, exchange: Exchange, legacy: boolean): Server {
-  const server = new Server(site.info, {
-    capabilities: capabilitiesOf(site, legacy),
-    instructions: site.instructions,
-  });
+async function createServer(site: Site, exchange: Exchange, legacy: boolean): Promise<Server> {
+  const options = { capabilities: capabilitiesOf(site, legacy), instructions: site.instructions };
+  const server =
+    site.longRuns && !legacy
+      ? await site.longRuns.server(site, options, exchange.source)
+      : new Server(site.info, options);
   server.setRequestHandler("tools/list", async () => ({
     tools: (await listTools(site, exchange.source, legacy)) as unknown as Tool[],
   }));
@@ -94,7 +95,12 @@ async function answerCall(
   };
   call.approve = approver(request, (given) => (interruption = given));
 
-  const result = await callTool(site, mask, params.arguments, call);
+  const result = await (mask.long ? site.longRuns!.call : callTool)(
+    site,
+    mask,
+    params.arguments,
+    call,
+  );
   if (interruption) return interrupted(interruption, result.content.map(textOf).join(" "));
   if (legacy && site.closable && call.taint) await notify("notifications/tools/list_changed");
   return result;

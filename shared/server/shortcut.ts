@@ -171,6 +171,7 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
       !target ||
       exchange.streams ||
       target.mask.confirm ||
+      target.mask.long ||
       site.slots.taint?.mode === "confirm" ||
       !toolCall(params)
     )
@@ -190,7 +191,7 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
     instructions: site.instructions || undefined,
   };
   if (!legacy) {
-    const discovers = method === "server/discover" && plain(params);
+    const discovers = method === "server/discover" && plain(params) && !site.longRuns;
     return discovers
       ? reply(JSON.stringify({ supportedVersions: [MODERN], ...about, ...uncached() }))
       : undefined;

@@ -1,5 +1,8 @@
+import type { Server, ServerOptions } from "@modelcontextprotocol/server";
+import type { Call, CallSource } from "../mask/call.ts";
 import { invalid } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
+import type { ToolResult } from "../mask/result.ts";
 import { uniqueNeeds } from "../mask/setting.ts";
 import type { Need } from "../mask/setting.ts";
 import { fillSlots } from "../mask/slots.ts";
@@ -7,6 +10,26 @@ import type { OAuthSlot, SlotOptions, Slots, TelemetrySlot } from "../mask/slots
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
 import type { AuditRecord } from "./audit.ts";
+
+export interface RunsSlot {
+  readonly needs: readonly Need[];
+  /** The tools that follow a run, for clients without tasks. */
+  readonly masks: readonly Mask[];
+  /** An SDK server that also has the tasks extension. */
+  server(site: Site, options: ServerOptions, source: CallSource): Promise<Server>;
+  /** Stands in for `callTool`, for a long mask. */
+  call(this: void, site: Site, mask: Mask, args: unknown, call: Call): Promise<ToolResult>;
+}
+
+export interface RegistrySlot {
+  readonly needs: readonly Need[];
+  mount(site: Site): {
+    agent(name: string, request: Request, source: CallSource): Promise<Response>;
+    api(request: Request, source: CallSource): Promise<Response>;
+    /** The workbench's files, which hold no data and so need no caller. */
+    page(request: Request): Promise<Response>;
+  };
+}
 
 export interface ServeOptions extends SlotOptions {
   masks: readonly Mask[];
@@ -20,6 +43,10 @@ export interface ServeOptions extends SlotOptions {
   oauth?: OAuthSlot;
   /** `otel()`, from "toolmask/otel": exports traces, metrics and audit records. */
   telemetry?: TelemetrySlot;
+  /** `longRuns()`, from "toolmask/smart/durable": runs the masks that are `long`. */
+  runs?: (options: ServeOptions) => RunsSlot;
+  /** `registry()`, from "toolmask/registry": serves agents' toolsets over the masks, and no `/mcp`. */
+  registry?: RegistrySlot;
   /** The web origins that may call it. Default: none. */
   origins?: readonly string[];
   /** Default: 4 MiB. */
@@ -36,10 +63,13 @@ export interface ServeOptions extends SlotOptions {
 export interface Site extends ServeOptions {
   readonly auth: "keys" | "public";
   readonly info: { name: string; version: string };
+  /** Set when it is one agent's toolset in a gateway. */
+  readonly agent?: string;
   readonly byName: ReadonlyMap<string, Mask>;
   readonly tools: readonly Tool[];
   readonly needs: readonly Need[];
   readonly slots: Slots;
+  readonly longRuns?: RunsSlot;
   /** All that its masks need. */
   readonly scopes: readonly string[];
   /** What a first sign-in asks for: the scopes of the mask that needs the fewest. */
@@ -49,7 +79,9 @@ export interface Site extends ServeOptions {
 }
 
 export function createSite(options: ServeOptions): Site {
-  const { masks, name = "toolmask", auth = "keys" } = options;
+  const { name = "toolmask", auth = "keys" } = options;
+  const longRuns = options.runs?.(options);
+  const masks = longRuns ? [...options.masks, ...longRuns.masks] : options.masks;
   if (auth !== "keys" && auth !== "public") invalid("serve", '`auth` must be "keys" or "public".');
   if (options.budget !== undefined && !(options.budget >= 500)) {
     invalid("serve", "`budget` must be at least 500 characters.");
@@ -66,25 +98,46 @@ export function createSite(options: ServeOptions): Site {
     if (mask?.kind !== "mask") {
       invalid("serve", `\`masks[${index}]\` is no mask. Does its defineMask() end in .run()?`);
     }
-    if (byName.has(mask.name)) invalid("serve", `two masks are named ${mask.name}. Rename one.`);
-    byName.set(mask.name, mask);
+    // A gateway keeps the old versions that toolsets pin.
+    const key = options.registry ? `${mask.name}@${mask.version}` : mask.name;
+    if (byName.has(key)) invalid("serve", `two masks are named ${key}. Rename one.`);
+    if (mask.long && options.registry)
+      invalid(
+        "serve",
+        `${mask.name} is long, and a gateway serves no long runs. Give it a Worker of its own.`,
+      );
+    if (mask.long && !longRuns)
+      invalid(
+        "serve",
+        `${mask.name} is long. Pass \`runs: longRuns()\`, from "toolmask/smart/durable".`,
+      );
+    byName.set(key, mask);
   });
   const slots = { ...fillSlots("serve", masks, options), telemetry: options.telemetry };
   return {
     ...options,
+    masks,
+    longRuns,
     auth,
     info: { name, version: masks.length === 1 ? masks[0]!.version : "1.0.0" },
     byName,
     tools: masks.map(toTool),
     needs: uniqueNeeds(
-      [...masks, options.state, options.oauth, options.telemetry].flatMap(
-        (part) => part?.needs ?? [],
-      ),
+      [
+        ...masks,
+        options.state,
+        options.oauth,
+        options.registry,
+        longRuns,
+        options.telemetry,
+      ].flatMap((part) => part?.needs ?? []),
     ),
     slots,
     scopes: [...new Set(masks.flatMap((mask) => mask.scopes))],
     signInScopes: options.oauth
-      ? (masks.map((mask) => mask.scopes).sort((a, b) => a.length - b.length)[0] ?? []).join(" ")
+      ? (
+          options.masks.map((mask) => mask.scopes).sort((a, b) => a.length - b.length)[0] ?? []
+        ).join(" ")
       : "",
     closable:
       slots.taint?.mode === "enforce" &&

@@ -16,8 +16,8 @@ export interface ConversationOptions {
 }
 
 export const ADMIN_SCOPE = "toolmask:admin";
-const HEADER = "x-conversation-id";
-const META_KEYS = ["toolmask/conversation", "openai/session"];
+export const HEADER = "x-conversation-id";
+export const META_KEYS = ["toolmask/conversation", "openai/session"];
 const MAX_ID = 256;
 const MIN_PUBLIC_ID = 16;
 const STORE_TIMEOUT_MS = 5000;

@@ -1,0 +1,42 @@
+import type { Operation } from "../../mask/operation.ts";
+
+/** It has one of `text`, `data` (base64) and `url`. */
+export interface AgentFile {
+  name: string;
+  mediaType: string;
+  description?: string;
+  text?: string;
+  data?: string;
+  url?: string;
+}
+
+export interface AgentState {
+  id: string;
+  status: "working" | "asking" | "done" | "failed";
+  /** Its progress, question, final words or reason for failing. */
+  text?: string;
+  /** Tells a new question from one that was answered and still shows. */
+  questionId?: string;
+  files?: AgentFile[];
+}
+
+export type Agent = {
+  start: Operation<{ text: string }, AgentState>;
+  poll: Operation<{ id: string }, AgentState>;
+  answer: Operation<{ id: string; text: string }>;
+  cancel?: Operation<{ id: string }>;
+  /** Gives a file's base64. Without it, files that have only a `url` are dropped. */
+  download?: Operation<{ url: string; maxBytes: number }, string>;
+};
+
+/** The same operation, with its input and output in other shapes. */
+export function adapt<Input, RawInput, RawOutput, Output = RawOutput>(
+  operation: Operation<RawInput, RawOutput>,
+  toInput: (input: Input) => NoInfer<RawInput>,
+  toOutput: (output: RawOutput) => Output = (output) => output as never,
+): Operation<Input, Output> {
+  return {
+    ...operation,
+    invoke: async (input, call) => toOutput(await operation.invoke(toInput(input), call)),
+  };
+}

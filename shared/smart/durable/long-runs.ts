@@ -1,0 +1,47 @@
+import { invalid } from "../../mask/errors.ts";
+import type { Mask } from "../../mask/mask.ts";
+import { binding } from "../../mask/setting.ts";
+import { callTool } from "../../server/call-tool.ts";
+import type { RunsSlot, ServeOptions } from "../../server/site.ts";
+import { Run } from "./run.ts";
+import type { Runs } from "./run.ts";
+import { follow, RELAY, runTools } from "./tools.ts";
+
+export interface LongRunOptions {
+  /** The binding of the Worker's Workflow. Default: "RUNS". */
+  binding?: string;
+  /** How long a client without tasks is kept waiting before it gets a handle. Default: 25,000. */
+  waitMs?: number;
+}
+
+// It loads the MCP SDK, which most requests never need.
+const tasks = (): Promise<typeof import("./tasks.ts")> => import("./tasks.ts");
+
+/** Runs the masks that are `long` in a Workflow. */
+export function longRuns(options: LongRunOptions = {}): (served: ServeOptions) => RunsSlot {
+  const { waitMs = 25_000 } = options;
+  if (!(waitMs >= 0)) invalid("longRuns", "`waitMs` must be a number of milliseconds.");
+  return ({ masks, state }) => {
+    if (!state) invalid("serve", '`runs` needs `state: conversations()`, from "toolmask/state".');
+    const runs: Runs = { workflow: binding(options.binding ?? "RUNS"), masks, waitMs };
+    return {
+      needs: [runs.workflow],
+      masks: runTools(runs),
+      server: async (...args) => (await tasks()).taskServer(runs, ...args),
+      async call(site, mask, args, call) {
+        const { takesTasks, toTask } = await tasks();
+        let task: object | undefined;
+        // The pipeline checks the call as it would any other, and then this stands in for `run`.
+        const run: Mask["run"] = async () => {
+          const started = await Run.start(runs, call, mask, args);
+          if (!takesTasks(call)) return follow(started, call, waitMs);
+          const now = Date.now();
+          task = toTask(started.handle, { state: "working", createdAt: now, updatedAt: now }, call);
+          return { content: [] };
+        };
+        const result = await callTool(site, { ...mask, ...RELAY, run }, args, call);
+        return task ? { ...result, ...task, resultType: "task" } : result;
+      },
+    };
+  };
+}
