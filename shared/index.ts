@@ -1,3 +1,5 @@
+export { paging } from "./arguments/paging.ts";
+export { resolveWindow, timeWindow, timeZone } from "./arguments/time-window.ts";
 export { callMask } from "./mask/call-mask.ts";
 export { defineMask } from "./mask/define-mask.ts";
 export { fail, MaskError } from "./mask/errors.ts";
@@ -15,6 +17,8 @@ export { basic, bearer } from "./upstreams/connection.ts";
 export { fn } from "./upstreams/fn.ts";
 export { http } from "./upstreams/http/http.ts";
 
+export type { Page, Paging } from "./arguments/paging.ts";
+export type { TimeWindow, WindowName } from "./arguments/time-window.ts";
 export type { CallOptions } from "./mask/call-mask.ts";
 export type { Caller } from "./mask/call.ts";
 export type { MaskOptions } from "./mask/define-mask.ts";

@@ -7,6 +7,7 @@ import { cold } from "./cold.ts";
 import { direct } from "./direct.ts";
 import { jwt } from "./jwt.ts";
 import { lists } from "./lists.ts";
+import { sql } from "./sql.ts";
 import { taint } from "./taint.ts";
 import { proxy } from "./proxy.ts";
 
@@ -19,6 +20,7 @@ export const suites: Suite[] = [
   cold,
   bundles,
   proxy,
+  sql,
   direct,
   cli,
 ];

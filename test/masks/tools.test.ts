@@ -20,6 +20,8 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["customers", 150, ["private"]],
   ["blog", 150, ["egress"]],
   ["refunds", 350, ["private"]],
+  ["shop-ops", 400, ["private"]],
+  ["shop-explore", 1600, ["private", "untrusted"]],
   ["spec-reviewer", 1200, ["private", "untrusted"]],
   ["github", 450, ["private", "untrusted"]],
 ];

@@ -1,0 +1,101 @@
+import { createQueryId, DefaultQueryCompiler, expressionBuilder, sql } from "kysely";
+import type { SqlBool } from "kysely";
+import { fail } from "../../../mask/errors.ts";
+import type { Operation } from "../../../mask/operation.ts";
+import { bound } from "../driver.ts";
+import type { Driver, Rows, Value } from "../driver.ts";
+import { sqlOperation } from "../operation.ts";
+import type { SqlOptions } from "../operation.ts";
+import { boundSystem } from "../statement.ts";
+import type { Column } from "../types.ts";
+import type { Table } from "./catalog.ts";
+
+// D1's limit. It holds for PostgreSQL too, so that both answer alike.
+const MAX_VALUES = 100;
+const MAX_STATEMENTS = 200;
+
+/** Collects a query's values. What it returns is the only way from a model's input into SQL. */
+export class Bindings {
+  readonly values: Value[] = [];
+  readonly driver: Driver;
+  readonly #places = new Map<string, string>();
+
+  constructor(driver: Driver) {
+    this.driver = driver;
+  }
+
+  /** SQL for a value that compares with the column's `order`. */
+  comparable(column: Column, value: unknown): string {
+    const { driver } = this;
+    const place = this.place(bound(driver, column, value), column.kind);
+    return driver.comparable(column, driver.cast(column, place));
+  }
+
+  place(value: Value, use: string): string {
+    const key = `${use} ${value}`;
+    if (!this.#places.has(key)) {
+      if (this.values.length === MAX_VALUES) fail("This holds too many values. Ask with fewer.");
+      this.#places.set(key, this.driver.placeholder(this.values.push(value)));
+    }
+    return this.#places.get(key)!;
+  }
+}
+
+/** The parts of a SELECT, made only of the allow-list's names and of placeholders. */
+export interface Select {
+  table: Table;
+  bindings: Bindings;
+  columns: (Column & { ref: string })[];
+  where: string[];
+  groups: string[];
+  order: string[];
+  limit: number;
+}
+
+export function orderBy(expression: string, nullable: boolean, descending = false): string {
+  // The databases differ on where nulls go. Saying so when there are none would cost the index.
+  return `${expression} ${descending ? "desc" : "asc"}${nullable ? " nulls last" : ""}`;
+}
+
+function compile({ table, bindings, columns, where, groups, order, limit }: Select): string {
+  const exact = columns.map((column) => bindings.driver.exact(column, column.ref));
+  let query = expressionBuilder<Record<string, never>, never>()
+    .selectFrom(sql.raw(table.ref).as("t"))
+    .select(exact.map((value, at) => sql.raw(value).as(`c${at}`)))
+    .limit(sql.lit(limit));
+  for (const condition of where) query = query.where(sql.raw<SqlBool>(`(${condition})`));
+  for (const group of groups) query = query.groupBy(sql.raw(group));
+  for (const term of order) query = query.orderBy(sql.raw(term));
+  return new DefaultQueryCompiler().compileQuery(query.toOperationNode(), createQueryId()).sql;
+}
+
+/** The one way that exploratory masks reach the database: it adds the tenant and the row cap. */
+export function selectOperation(options: SqlOptions, maxRows: number): Operation<Select, Rows> {
+  const { driver } = options;
+  // Values are not in the text, so every page of a list has the same statement.
+  const statements = new Map<string, string>();
+  return sqlOperation(options, `${options.name} explore`, "read", async (select, session) => {
+    const { table, bindings, columns, groups, order } = select;
+    const tenant = table.tenant.map(
+      ([ref, name]) =>
+        `${ref} = ${bindings.place(boundSystem(driver, name, session.system[name]), `system ${name}`)}`,
+    );
+    const where = [...tenant, ...select.where];
+    const limit = Math.min(select.limit, maxRows) + 1;
+    const key = JSON.stringify([
+      table.name,
+      columns.map(({ ref }) => ref),
+      where,
+      groups,
+      order,
+      limit,
+    ]);
+    let text = statements.get(key);
+    if (text === undefined) {
+      if (statements.size === MAX_STATEMENTS) statements.clear();
+      statements.set(key, (text = compile({ ...select, where, limit })));
+    }
+    const rows = await driver.read(session.binding, { text, values: bindings.values }, session);
+    return session.decode(rows, columns);
+  });
+}

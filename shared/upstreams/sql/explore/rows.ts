@@ -1,0 +1,91 @@
+import * as v from "valibot";
+import type { Paging } from "../../../arguments/paging.ts";
+import { fail } from "../../../mask/errors.ts";
+import type { Rows } from "../driver.ts";
+import { findField, sortable } from "./catalog.ts";
+import type { Field } from "./catalog.ts";
+import type { Context } from "./filters.ts";
+import { orderBy } from "./query.ts";
+import type { Select } from "./query.ts";
+
+/** A mark of the query, then the last row's values in the sorted columns. */
+export const Position = v.array(v.nullable(v.union([v.string(), v.number(), v.boolean()])));
+export type Position = v.InferOutput<typeof Position>;
+
+export interface RowsInput {
+  columns?: string[];
+  sort?: string;
+  descending?: boolean;
+  limit: number;
+  cursor?: Position;
+}
+
+export interface RowsResult {
+  columns: string[];
+  rows: Rows;
+  has_more: boolean;
+  next_cursor?: string;
+}
+
+/** Catches a cursor that is passed to another query by mistake. It guards nothing. */
+function mark(query: unknown): number {
+  const text = JSON.stringify(query);
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (hash * 31 + text.charCodeAt(at)) % 99_991;
+  return hash;
+}
+
+/** The rows after a position. Only the first column can be null, and nulls come last. */
+function after(order: Field[], values: Position, sign: string, context: Context): string {
+  const [first, ...rest] = order as [Field, ...Field[]];
+  if (first.nullable && values[0] === null)
+    return `${first.ref} is null and ${after(rest, values.slice(1), sign, context)}`;
+  const places = order.map((field, at) => context.bindings.comparable(field, values[at]));
+  const beyond = `(${order.map((field) => field.order).join(", ")}) ${sign} (${places.join(", ")})`;
+  // SQLite seeks an index on an expression only for a plain comparison.
+  const seek = rest.length > 0 ? `${first.order} ${sign}= ${places[0]} and ${beyond}` : beyond;
+  return first.nullable ? `${seek} or ${first.ref} is null` : seek;
+}
+
+/** One page. It seeks to the cursor and skips no rows, so a deep page costs as much as the first. */
+export async function findPage(
+  input: RowsInput,
+  where: string[],
+  context: Context,
+  pages: Paging<Position>,
+  run: (select: Select) => Promise<Rows>,
+): Promise<RowsResult> {
+  const { table, bindings } = context;
+  const { sort, descending = false, limit, cursor } = input;
+  const shown = input.columns?.length
+    ? [...new Set(input.columns.map((name) => findField(table, name)))]
+    : table.fields;
+  const order = sort ? [...new Set([sortable(table, sort), ...table.key])] : table.key;
+  const columns = [...new Set([...shown, ...order])];
+
+  const query = mark([table.name, sort, descending, where, bindings.values]);
+  if (cursor && (cursor[0] !== query || cursor.length !== order.length + 1))
+    fail("This cursor is from another query. Repeat that query's arguments, or leave it out.");
+  const rows = await run({
+    table,
+    bindings,
+    columns,
+    where: cursor
+      ? [...where, after(order, cursor.slice(1), descending ? "<" : ">", context)]
+      : where,
+    groups: [],
+    order: order.map((field) => orderBy(field.order, field.nullable, descending)),
+    limit,
+  });
+  const position = (last: unknown[]): Position => [
+    query,
+    ...(order.map((field) => last[columns.indexOf(field)]) as Position),
+  ];
+  const { items, has_more, next_cursor } = pages.page(rows, limit, position);
+  return {
+    columns: shown.map(({ name }) => name),
+    rows: columns.length > shown.length ? items.map((row) => row.slice(0, shown.length)) : items,
+    has_more,
+    next_cursor,
+  };
+}

@@ -1,0 +1,74 @@
+import { roughSize } from "../../arguments/rough-size.ts";
+import { recordRaw } from "../../mask/call.ts";
+import { invalid } from "../../mask/errors.ts";
+import { effectTraits, requireLabels, systemValues } from "../../mask/operation.ts";
+import type { Effect, EffectOptions, Label, Operation, SystemArgs } from "../../mask/operation.ts";
+import { readSetting } from "../../mask/setting.ts";
+import { withDeadline } from "../deadline.ts";
+import type { Driver, Limits, Rows } from "./driver.ts";
+import type { Column } from "./types.ts";
+import { decode } from "./values.ts";
+
+export interface Defaults {
+  /** Bound by name. A statement that leaves one out is refused. */
+  system?: SystemArgs;
+  /** Default: 10,000. */
+  timeoutMs?: number;
+}
+
+export interface SqlOptions extends Defaults {
+  name: string;
+  driver: Driver;
+  labels: readonly Label[];
+}
+
+export interface Session extends Limits {
+  binding: unknown;
+  system: Record<string, unknown>;
+  /** Records the rows and gives each value its one form. */
+  decode(rows: Rows, columns: readonly Column[]): Rows;
+}
+
+export function sqlOperation<Input, Output>(
+  {
+    name: upstream,
+    driver,
+    labels,
+    system = {},
+    timeoutMs = 10_000,
+    ...traits
+  }: SqlOptions & EffectOptions,
+  name: string,
+  effect: Effect,
+  work: (input: Input, session: Session) => Promise<Output>,
+): Operation<Input, Output> {
+  // To PostgreSQL, 0 is no limit.
+  if (!(timeoutMs > 0)) invalid(`sql ${upstream}`, "`timeoutMs` must be above 0.");
+  return {
+    kind: "operation",
+    name,
+    upstream,
+    ...effectTraits(effect, traits),
+    labels: requireLabels(`sql ${upstream}`, labels),
+    system,
+    needs: [driver.binding],
+    timeoutMs,
+    invoke: (input, call) =>
+      withDeadline(name, timeoutMs, call, async (signal) =>
+        work(input, {
+          signal,
+          timeoutMs,
+          binding: readSetting(driver.binding, call.env),
+          system: systemValues(system, call),
+          decode(rows, columns) {
+            if (call.raw) recordRaw(call, JSON.stringify(rows));
+            else call.rawSize += roughSize(rows);
+            columns.forEach((column, at) => {
+              for (const row of rows) row[at] = decode(column, row[at]);
+            });
+            return rows;
+          },
+        }),
+      ),
+  };
+}

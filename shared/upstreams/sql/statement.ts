@@ -1,0 +1,65 @@
+import { invalid } from "../../mask/errors.ts";
+import { bound } from "./driver.ts";
+import type { Driver, Value } from "./driver.ts";
+import { textColumn } from "./types.ts";
+import type { Column } from "./types.ts";
+
+const COMMENT = String.raw`--.*|/\*[^]*?\*/`;
+const QUOTED = String.raw`'[^']*'|"[^"]*"`;
+const PARTS = new RegExp(String.raw`(${COMMENT})|${QUOTED}|::|:([A-Za-z_]\w*)`, "g");
+
+export interface Statement {
+  /** With the driver's placeholders, and no comments. */
+  text: string;
+  /** The same with nothing in quotes. */
+  code: string;
+  values: (input: Record<string, unknown>, system: Record<string, unknown>) => Value[];
+}
+
+export function parseStatement(
+  owner: string,
+  source: string,
+  driver: Driver,
+  params: readonly Column[],
+  system: readonly string[],
+): Statement {
+  const names = [...params.map(({ name }) => name), ...system];
+  const clash = params.find(({ name }) => system.includes(name));
+  if (clash) invalid(owner, `"${clash.name}" is in both \`params\` and \`system\`.`);
+
+  const unused = new Set(names);
+  const text = source
+    .replace(PARTS, (part, comment?: string, name?: string) => {
+      if (!name) return comment ? " " : part;
+      if (!names.includes(name))
+        invalid(owner, `:${name} is in neither \`params\` nor \`system\`.`);
+      unused.delete(name);
+      const at = names.indexOf(name);
+      const place = driver.placeholder(at + 1);
+      return params[at] ? driver.cast(params[at], place) : place;
+    })
+    .trim()
+    .replace(/;$/, "");
+  // Even in quotes, so that "one statement" does not rest on reading quotes as the database does.
+  if (text.includes(";")) invalid(owner, "give one statement. Pass text with a ; as a parameter.");
+  const code = source.replace(PARTS, " ").trim();
+  if (driver.placeholders.test(code)) invalid(owner, "write each parameter as :name.");
+  for (const name of unused) {
+    const fix = system.includes(name) ? " If it needs none, give it its own `system`." : "";
+    invalid(owner, `the statement does not use :${name}.${fix}`);
+  }
+  return {
+    text,
+    code,
+    values: (input, given) => [
+      ...params.map((param) => bound(driver, param, input[param.name])),
+      ...system.map((name) => boundSystem(driver, name, given[name])),
+    ],
+  };
+}
+
+export function boundSystem(driver: Driver, name: string, value: unknown): Value {
+  // Null equals nothing, so an optional value that is absent matches no row.
+  if (value === undefined || value === null) return null;
+  return bound(driver, textColumn(name), value);
+}

@@ -1,0 +1,106 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { readProject } from "../../cli/project/config.ts";
+import { loadWorker } from "../../cli/project/load.ts";
+import { callMask, systemArg } from "../../shared/index.ts";
+import { explore, postgres, sql } from "../../shared/upstreams/sql/index.ts";
+import { deepPage, MANY, MIDDLE, ORDERS } from "../sql/deep-page.ts";
+import { exploringTests } from "../sql/exploring.ts";
+import { operationTests } from "../sql/operations.ts";
+import { propertyTest } from "../sql/property.ts";
+import { useDatabase } from "../sql/setup.ts";
+import { startPostgres } from "../support/postgres.ts";
+
+const checkout = join(import.meta.dirname, "../..");
+const shop = ["0001_schema", "0002_sample_data", "0010_products"].map((name) =>
+  readFileSync(join(checkout, `examples/shop/migrations/${name}.sql`), "utf8")
+    .replaceAll(" STRICT", "")
+    .replaceAll("_at TEXT", "_at timestamptz")
+    .replaceAll("_on TEXT", "_on date"),
+);
+
+const folder = mkdtempSync(join(tmpdir(), "toolmask-hyperdrive-"));
+let server: Awaited<ReturnType<typeof startPostgres>>;
+
+const db = useDatabase({
+  async config() {
+    server = await startPostgres();
+    const path = join(folder, "wrangler.toml");
+    const config = `compatibility_date = "2026-12-01"
+      [env.db]
+      name = "db"
+      main = ${JSON.stringify(join(checkout, "test/sql/fixture/postgres.ts"))}
+      hyperdrive = [{ binding = "DB", id = "local", localConnectionString = "${server.url}" }]`;
+    writeFileSync(path, config);
+    return path;
+  },
+  query: async (text) => [...(await server.client.unsafe(text))],
+  schema: [
+    ...shop,
+    `CREATE TABLE things (tenant_id text, id bigint, label text, big bigint, price numeric(18, 2), ratio float8,
+      flag boolean, day date, at timestamptz, doc jsonb, ref uuid, secret text, PRIMARY KEY (tenant_id, id))`,
+    "CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM things RETURNING 1'",
+  ],
+  async close() {
+    await server?.close();
+    rmSync(folder, { recursive: true });
+  },
+});
+
+operationTests(db);
+exploringTests(db);
+propertyTest(db);
+
+test("a slow statement is stopped in the server too, and no connection stays open", async () => {
+  expect(await db.error("slow")).toContain("did not answer in time");
+  const open = `SELECT query FROM pg_stat_activity WHERE pid <> pg_backend_pid()
+    AND (query LIKE '%pg_sleep%' OR query IN ('commit', 'rollback'))`;
+  await vi.waitFor(async () => expect(await db.query(open)).toEqual([]), 10_000);
+});
+
+test("a deep page reads only its own rows, given the indexes that the docs name", async () => {
+  await db.query(`INSERT INTO things (tenant_id, id, label, at) SELECT 'acme', i, 'n' || i, to_timestamp(i) FROM ${MANY};
+    CREATE INDEX ON things (tenant_id, label COLLATE "C", id);
+    CREATE INDEX ON things (tenant_id, at, id);
+    ANALYZE things`);
+  for (const order of ORDERS) {
+    const { text, values } = await deepPage(postgres("DB"), order, MIDDLE);
+    const [row] = await server.client.unsafe(
+      `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${text}`,
+      values,
+    );
+    const { Plan } = row!["QUERY PLAN"][0];
+    expect(Plan["Actual Rows"]).toBe(2);
+    expect(Plan["Shared Hit Blocks"] + Plan["Shared Read Blocks"], text).toBeLessThan(15);
+  }
+});
+
+test("the command line can load a Worker with the PostgreSQL driver", async () => {
+  const project = readProject(join(folder, "wrangler.toml"));
+  const { served } = await loadWorker(project, project.workers[0]!);
+  expect(served!.needs).toContainEqual({ kind: "binding", name: "DB" });
+});
+
+test("PostgreSQL's own types work in a direct call: a UUID tenant, an enum, float4 and a bare timestamp", async () => {
+  const org = crypto.randomUUID();
+  await db.query(`CREATE TYPE mood AS ENUM ('sad', 'glad');
+    CREATE TABLE moods (org uuid, id int, mood mood, score float4, at timestamp);
+    INSERT INTO moods VALUES ('${org}', 1, 'sad', 0.1, '2026-01-01 10:00'), ('${org}', 2, 'glad', 0.1, '2026-01-01 11:00')`);
+  const columns = { id: "integer", mood: "text", score: "real", at: "timestamp" } as const;
+  const find = explore(sql({ name: "db", driver: postgres("DB"), labels: [] }), {
+    tenant: { org: systemArg({ header: "x-tenant-id" }) },
+    tables: { "public.moods": { description: "Moods.", key: ["id"], columns } },
+  }).find(({ name }) => name === "find_rows")!;
+  const call = (args: object): Promise<any> =>
+    callMask(find, { table: "public.moods", limit: 1, sort: "score", ...args } as never, {
+      env: { DB: { connectionString: server.url } },
+      headers: { "x-tenant-id": org },
+    });
+  const second = [[2, "glad", 0.1, "2026-01-01T11:00:00Z"]];
+  expect((await call({ cursor: (await call({})).next_cursor })).rows).toEqual(second);
+  expect((await call({ filters: [{ column: "mood", op: "lt", value: "happy" }] })).rows).toEqual(
+    second,
+  );
+});
