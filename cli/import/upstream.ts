@@ -101,8 +101,8 @@ export function connection(upstream: Upstream, auth: string[], urlVariable: stri
     };
     const word = authorizationWord(scheme);
     if (word) {
-      options.push(["auth", `bearer(${secret("token")})`]);
-      if (!/^bearer$/i.test(word)) options.push(["authScheme", literal(word)]);
+      const other = /^bearer$/i.test(word) ? "" : `, ${literal(word)}`;
+      options.push(["auth", `bearer(${secret("token")}${other})`]);
     } else if (scheme.type === "http") {
       options.push(["auth", `basic(${secret("user")}, ${secret("password")})`]);
     } else if (scheme.in === "query") {

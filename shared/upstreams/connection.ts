@@ -37,10 +37,11 @@ export function readValue(value: Value, call: Call): string | undefined {
   return typeof found === "string" ? found : JSON.stringify(found);
 }
 
-export function bearer(token: Setting): Credential {
+/** `scheme` is for an API that wants another word before the token, such as "Bot". */
+export function bearer(token: Setting, scheme = "Bearer"): Credential {
   return {
     values: [token],
-    headers: (call) => ({ authorization: `Bearer ${readValue(token, call)}` }),
+    headers: (call) => ({ authorization: `${scheme} ${readValue(token, call)}` }),
   };
 }
 

@@ -3,7 +3,6 @@ import { invalid } from "../../mask/errors.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { Operation } from "../../mask/operation.ts";
 import { connectionFetch, connectionTraits } from "../connection.ts";
-import type { Credential } from "../connection.ts";
 import { withDeadline } from "../deadline.ts";
 import type { DefineOperation, HttpOptions, OperationOptions } from "./options.ts";
 import { buildRequest } from "./request.ts";
@@ -43,17 +42,6 @@ function withCredential(
   return { ...upstream, auth: auth.scoped(upstreamScopes) };
 }
 
-function withScheme(upstream: HttpOptions): HttpOptions {
-  const { auth, authScheme } = upstream;
-  if (!auth || !authScheme) return upstream;
-  const headers: Credential["headers"] = async (call) => {
-    const made = await auth.headers(call);
-    if (!made.authorization?.startsWith("Bearer ")) return made;
-    return { ...made, authorization: authScheme + made.authorization.slice("Bearer".length) };
-  };
-  return { ...upstream, auth: { ...auth, headers } };
-}
-
 function operation(
   shared: HttpOptions,
   method: string,
@@ -61,7 +49,7 @@ function operation(
   options: OperationOptions,
 ): Operation<Parts> {
   const name = `${shared.name} ${method} ${path}`.trim();
-  const upstream = withScheme(withCredential(name, shared, options));
+  const upstream = withCredential(name, shared, options);
   const endpoint: Endpoint = {
     name,
     method,

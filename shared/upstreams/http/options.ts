@@ -28,8 +28,7 @@ export interface HttpOptions extends ConnectionOptions, Limits {
   baseUrl: string | Setting;
   /** Sent with every request. */
   query?: Readonly<Record<string, Value>>;
-  /** The word before a `bearer()` token, where the API wants another, such as "Bot". */
-  authScheme?: string;
+
   labels: readonly Label[];
 }
 
