@@ -64,6 +64,18 @@ function progressLines(): RunOptions["progress"] {
   };
 }
 
+/** The SDK would repeat each warning with every request. */
+function warnOnce(): void {
+  const seen = new Set<string>();
+  globalThis.AI_SDK_LOG_WARNINGS = ({ warnings, model }) => {
+    for (const warning of warnings) {
+      const line = `warning: ${model}: ${JSON.stringify(warning)}`;
+      if (!seen.has(line)) console.error(line);
+      seen.add(line);
+    }
+  };
+}
+
 function save(path: string | undefined, text: () => string): void {
   if (path === undefined) return;
   mkdirSync(dirname(path), { recursive: true });
@@ -82,6 +94,7 @@ function rootOf({ config, url }: EvalOptions): string {
 
 export async function evalCommand(names: string[], options: EvalOptions): Promise<void> {
   const { url, against = [], allowWrites, model: modelNames = [] } = options;
+  warnOnce();
   const root = rootOf(options);
   const packs = findPacks(root, names);
   const models = options.check ? [] : await Promise.all(modelNames.map(modelFrom));

@@ -40,7 +40,9 @@ export async function openLocal(
     );
   const root = dirname(configPath);
   // The Workers' audit records would bury the progress.
-  const log = (line: string): void => void (process.env.TOOLMASK_DEBUG && console.error(line));
+  const log = (line: string): void => {
+    if (process.env.TOOLMASK_DEBUG) console.error(line);
+  };
   const session = await prepareSession({ configPath, names, log });
   const plain = session.workers.find(({ name, served }) => names.includes(name) && !served);
   if (plain) throw new Error(`${plain.name} is a plain Worker, with no tools.`);

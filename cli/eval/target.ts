@@ -82,7 +82,11 @@ export function link(target: Target, pack: Pack): Link {
         version: client.getServerVersion()?.version,
       })),
     call: (name, input) => use(() => call(name, input)),
-    close: () => client.close(),
+    async close() {
+      // A server that cannot end its session will let it expire.
+      await transport.terminateSession().catch(() => undefined);
+      await client.close();
+    },
   };
 }
 

@@ -97,7 +97,7 @@ export function reportText({
       "Below the threshold",
       packs
         .filter(({ below }) => below)
-        .map((one) => `${one.pack} (${one.model}): ${Math.floor(one.pass!.mean * 100)}%`),
+        .map((one) => `${one.pack} (${one.model}): ${(one.pass!.mean * 100).toFixed(1)}%`),
     ),
     `Trials: ${trials.length}${resumed > 0 ? `, ${resumed} resumed` : ""}. ${verdict}`,
   ];

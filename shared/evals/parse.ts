@@ -1,6 +1,7 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Document, YAMLError } from "yaml";
 import { pathText } from "../mask/json-schema.ts";
+import { printable } from "../mask/printable.ts";
 import type { Problem } from "../mask/shape.ts";
 import { readPack, type Pack } from "./pack.ts";
 
@@ -53,12 +54,22 @@ function cutShort(document: Document): [number, string][] {
   return found;
 }
 
+/** What comes along with text from a web page or a chat, and is hard to see in YAML's own errors. */
+function pasted(text: string): [number, string][] {
+  const found = /^```|^[ -]*(\w[\w.-]*:)?\u00a0/m.exec(text);
+  if (!found) return [];
+  const fix =
+    found[0] === "```" ? "Remove the ``` lines." : "Replace the no-break spaces with plain ones.";
+  return [[found.index, fix]];
+}
+
 function syntaxFault({ pos, code, message }: YAMLError): [number, string] {
   return [pos[0], `${message}. ${FIXES[code] ?? QUOTE}`];
 }
 
 /** Reads a pack's YAML. It throws with the file, line and fix of each problem. */
-export function parsePack(text: string, file: string): PackFile {
+export function parsePack(written: string, file: string): PackFile {
+  const text = written.replace(/\r\n?/g, "\n");
   if (text.length > MAX_PACK_SIZE) throw new Error(`${file}: is over 2 MB. Split the pack.`);
   if (/[\0\uFFFD]/.test(text)) throw new Error(`${file}: is not UTF-8. Save it as UTF-8.`);
   const lineCounter = new LineCounter();
@@ -73,7 +84,7 @@ export function parsePack(text: string, file: string): PackFile {
       .slice(0, MAX_LISTED)
       .map(([at, what]) => `${file}:${lineCounter.linePos(at).line}: ${what}`);
     if (faults.length > MAX_LISTED) lines.push(`${file}: and ${faults.length - MAX_LISTED} more`);
-    return lines.join("\n");
+    return printable(lines.join("\n"));
   };
   const describe = (problems: Problem[]): string =>
     list(
@@ -87,7 +98,10 @@ export function parsePack(text: string, file: string): PackFile {
     );
 
   // Errors after the first mostly follow from it.
-  const syntax = [...document.errors, ...document.warnings].slice(0, 1).map(syntaxFault);
+  const syntax = [
+    ...pasted(text),
+    ...[...document.errors, ...document.warnings].map(syntaxFault),
+  ].slice(0, 1);
   const faults = syntax.length > 0 ? syntax : cutShort(document);
   if (faults.length > 0) throw new Error(list(faults));
   let data: unknown;
