@@ -53,6 +53,7 @@ export function sqlOperation<Input, Output>(
     system,
     needs: [driver.binding],
     timeoutMs,
+    timeoutMs,
     invoke: (input, call) =>
       withDeadline(name, timeoutMs, call, async (signal) =>
         work(input, {
