@@ -53,7 +53,6 @@ export function sqlOperation<Input, Output>(
     system,
     needs: [driver.binding],
     timeoutMs,
-    timeoutMs,
     invoke: (input, call) =>
       withDeadline(name, timeoutMs, call, async (signal) =>
         work(input, {
