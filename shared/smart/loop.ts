@@ -1,60 +1,20 @@
 import type * as v from "valibot";
-import { fail, invalid, MaskError } from "../mask/errors.ts";
-import type { AnyCalls, Mask } from "../mask/mask.ts";
+import { fail, MaskError } from "../mask/errors.ts";
+import type { AnyCalls } from "../mask/mask.ts";
 import { compact } from "../mask/compact.ts";
 import { valibotShape } from "../mask/shape.ts";
 import { admitted, attempt, feedback, listed, offered } from "./attempt.ts";
-import type { Attempt, Fixed } from "./attempt.ts";
+import type { Attempt } from "./attempt.ts";
+import { checkLoop, GIVE_UP, LIMITS } from "./loop-options.ts";
+import type { Loop, LoopOptions } from "./loop-options.ts";
 import type { Model } from "./model.ts";
-import { estimateTokens, MAX_OUTPUT_TOKENS, toolMessage, userMessage } from "./step.ts";
-import type { ToolCall } from "./step.ts";
+import { estimateTokens, toolMessage, userMessage } from "./step.ts";
+import type { ModelStep, ToolCall } from "./step.ts";
 
-const LIMITS = { steps: 8, tokens: 100_000, timeMs: 120_000, result: 12_000 };
+export type { Loop, LoopOptions, Task } from "./loop-options.ts";
+
 const MAX_CALLS_PER_STEP = 8;
 const MAX_REASON = 600;
-const GIVE_UP = {
-  name: "give_up",
-  description: "Stops when the task cannot be done, or only by guessing.",
-  inputSchema: {
-    type: "object",
-    properties: {
-      reason: { type: "string", description: "What stands in the way, and what would help" },
-    },
-    required: ["reason"],
-  },
-};
-
-export interface LoopOptions<Output extends v.GenericSchema> {
-  model: Model;
-  instructions: string;
-  /** The only tools that the inner model gets. */
-  uses?: Readonly<Record<string, Mask>>;
-  output: Output;
-  /** A key of `uses`. Its first success is the answer, in place of one that the model writes. */
-  endsWith?: string;
-  /** Model requests, their tokens in all, the time, and the characters of each tool result. */
-  limits?: Partial<typeof LIMITS>;
-  /** What the caller can do when a limit is reached. */
-  stuck?: string;
-}
-
-export interface Task<Answer> {
-  /** The inner model's first message. */
-  prompt: string;
-  /** Arguments that the inner model neither sees nor sets, for each tool that has them. */
-  fixed?: Fixed;
-  /** Answers with a prompt to send a well-formed answer back. */
-  check?: (answer: Answer) => string | undefined;
-}
-
-export interface Loop<Answer> {
-  /** Spread these into the `uses` of the mask that runs the loop. */
-  uses: { model: Model };
-  run(
-    context: { call: object; note: (prompt: string) => void },
-    task: Task<Answer>,
-  ): Promise<Answer>;
-}
 
 /** A small agent for a mask's `run`. All that it does goes through that mask's `call`. */
 export function defineLoop<Output extends v.GenericSchema>(
@@ -128,7 +88,7 @@ export function defineLoop<Output extends v.GenericSchema>(
         const step = await (
           call.model!({
             ...request,
-            maxOutputTokens: Math.max(Math.min(room, MAX_OUTPUT_TOKENS), 16),
+            maxOutputTokens: Math.max(Math.min(room, limits.outputTokens), 16),
             within: { ms: limits.timeMs, since },
           }) as ReturnType<Model["invoke"]>
         ).catch((error: MaskError) => {
@@ -140,13 +100,10 @@ export function defineLoop<Output extends v.GenericSchema>(
         if (step.text || step.calls.length > 0) messages.push(step.message);
         const answers = [];
         for (const [index, made] of step.calls.entries()) {
-          const result =
-            index < MAX_CALLS_PER_STEP
-              ? await act(made, step.calls.length === 1)
-              : {
-                  text: `Not run: make at most ${MAX_CALLS_PER_STEP} calls at a time.`,
-                  isError: true,
-                };
+          const skipped = whyNotRun(step, index);
+          const result = skipped
+            ? { text: skipped, isError: true }
+            : await act(made, step.calls.length === 1);
           if (result.done) return result.output;
           answers.push({ ...result, call: made });
         }
@@ -173,26 +130,9 @@ export function defineLoop<Output extends v.GenericSchema>(
   return { uses: { ...uses, model }, run } as Loop<v.InferInput<Output>>;
 }
 
-function checkLoop(
-  { uses = {}, endsWith, instructions }: LoopOptions<v.GenericSchema>,
-  limits: typeof LIMITS,
-): void {
-  const refuse = (problem: string): never => invalid("A loop", problem);
-  if (!instructions) refuse("`instructions` must say what the inner model is to do.");
-  const names = new Set(["finish", GIVE_UP.name]);
-  for (const [key, mask] of Object.entries(uses)) {
-    if (mask?.kind !== "mask")
-      refuse(`\`uses.${key}\` must be a mask, since a model gets no raw operation.`);
-    if (mask.confirm)
-      refuse(
-        `it uses ${mask.name}, which needs approval. Nobody can approve a call inside a loop.`,
-      );
-    if (key === "model" || names.has(mask.name)) refuse(`the name of \`uses.${key}\` is taken.`);
-    names.add(mask.name);
-  }
-  if (endsWith !== undefined && !(endsWith in uses)) refuse("`endsWith` names nothing in `uses`.");
-  for (const [name, limit] of Object.entries(limits)) {
-    if (!Number.isFinite(limit) || limit < 1)
-      refuse(`\`limits.${name}\` must be a number of at least 1.`);
-  }
+function whyNotRun({ finish }: ModelStep, index: number): string | undefined {
+  // Cut-off arguments can still be valid, and mean something else.
+  if (finish === "length") return "Not run: your answer was cut off. Make it shorter.";
+  if (index < MAX_CALLS_PER_STEP) return undefined;
+  return `Not run: make at most ${MAX_CALLS_PER_STEP} calls at a time.`;
 }

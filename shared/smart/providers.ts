@@ -1,6 +1,9 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
 import { parseUrl } from "../upstreams/connection.ts";
+import { readText } from "../upstreams/read-text.ts";
+
+const MAX_BYTES = 8 * 1024 * 1024;
 
 export interface ModelConfig {
   /** `provider:model`, such as `openai-compatible:qwen3:8b`. */
@@ -60,10 +63,19 @@ export async function resolveModel(config: ModelConfig): Promise<LanguageModelV4
   return provider.load(id, {
     baseURL: config.baseUrl ? parseUrl(config.baseUrl, "the model").href : undefined,
     apiKey: config.key || undefined,
-    // A redirect would carry the key and the conversation to another host.
-    fetch: (url, init) => fetch(url, { ...init, redirect: "manual" }),
+    fetch: send,
   });
 }
+
+const send: typeof fetch = async (url, init) => {
+  // A redirect would carry the key and the conversation to another host.
+  const response = await fetch(url, { ...init, redirect: "manual" });
+  const text = await readText(response, MAX_BYTES);
+  if (text === undefined)
+    throw new MaskError("too_large", { detail: "The model sent over 8 MiB." });
+  const { status, statusText, headers } = response;
+  return new Response(text || null, { status, statusText, headers });
+};
 
 function misconfigured(detail: string): never {
   throw new MaskError("config", { detail });

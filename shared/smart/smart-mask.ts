@@ -4,7 +4,7 @@ import type { MaskOptions } from "../mask/define-mask.ts";
 import type { Arguments, Mask } from "../mask/mask.ts";
 import type { SystemArgs, SystemValues } from "../mask/operation.ts";
 import { defineLoop } from "./loop.ts";
-import type { LoopOptions, Task } from "./loop.ts";
+import type { LoopOptions, Task } from "./loop-options.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
 type None = Record<never, never>;
