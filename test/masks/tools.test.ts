@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { readProject } from "../../cli/project/config.ts";
 import type { Served } from "../../shared/index.ts";
 import { CLIENTS, connect, HOST_KEYS } from "../support/clients.ts";
 import { startWorkers } from "../support/workers.ts";
 import type { Workers } from "../support/workers.ts";
+
+vi.mock("cloudflare:workers", () => ({ WorkflowEntrypoint: Object }));
 
 /** For each Worker: the most tokens that its tools/list may take, and its labels. */
 const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
@@ -24,6 +26,9 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["shop-explore", 1600, ["private", "untrusted"]],
   ["spec-reviewer", 1200, ["private", "untrusted"]],
   ["github", 450, ["private", "untrusted"]],
+  ["smart-edit", 300, ["private", "untrusted"]],
+  ["log-summary", 200, ["private", "untrusted"]],
+  ["delegate", 550, ["untrusted", "egress"]],
 ];
 
 const sites = new Map<string, Served["toolmask"]>();
@@ -32,7 +37,8 @@ beforeAll(async () => {
   for (const { name, main } of readProject(join(import.meta.dirname, "../../wrangler.toml"))
     .workers) {
     const site = (await import(main)).default.toolmask;
-    if (site) sites.set(name, site);
+    // A gateway lists no mask itself. Its agents are in test/cli/registry-shipped.test.ts.
+    if (site && !site.registry) sites.set(name, site);
   }
   workers = await startWorkers({ vars: { TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) } });
 });

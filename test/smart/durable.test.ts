@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { globSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -108,6 +109,19 @@ describe("as a task", () => {
     expect(end.status).toBe("cancelled");
     expect(end.statusMessage).toContain("may have taken effect");
     expect(paths()).toEqual(["/first", "/missing"]);
+  });
+
+  test("has failed once an operator terminates its instance", async () => {
+    const { taskId } = await tasks().start("job", { ms: 3_600_000 });
+    await halfway(taskId);
+    const address = JSON.stringify(["test-host", false, '["tenant","acme"]', taskId]);
+    const { RUNS }: any = await workers.miniflare.getBindings("long");
+    await (await RUNS.get(createHash("sha256").update(address).digest("hex"))).terminate();
+    const { status, error } = await tasks().settled(taskId);
+    expect([status, error.message]).toEqual([
+      "failed",
+      expect.stringContaining("stopped before its end"),
+    ]);
   });
 
   test("carries an image of over 3 MB", async () => {

@@ -6,7 +6,7 @@ import type { Mask } from "../../mask/mask.ts";
 import type { Effect } from "../../mask/operation.ts";
 import { textOf } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
-import { ownOperation, pause } from "./operations.ts";
+import { ask, ownOperation, pause } from "./operations.ts";
 import { LOST, Run } from "./run.ts";
 import type { Runs, View } from "./run.ts";
 
@@ -79,7 +79,7 @@ export function runTools(runs: Runs): Mask[] {
     return { ...mask, ...RELAY, effect };
   };
   const answer = v.pipe(v.string(), v.description("Your reply"), v.maxLength(MAX_ANSWER));
-  const asks = runs.masks.some((mask) => mask.operations.some(({ name }) => name === "ask"));
+  const asks = runs.masks.some((mask) => mask.operations.includes(ask));
   const answering = tool(
     "answer_run",
     "write",
