@@ -10,6 +10,7 @@ interface Against {
 export interface EvalOptions extends ProjectOptions {
   model?: string[];
   judge?: string;
+  registry?: boolean;
   url?: URL;
   header?: Headers;
   against?: Against[];
@@ -64,6 +65,7 @@ export function addEval(program: Command): void {
     .option("-m, --model <provider:model>", "a model to test (repeatable)", collect)
     .option("--judge <provider:model>", 'the model for "judge" rules')
     .option("--url <url>", "test this MCP server, with the key in TOOLMASK_KEY", parseUrl)
+    .option("--registry", "run the packs stored in a gateway, on the named agents (default: all)")
     .addOption(headerOption())
     .option(
       "--against <name[=worker|url]>",

@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { PackFile } from "../../shared/evals/index.ts";
 import { resolveModel } from "../../shared/smart/providers.ts";
 import type { EvalOptions } from "../commands/eval.ts";
 import { explain } from "../explain.ts";
-import { findConfig } from "../project/find-config.ts";
+import { findConfig, rootOf } from "../project/find-config.ts";
 import { fileJournal } from "./journal.ts";
 import { junit } from "./junit.ts";
 import type { Local } from "./local.ts";
@@ -82,35 +83,40 @@ function save(path: string | undefined, text: () => string): void {
   writeFileSync(path, text());
 }
 
-/** Packs that run against URLs alone need no project. */
-function rootOf({ config, url }: EvalOptions): string {
-  try {
-    return dirname(findConfig(config));
-  } catch (error) {
-    if (url && !config) return process.cwd();
-    throw error;
-  }
+export async function evalCommand(names: string[], options: EvalOptions): Promise<void> {
+  if (!options.registry) return evaluate(findPacks(rootOf(options), names), options);
+  const { withRegistry } = await import("../registry/remote.ts");
+  const { storedPacks } = await import("../registry/stored-packs.ts");
+  await withRegistry(options, async (registry) =>
+    evaluate(await storedPacks(registry, names), options),
+  );
 }
 
-export async function evalCommand(names: string[], options: EvalOptions): Promise<void> {
+/** A stored pack comes with its target. */
+async function evaluate(
+  packs: (PackFile & { target?: Target })[],
+  options: EvalOptions,
+): Promise<void> {
   const { url, against = [], allowWrites, model: modelNames = [] } = options;
   warnOnce();
   const root = rootOf(options);
-  const packs = findPacks(root, names);
+  const localPacks = url ? [] : packs.filter(({ target }) => !target);
   const models = options.check ? [] : await Promise.all(modelNames.map(modelFrom));
   const judge = options.judge && !options.check ? await modelFrom(options.judge) : undefined;
   const workers = [
-    ...(url ? [] : packs.map(({ pack }) => pack.worker)),
+    ...localPacks.map(({ pack }) => pack.worker),
     ...against.flatMap(({ place }) => (typeof place === "string" ? place : [])),
   ];
   let local: Local | undefined;
   if (workers.length > 0) {
     const { openLocal } = await import("./local.ts");
-    local = await openLocal(findConfig(options.config), [...new Set(workers)], url ? [] : packs);
+    local = await openLocal(findConfig(options.config), [...new Set(workers)], localPacks);
   }
   try {
     const suites = packs.map((one) => {
-      const target = url ? remote(url, "TOOLMASK_KEY") : local!.target(one.pack.worker);
+      const target =
+        one.target ??
+        (url ? remote(url, "TOOLMASK_KEY") : local!.target(one.pack.worker, one.pack.agent));
       return { ...one, target: withHeaders(target, options.header) };
     });
     const rivals = against.map(({ name, place }) => ({

@@ -11,7 +11,7 @@ import { digest } from "./run.ts";
 import type { Target } from "./target.ts";
 
 export interface Local {
-  target: (worker: string) => Target;
+  target: (worker: string, agent?: string) => Target;
   close: () => Promise<void>;
 }
 
@@ -50,7 +50,7 @@ export async function openLocal(
   const origins = await Promise.all(names.map((name) => runningDev(root, name)));
   const runtime = origins.every(Boolean) ? undefined : await session.start({ migrations: true });
 
-  function target(name: string): Target {
+  function target(name: string, agent?: string): Target {
     const worker = session.workers.find((one) => one.name === name)!;
     const used = withDependencies(project, [worker]).map((one) => one.name);
     const sources = session.workers
@@ -60,14 +60,20 @@ export async function openLocal(
         one.inputs.filter(existsSync).map((path) => digest(readFileSync(path, "utf8"))),
       ]);
     return {
-      url: new URL(`${runtime?.origin ?? origins[0]}/${name}/mcp`),
+      url: new URL(
+        `${runtime?.origin ?? origins[0]}/${name}/${agent ? `agents/${agent}/` : ""}mcp`,
+      ),
+      unserved: worker.served!.registry && !agent ? [...worker.served!.tools] : undefined,
       headers: { authorization: `Bearer ${localKey(root)}` },
-      fingerprint: digest(sources, readFileSync(configPath, "utf8")),
-      inputPrompt: (tool, input) =>
-        inputPrompt(
-          worker.served!.masks.find((mask) => mask.name === tool),
-          input,
-        ),
+      fingerprint: digest(agent, sources, readFileSync(configPath, "utf8")),
+      // An agent's tool may be another version of the mask, under the same name.
+      inputPrompt: agent
+        ? undefined
+        : (tool, input) =>
+            inputPrompt(
+              worker.served!.masks.find((mask) => mask.name === tool),
+              input,
+            ),
     };
   }
   return { target, close: async () => runtime?.close() };

@@ -32,6 +32,7 @@ async function toolbox(
   pack: Pack,
   allowWrites: string[],
 ): Promise<Pick<Plan, "box" | "version">> {
+  if (target.unserved) return { box: { target, tools: target.unserved, runnable: [] } };
   const server = link(target, pack);
   const { tools, version } = await server.list().finally(server.close);
   const runnable = tools.filter(
@@ -53,7 +54,7 @@ function blocked({ pack, tools, box }: Plan): Problem[] {
       .filter(({ name }) => needed.includes(name) && !box.runnable.includes(name))
       .map(({ name }) => ({
         path: ["cases", index],
-        message: `cannot be judged: ${notAllowed(name)}`,
+        message: `cannot be judged: ${notAllowed(name, box)}`,
       }));
   });
 }

@@ -12,6 +12,8 @@ export interface Target {
   headers?: Record<string, string>;
   /** Changes when the tools do, for resuming. Default: the URL. */
   fingerprint?: string;
+  /** A gateway's masks, which it serves only to agents. They are shown and never run. */
+  unserved?: EvalTool[];
   /** The tool's own prompt for bad arguments, got without running it. */
   inputPrompt?: (tool: string, input: unknown) => string | undefined;
 }

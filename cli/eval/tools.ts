@@ -23,7 +23,9 @@ export interface Reading extends ToolCall {
   invalid?: string;
 }
 
-export function notAllowed(name: string): string {
+export function notAllowed(name: string, { target }: Toolbox): string {
+  if (target.unserved)
+    return `${name} would have to run, and a gateway runs tools only for an agent. Add "agent:" to the pack.`;
   return `${name} would have to run, and is not known to be read-only. Pass --allow-writes ${name}, or test it without its result.`;
 }
 
@@ -96,7 +98,7 @@ export async function opening(
         written === undefined
           ? await runCall(readCall(call, box), box, link)
           : { text: asText(written), failed: Boolean(turn.error) };
-      if (!reply) throw new Error(notAllowed(call.name));
+      if (!reply) throw new Error(notAllowed(call.name, box));
       messages.push(
         {
           role: "assistant",

@@ -122,7 +122,7 @@ export async function runTrial(
       const reply = await runCall(call, box, link);
       score.ms += performance.now() - started;
       if (!reply && score.reason !== undefined) return finish();
-      if (!reply) throw new Error(notAllowed(call.name));
+      if (!reply) throw new Error(notAllowed(call.name, box));
       replies.push([call, reply]);
     }
     if (wrong) {

@@ -69,6 +69,7 @@ const Wording = section({ description: v.optional(Words), arguments: v.optional(
 
 const Pack = section({
   worker: Words,
+  agent: v.optional(v.pipe(Scalar, v.regex(/^[\w-]+$/, "must be letters, digits and hyphens."))),
   instructions: v.optional(Words),
   headers: v.optional(
     v.pipe(

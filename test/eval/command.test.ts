@@ -1,5 +1,7 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { tempProject, toolmask, write } from "../cli/project.ts";
+import { checkout, tempProject, toolmask, write } from "../cli/project.ts";
 import { calls, type Script } from "../support/model-server.ts";
 import { packOf, setUp, source, startRaw } from "./support.ts";
 
@@ -127,6 +129,22 @@ test("JUnit tells a failure from an error, and text stays text there and in the 
   expect(xml).toContain('tests="2" failures="1" errors="1"');
   expect(xml).toContain(String.raw`name="&lt;b&gt;&amp;&quot;\u001b[2J]]&gt;"`);
   expect(xml).toContain(String.raw`&lt;/error&gt;\u0000</error>`);
+});
+
+test("a gateway's pack is checked against its masks, or against an agent that it names", async () => {
+  const { root, run, model } = await setUp(packOf(reads), [read]);
+  const database = `d1_databases = [{ binding = "REGISTRY", database_name = "r", migrations_dir = ${JSON.stringify(join(checkout, "shared/registry/migrations"))} }]`;
+  appendFileSync(join(root, "wrangler.toml"), `\n${database}`);
+  const gateway = source.replace("serve({", "serve({ registry: registry(),");
+  write(root, { "notes.ts": `import { registry } from "toolmask/registry";\n${gateway}` });
+  const result = await run();
+  expect(result.code, result.stderr).toBe(0);
+  expect(model.requests[0]!.tools.map(({ name }) => name)).toContain("read_note");
+  write(root, { "masks/notes.eval.yaml": `agent: bot\n${packOf(reads)}` });
+  expect(await run()).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("/notes/agents/bot/mcp"),
+  });
 });
 
 test.each([
