@@ -1,5 +1,5 @@
-import { once } from "node:events";
 import type { Profiler } from "node:inspector";
+import { inspect } from "./inspect.ts";
 
 const TOP = 30;
 
@@ -19,25 +19,11 @@ function topFunctions({ nodes, samples = [] }: Profiler.Profile): string {
 
 /** Lists the functions of the Worker `main` that are most often running during `work`. */
 export async function profile(inspector: string, work: () => Promise<unknown>): Promise<string> {
-  const socket = new WebSocket(`${inspector.replace("http", "ws")}/main`);
-  await once(socket, "open", { signal: AbortSignal.timeout(5000) });
-  let sent = 0;
-  const send = (method: string, params = {}): Promise<{ profile: Profiler.Profile }> =>
-    new Promise((resolve, reject) => {
-      socket.onclose = () => reject(new Error("The inspector closed."));
-      socket.onmessage = ({ data }) => {
-        const { id, result, error } = JSON.parse(data);
-        if (id !== sent) return;
-        if (error) reject(new Error(error.message));
-        else resolve(result);
-      };
-      socket.send(JSON.stringify({ id: ++sent, method, params }));
-    });
-  await send("Profiler.enable");
-  await send("Profiler.setSamplingInterval", { interval: 200 });
-  await send("Profiler.start");
+  using session = await inspect(inspector);
+  await session.send("Profiler.enable");
+  await session.send("Profiler.setSamplingInterval", { interval: 200 });
+  await session.send("Profiler.start");
   await work();
-  const { profile } = await send("Profiler.stop");
-  socket.close();
+  const { profile } = await session.send<{ profile: Profiler.Profile }>("Profiler.stop");
   return topFunctions(profile);
 }

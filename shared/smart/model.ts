@@ -48,6 +48,8 @@ export function model(options: ModelOptions): Model {
     kind: "operation",
     name,
     upstream: name,
+    timeoutMs,
+    route: { url: baseUrl },
     ...effectTraits("read", {}),
     labels: requireLabels(`model ${name}`, options.labels),
     system: {},
