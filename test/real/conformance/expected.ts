@@ -35,5 +35,7 @@ export const NOT_OFFERED = {
     "json-schema-2020-12:sep-2106-*",
   ],
   "arguments mirrored in headers (x-mcp-header)": ["http-custom-header-server-validation"],
-  "the tasks extension": ["tasks-*"],
+  "tasks, in a Worker without long runs (test/smart/durable-suite.test.ts has one with)": [
+    "tasks-*",
+  ],
 };
