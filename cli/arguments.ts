@@ -12,6 +12,22 @@ export function projectCommand(parent: Command, usage: string, ...examples: stri
     .addHelpText("after", `\nExample:\n${examples.map((line) => `  toolmask ${line}`).join("\n")}`);
 }
 
+export function agentOption(): Option {
+  return new Option("--agent <name>", "of a gateway: the agent whose toolset to use");
+}
+
+/** The gateway's own URL, from that of its workbench, an agent or the usual /mcp. */
+export function gatewayBase(url: URL | string): string {
+  const { origin, pathname } = new URL(url);
+  return origin + pathname.replace(/(\/agents\/[^/]+\/mcp|\/mcp|\/registry)?\/?$/, "");
+}
+
+/** A Worker's MCP URL, or that of one of its agents. */
+export function mcpUrl(worker: URL | string, agent?: string): URL {
+  if (agent === undefined) return new URL(worker);
+  return new URL(`${gatewayBase(worker)}/agents/${encodeURIComponent(agent)}/mcp`);
+}
+
 export function headerOption(): Option {
   return new Option(
     "-H, --header <header>",
@@ -48,7 +64,7 @@ export function parseInput(text: string): Record<string, unknown> {
 }
 
 /** Rounding a long id would make the call about another record. */
-function keepDigits(key: string, value: unknown): unknown {
+export function keepDigits(key: string, value: unknown): unknown {
   if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
     throw new Error(`"${key}" has too many digits for a JSON number, so write it as a string`);
   }

@@ -6,10 +6,12 @@ import {
   type StreamableHTTPClientTransportOptions,
 } from "@modelcontextprotocol/client";
 import manifest from "../package.json" with { type: "json" };
+import { mcpUrl } from "./arguments.ts";
 import { localKey } from "./local/state.ts";
 
 export interface Call {
   worker: string;
+  agent?: string;
   tool: string;
   input: Record<string, unknown>;
   headers?: Headers;
@@ -23,12 +25,11 @@ export async function refusalIn(response: Response): Promise<Error> {
   return new Error(`HTTP ${response.status}. ${body?.error?.message ?? response.statusText}`);
 }
 
-async function callTool(
+export async function withClient<Result>(
   url: URL,
-  call: Call,
-  defaults: Record<string, string>,
-): Promise<CallToolResult> {
-  const headers = { ...defaults, ...Object.fromEntries(call.headers ?? []) };
+  headers: Record<string, string>,
+  use: (client: Client) => Promise<Result>,
+): Promise<Result> {
   const client = new Client(
     { name: "toolmask", version: manifest.version },
     { versionNegotiation: { mode: "auto" } },
@@ -47,10 +48,7 @@ async function callTool(
   };
   try {
     await client.connect(new StreamableHTTPClientTransport(url, options));
-    return await client.callTool(
-      { name: call.tool, arguments: call.input },
-      { timeout: TIMEOUT_MS },
-    );
+    return await use(client);
   } catch (cause) {
     const advice = "authorization" in headers ? "" : " (no key was sent: set TOOLMASK_KEY)";
     throw new Error(`The call to ${url.origin}${url.pathname} failed${advice}`, {
@@ -59,6 +57,17 @@ async function callTool(
   } finally {
     await client.close();
   }
+}
+
+function callTool(
+  url: URL | string,
+  call: Call,
+  defaults: Record<string, string>,
+): Promise<CallToolResult> {
+  const headers = { ...defaults, ...Object.fromEntries(call.headers ?? []) };
+  return withClient(mcpUrl(url, call.agent), headers, (client) =>
+    client.callTool({ name: call.tool, arguments: call.input }, { timeout: TIMEOUT_MS }),
+  );
 }
 
 /** Calls with one seed share a session. On a public Worker the id must be unguessable. */

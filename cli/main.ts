@@ -8,12 +8,14 @@ import { addConversation } from "./commands/conversation.ts";
 import { addDeploy } from "./commands/deploy.ts";
 import { addDev } from "./commands/dev.ts";
 import { addEval } from "./commands/eval.ts";
+import { addGraph } from "./commands/graph.ts";
 import { addImport } from "./commands/import.ts";
 import { addInit } from "./commands/init.ts";
 import { addKey } from "./commands/key.ts";
 import { addList } from "./commands/list.ts";
 import { addNew } from "./commands/new.ts";
 import { addPin } from "./commands/pin.ts";
+import { addRegistry } from "./commands/registry.ts";
 import { explain } from "./explain.ts";
 
 // Commands import wrangler, miniflare and the tokenizer inside their actions, to keep --help quick.
@@ -35,6 +37,8 @@ for (const add of [
   addConversation,
   addPin,
   addBridge,
+  addRegistry,
+  addGraph,
   addKey,
   addDeploy,
   addConnect,

@@ -21,7 +21,9 @@ export interface ProjectReport {
 function toolsetOf({ name, served }: LoadedWorker): Toolset[] {
   if (!served) return [];
   const { tools, masks, instructions, slots } = served;
-  return [{ name, tools, masks, instructions, taint: slots.taint }];
+  return [
+    { name, tools, masks, instructions, taint: slots.taint, gateway: Boolean(served.registry) },
+  ];
 }
 
 /** Reports on the named Workers, but reads them all, since some rules span Workers. */

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import {
+  agentOption,
   headerOption,
   parseInput,
   parseUrl,
@@ -12,6 +13,7 @@ import { findConfig } from "../project/find-config.ts";
 
 interface Options extends ProjectOptions {
   header?: Headers;
+  agent?: string;
   url?: URL;
   json?: boolean;
 }
@@ -23,7 +25,13 @@ async function call(
   options: Options,
 ): Promise<void> {
   const { callDeployed, callLocal, printResult } = await import("../client.ts");
-  const request = { worker, tool, input: input ?? {}, headers: options.header };
+  const request = {
+    worker,
+    agent: options.agent,
+    tool,
+    input: input ?? {},
+    headers: options.header,
+  };
   const result = options.url
     ? await callDeployed(options.url, request)
     : await withWorker(findConfig(options.config), worker, (root, origin) =>
@@ -42,6 +50,7 @@ export function addCall(program: Command): void {
   )
     .description("Call one tool, and print what the model would read")
     .argument("[json]", "the tool's arguments (default: none)", parseInput)
+    .addOption(agentOption())
     .addOption(headerOption())
     .option("--url <url>", "call a deployed Worker, with the key in TOOLMASK_KEY", parseUrl)
     .option("--json", "print the whole MCP result")

@@ -1,5 +1,5 @@
 import { Option, type Command } from "commander";
-import { headerOption, parseUrl, projectCommand } from "../arguments.ts";
+import { agentOption, headerOption, parseUrl, projectCommand } from "../arguments.ts";
 import { CLIENTS } from "../connect/clients.ts";
 
 export function addConnect(program: Command): void {
@@ -19,6 +19,7 @@ export function addConnect(program: Command): void {
     .addOption(
       new Option("--url <url>", "one Worker, at this URL").argParser(parseUrl).conflicts("target"),
     )
+    .addOption(agentOption())
     .addOption(headerOption())
     .action(async (names, options) =>
       (await import("../connect/connect.ts")).connect(names, options),

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
-import { projectCommand, type ProjectOptions } from "../arguments.ts";
+import { agentOption, mcpUrl, projectCommand, type ProjectOptions } from "../arguments.ts";
 import type { Tool } from "../../shared/index.ts";
+import { printable } from "../printable.ts";
+import type { LoadedWorker } from "../project/load.ts";
 
 function describeTool({ name, description, inputSchema, outputSchema }: Tool): string {
   const { properties = {}, required = [] } = inputSchema as {
@@ -18,26 +20,53 @@ function describeTool({ name, description, inputSchema, outputSchema }: Tool): s
   return [`  ${name}`, ...(description?.split("\n") ?? []), ...lines].join("\n    ");
 }
 
-async function list(names: string[], options: ProjectOptions & { json?: boolean }): Promise<void> {
+type Options = ProjectOptions & { json?: boolean; agent?: string };
+
+/** An agent's tools are in the registry, so only its gateway can list them. */
+async function listAgent(
+  worker: string | undefined,
+  { config, agent, json }: Options,
+): Promise<void> {
+  const { withRegistry } = await import("../registry/remote.ts");
+  const { withClient } = await import("../client.ts");
+  const { tools } = await withRegistry({ config, worker }, ({ base, key }) => {
+    const headers = { authorization: `Bearer ${key}`, "x-conversation-id": "toolmask-list" };
+    return withClient(mcpUrl(base, agent), headers, (client) => client.listTools());
+  });
+  const text = [agent, ...(tools as Tool[]).map(describeTool)].join("\n");
+  console.log(printable(json ? JSON.stringify({ [agent!]: tools }, null, 2) : text));
+}
+
+function describeWorker({ name, served }: LoadedWorker): string {
+  if (!served) return `${name} (a plain Worker, with no tools)`;
+  if (!served.registry)
+    return [`${name} (auth: ${served.auth})`, ...served.tools.map(describeTool)].join("\n");
+  const head = `${name} (a gateway: add --agent <name> for an agent's tools). Its base masks:`;
+  return [head, ...served.masks.map((mask) => `  ${mask.name}@${mask.version}`)].join("\n");
+}
+
+async function list(names: string[], options: Options, command: Command): Promise<void> {
+  if (options.agent !== undefined) {
+    if (names.length > 1) command.error("error: --agent goes with one gateway.");
+    return listAgent(names[0], options);
+  }
   const { readProject, selectWorkers } = await import("../project/config.ts");
   const { loadWorkers } = await import("../project/load.ts");
   const project = readProject(options.config);
   const workers = await loadWorkers(project, selectWorkers(project, names));
   if (options.json) {
-    const tools = workers.flatMap(({ name, served }) => (served ? [[name, served.tools]] : []));
+    const tools = workers.flatMap(({ name, served }) =>
+      served && !served.registry ? [[name, served.tools]] : [],
+    );
     return console.log(JSON.stringify(Object.fromEntries(tools), null, 2));
   }
-  const sections = workers.map(({ name, served }) =>
-    served
-      ? [`${name} (auth: ${served.auth})`, ...served.tools.map(describeTool)].join("\n")
-      : `${name} (a plain Worker, with no tools)`,
-  );
-  console.log(sections.join("\n\n"));
+  console.log(workers.map(describeWorker).join("\n\n"));
 }
 
 export function addList(program: Command): void {
   projectCommand(program, "list [worker...]", "list", "list stock-price --json")
     .description("Show the tools of the Workers (default: all) as the model sees them")
+    .addOption(agentOption())
     .option("--json", "print each Worker's tools exactly as tools/list returns them")
     .action(list);
 }

@@ -1,6 +1,6 @@
 import { join, relative } from "node:path";
 import type { Served } from "../../shared/index.ts";
-import type { ProjectOptions } from "../arguments.ts";
+import { mcpUrl, type ProjectOptions } from "../arguments.ts";
 import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
 import { readProject, selectWorkers } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
@@ -17,6 +17,7 @@ import {
 
 interface Options extends ProjectOptions, TargetOptions {
   client: keyof typeof CLIENTS;
+  agent?: string;
   url?: URL;
   header?: Headers;
 }
@@ -111,17 +112,23 @@ export async function connect(names: string[], options: Options): Promise<void> 
   for (const worker of workers) {
     const { served: site } = await loadWorker(project, worker);
     if (!site) throw new Error(`${worker.name} is a plain Worker, which serves no tools.`);
-    for (const { name } of client.code ? site.masks : []) {
+    const agent = site.registry && options.agent;
+    if (site.registry && !agent)
+      throw new Error(`${worker.name} is a gateway. Add --agent <name>.`);
+    if (options.agent && workers.length === 1 && !agent)
+      throw new Error(`${worker.name} is no gateway, so it has no agents.`);
+    for (const { name } of client.code && !agent ? site.masks : []) {
       if (owners.has(name)) {
         const both = `${owners.get(name)} and ${worker.name}`;
         throw new Error(`${both} both serve ${name}, and an agent needs distinct names.`);
       }
       owners.set(name, worker.name);
     }
+    const url =
+      options.url ?? (target ? targetUrl(target, worker) : await localUrl(project, worker));
     servers.push({
-      name: worker.name,
-      url:
-        options.url?.href ?? (target ? targetUrl(target, worker) : await localUrl(project, worker)),
+      name: agent ?? worker.name,
+      url: mcpUrl(url, agent).href,
       headers: headersOf(site, conversation, options.header),
       timeoutMs: timeoutOf(site),
     });

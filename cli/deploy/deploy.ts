@@ -3,6 +3,7 @@ import { passesCheck } from "../check/gate.ts";
 import { migrationsOf } from "../local/migrations.ts";
 import { selectWorkers, withDependencies, type Project, type Worker } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
+import { pinFindings } from "../registry/pins.ts";
 import { prepare } from "../targets/prepare.ts";
 import { chooseTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
 import { preflight, type Finding } from "./preflight.ts";
@@ -42,6 +43,7 @@ export async function deploy(
     if (!dryRun) console.error(`Checking ${worker.name}`);
     const secrets = dryRun ? undefined : deployedSecrets(project, worker);
     findings.push(...(await preflight(project, worker, secrets, target)));
+    findings.push(...pinFindings(project, worker, dryRun));
   }
   for (const { fatal, text } of findings) console.error(`${fatal ? "error" : "warning"}: ${text}`);
   if (findings.some(({ fatal }) => fatal)) throw new Error("Nothing was deployed.");

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { hashKey, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
-import { savedLocalKey } from "../local/state.ts";
+import { APPROVER_KEY_FILE, LOCAL_KEY_FILE, savedLocalKey } from "../local/state.ts";
 import type { Project } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import type { LoadedWorker } from "../project/load.ts";
@@ -42,9 +42,11 @@ export async function preflight(
     add(true, "sets TOOLMASK_LOCAL, which lets a host read raw upstream bodies. Remove it.");
   }
   const keys = keysIn(name, config.vars);
-  const localKey = savedLocalKey(project.root);
-  const localHash = localKey && (await hashKey(localKey));
-  const local = keys.find(({ sha256 }) => sha256 === localHash);
+  const localKeys = [LOCAL_KEY_FILE, APPROVER_KEY_FILE].flatMap(
+    (one) => savedLocalKey(project.root, one) ?? [],
+  );
+  const localHashes = await Promise.all(localKeys.map((key) => hashKey(key)));
+  const local = keys.find(({ sha256 }) => localHashes.includes(sha256));
   if (local)
     add(true, `accepts the local key. Run: toolmask key revoke ${local.caller} ${name}${flag}`);
   if (served?.auth === "keys" && keys.length === 0 && !secrets?.includes(KEYS_VARIABLE)) {

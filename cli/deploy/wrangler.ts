@@ -16,7 +16,13 @@ function spawn(
   // Neither may send a Worker elsewhere than its configuration says. Workers Builds sets the second.
   env = { ...env, ...(account && { CLOUDFLARE_ACCOUNT_ID: account }) };
   delete env.WRANGLER_CI_OVERRIDE_NAME;
-  return spawnSync(process.execPath, all, { cwd: project.root, stdio, env, encoding: "utf8" });
+  return spawnSync(process.execPath, all, {
+    cwd: project.root,
+    stdio,
+    env,
+    encoding: "utf8",
+    maxBuffer: Infinity,
+  });
 }
 
 /** Runs wrangler for one Worker, in the user's sight. */
@@ -51,4 +57,26 @@ export function deployedSecrets(project: Project, worker: Worker): string[] {
 export function databaseExists(project: Project, worker: Worker, binding: string): boolean {
   const args = ["d1", "migrations", "list", binding, "--remote"];
   return ask(project, worker, args, /Couldn't find an? .*D1 DB/) !== undefined;
+}
+
+/** The rows of each statement, or undefined when the database or its tables do not exist yet. */
+export function queryDatabase(
+  project: Project,
+  worker: Worker,
+  binding: string,
+  sql: string,
+): unknown {
+  if (!databaseExists(project, worker, binding)) return undefined;
+  const args = ["d1", "execute", binding, "--remote", "--json", "--command", sql];
+  const { status, stdout, stderr } = spawn(project, worker, args, "pipe", {
+    ...process.env,
+    WRANGLER_LOG: "log",
+  });
+  if (status !== 0) {
+    // With --json, wrangler prints its error on stdout.
+    if (/no such table: revisions/.test(stdout + stderr)) return undefined;
+    throw new Error(`wrangler d1 execute failed for ${worker.name}:\n${(stdout + stderr).trim()}`);
+  }
+  const answers: { results: unknown[] }[] = JSON.parse(stdout.slice(stdout.search(/^\[/m)));
+  return answers.map(({ results }) => results);
 }

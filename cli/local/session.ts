@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { hashKey, HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
-import { SCOPES } from "../../shared/registry/records.ts";
+import { LOCAL_CALLER, SCOPES } from "../../shared/registry/records.ts";
 import { ADMIN_SCOPE } from "../../shared/state/conversations.ts";
 import { bridgedUpstreams, type LocalBridges } from "../bridge/local.ts";
 import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
@@ -35,7 +35,7 @@ function localVars(
   const vars = devVars(configPath, worker);
   if (!served) return vars;
   const local = {
-    caller: "toolmask-local",
+    caller: LOCAL_CALLER,
     sha256: hashes.local,
     scopes: [HOST_SCOPE, ADMIN_SCOPE, ...served.scopes],
     claims: {},

@@ -15,3 +15,13 @@ export function findConfig(given?: string): string {
     }
   }
 }
+
+/** The project's folder. Work against a URL alone needs no project. */
+export function rootOf({ config, url }: { config?: string; url?: URL }): string {
+  try {
+    return dirname(findConfig(config));
+  } catch (error) {
+    if (url && !config) return process.cwd();
+    throw error;
+  }
+}

@@ -25,6 +25,19 @@ export interface Report {
   tokens: ToolTokens[];
 }
 
+/** The other rules run when a toolset is published. These hold whatever an editor makes of a base. */
+function gatewayFindings(toolset: Toolset, { contracts }: CheckOptions): Finding[] {
+  const exposures = toolset.tools.flatMap((tool, at) =>
+    exposureFindings(tool, argumentsOf(tool.inputSchema), [toolset.masks![at]!]).map(
+      (one): Finding => ({ ...one, tool: tool.name }),
+    ),
+  );
+  return [...exposures, ...(contracts ? contractFindings(toolset, contracts) : [])].map((one) => ({
+    ...one,
+    worker: toolset.name,
+  }));
+}
+
 function toolsetFindings(toolset: Toolset, options: CheckOptions, known: Set<string>): Finding[] {
   const { policy, contracts } = options;
   const { tools, masks = [] } = toolset;
@@ -78,12 +91,17 @@ export async function check(toolsets: readonly Toolset[], options: CheckOptions)
       ...upstreamToolNames(masks),
     ]),
   );
-  const tokens = toolsets.flatMap((toolset) => toolTokens(toolset, options.countTokens));
+  const direct = toolsets.filter(({ gateway }) => !gateway);
+  const tokens = direct.flatMap((toolset) => toolTokens(toolset, options.countTokens));
   const listed = Object.values(policy.agents).flatMap(({ workers }) => workers);
   const findings = [
-    ...toolsets.flatMap((toolset) => toolsetFindings(toolset, options, known)),
+    ...toolsets.flatMap((toolset) =>
+      toolset.gateway
+        ? gatewayFindings(toolset, options)
+        : toolsetFindings(toolset, options, known),
+    ),
     ...tokens.flatMap((row) => toolBudget(row, policy.max_tool_tokens)),
-    ...trifectaFindings(toolsets.filter(({ name }) => !listed.includes(name))),
+    ...trifectaFindings(direct.filter(({ name }) => !listed.includes(name))),
     ...(options.findings ?? []),
   ];
 

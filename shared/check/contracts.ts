@@ -13,7 +13,7 @@ export function canonical(value: unknown): string {
   });
 }
 
-function differences(was: unknown, now: unknown, path: string[] = []): string[] {
+export function differences(was: unknown, now: unknown, path: string[] = []): string[] {
   if (canonical({ [path.at(-1)!]: was }) === canonical({ [path.at(-1)!]: now })) return [];
   if (!isRecord(was) || !isRecord(now)) return [path.join(".")];
   return Object.keys({ ...was, ...now }).flatMap((key) =>
@@ -25,7 +25,10 @@ function own<Value>(record: Record<string, Value> | undefined, key: string): Val
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-function versioned({ tools, masks = [] }: Toolset): [string, string, object][] {
+function versioned({ tools, masks = [], gateway }: Toolset): [string, string, object][] {
+  // A gateway may hold two versions of one name.
+  if (gateway)
+    return tools.map(({ name, ...contract }, at) => [name, masks[at]!.version, contract]);
   const versions = new Map(masks.map(({ name, version }) => [name, version]));
   return tools
     .filter(({ name }) => versions.has(name))

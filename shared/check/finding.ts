@@ -49,6 +49,8 @@ export interface Toolset {
   /** Without them, the rules on labels and versions have nothing to read. */
   readonly masks?: readonly Mask[];
   readonly instructions?: string;
+  /** The masks are a gateway's bases, in the order of `tools`. No model sees them until a toolset does. */
+  readonly gateway?: boolean;
   /** Absent where nothing is tracked. */
   readonly taint?: TaintPolicy;
 }

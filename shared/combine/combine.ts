@@ -109,7 +109,7 @@ async function run(
 ): Promise<Fields> {
   const defaults = Object.entries(spec.input ?? {}).map(([name, one]) => [name, one.default]);
   const values: Fields = { input: { ...Object.fromEntries(defaults), ...(input as Fields) } };
-  const failures: MaskError[] = [];
+  const failures = new Map<string, MaskError>();
 
   const runStep = async (step: Step): Promise<void> => {
     const { name, skipIf, used } = step;
@@ -122,12 +122,17 @@ async function run(
       .map(([key, source]) => [key, "from" in source ? valueAt(values, source.from) : source.value])
       .filter(([, value]) => value !== undefined);
     try {
+      // Without that argument, such as a filter, the call would mean something else.
+      for (const source of Object.values(step.arguments ?? {})) {
+        const failure = "from" in source && failures.get(splitPath(source.from)[0]!);
+        if (failure) throw failure;
+      }
       const result = await call[name]!(Object.fromEntries(args));
       values[name] = used.relays ? relayed(result as ToolResult, name, note) : result;
     } catch (thrown) {
       const error = toMaskError(thrown);
       if (!step.optional) throw error;
-      failures.push(error);
+      failures.set(name, error);
       note(
         `${name} failed: ${error.message}${used.effect === "write" ? " It may have taken effect in part." : ""}`,
       );
@@ -139,8 +144,9 @@ async function run(
       if (end.status === "rejected") throw end.reason;
   } else for (const step of steps) await runStep(step);
 
-  const done = steps.filter(({ name }) => name in values);
-  if (done.length === 0 && failures[0]) throw failures[0];
+  const done = steps.filter(({ name }) => Object.hasOwn(values, name));
+  const [failure] = failures.values();
+  if (done.length === 0 && failure) throw failure;
   const output = Object.fromEntries(
     done.filter(({ hide, merge }) => !hide && !merge).map(({ name }) => [name, values[name]]),
   );

@@ -1,17 +1,16 @@
 import { Hono } from "hono/tiny";
 import * as v from "valibot";
-import { canonical } from "../check/contracts.ts";
 import { startCall } from "../mask/call.ts";
 import { parseJson } from "../mask/json.ts";
 import { resultText } from "../mask/result.ts";
 import { check, problemText } from "../mask/shape.ts";
 import { callTool } from "../server/call-tool.ts";
 import { readText } from "../upstreams/read-text.ts";
-import { contractOf } from "./catalog.ts";
+import { contractChanges } from "./catalog.ts";
 import { countTokens, demand, may } from "./desk.ts";
 import type { Desk } from "./desk.ts";
 import { graphOf } from "./graph.ts";
-import { AgentName, Ref, Refused, SCOPES, Spec, statusOf, Toolset } from "./records.ts";
+import { AgentName, MAX_IMPORT, Ref, Refused, SCOPES, Spec, statusOf, Toolset } from "./records.ts";
 import type { Version } from "./records.ts";
 import {
   approve,
@@ -34,7 +33,6 @@ import {
 } from "./versions.ts";
 
 const MAX_BODY = 512 * 1024;
-const MAX_IMPORT = 32 * 1024 * 1024;
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
 
 function valid<Schema extends v.GenericSchema>(
@@ -62,7 +60,7 @@ async function body<Schema extends v.GenericSchema>(
 function summary({ deployed }: Desk, { pack, ...version }: Version): object {
   const { ref, definition, contract } = version;
   const mask = definition.kind === "deployed" ? deployed.get(ref) : undefined;
-  const same = mask && canonical(contractOf(mask).tool) === canonical(contract.tool);
+  const same = mask && contractChanges(contract, mask).length === 0;
   const state = definition.kind !== "deployed" || same ? "ok" : mask ? "changed" : "removed";
   const { name, description, inputSchema } = contract.tool;
   return {
@@ -207,6 +205,9 @@ export const api = new Hono<{ Bindings: Desk }>()
     demand(desk, "edit");
     return Response.json(await importAll(desk, await body(req.raw, Export, MAX_IMPORT)));
   })
+  .all("/pages/*", async ({ env: desk, req }): Promise<Response> =>
+    (await import("./workbench/pages.ts")).pages.fetch(req.raw, desk),
+  )
   .notFound(() => Response.json({ error: { message: "Not found." } }, { status: 404 }))
   .onError((error) => {
     throw error;

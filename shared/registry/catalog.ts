@@ -1,3 +1,4 @@
+import { differences } from "../check/contracts.ts";
 import { combine } from "../combine/combine.ts";
 import type { Mask } from "../mask/mask.ts";
 import { toTool } from "../mask/tool.ts";
@@ -24,6 +25,17 @@ export function contractOf(mask: Mask): Contract {
     system,
     confirms: Boolean(mask.confirm),
   };
+}
+
+/** The first few places where a mask no longer keeps the contract that was recorded for it. */
+export function contractChanges(recorded: Contract, mask: Mask): string[] {
+  const settled = ({ labels, scopes, system, ...rest }: Contract): object => ({
+    ...rest,
+    labels: labels.toSorted(),
+    scopes: scopes.toSorted(),
+    system: system.toSorted(),
+  });
+  return differences(settled(recorded), settled(contractOf(mask))).slice(0, 5);
 }
 
 /** Makes the masks of `definitions` on demand, over those that the Worker bundles. */

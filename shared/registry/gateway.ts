@@ -8,6 +8,7 @@ import { createSite } from "../server/site.ts";
 import type { Site } from "../server/site.ts";
 import { withDeadline } from "../upstreams/deadline.ts";
 import { builder } from "./catalog.ts";
+import { LOCAL_CALLER } from "./records.ts";
 import type { Revision, Toolset } from "./records.ts";
 import type { Store } from "./store.ts";
 
@@ -19,13 +20,13 @@ const STALE_WAIT_MS = 1000;
 const READ_MS = 5000;
 
 interface Loaded {
-  number: number;
+  digest: string;
   toolset: Toolset;
   /** The site for each choice of split arms, such as "01". */
   site(arms: string): Site;
   readAt: number;
   askedAt: number;
-  /** The last read failed, so calls do not wait for the next. */
+  /** The last read failed, so calls do not wait for the next unless that failure is old. */
   failing: boolean;
 }
 
@@ -49,7 +50,7 @@ export function gateway(
 ): (agent: string, request: Request, source: CallSource) => Promise<Response> {
   const loaded = new Map<string, Loaded>();
 
-  const load = ({ agent, number, toolset, definitions }: Revision): Loaded => {
+  const load = ({ agent, digest, toolset, definitions }: Revision): Loaded => {
     const build = builder(deployed, definitions);
     const sites = new Map<string, Site>();
     const siteOf = (arms: string): Site => {
@@ -62,7 +63,7 @@ export function gateway(
     };
     // Built now, so that a toolset that cannot be served does not replace one that can.
     for (const arms of toolset.tools.some(({ split }) => split) ? ["", "1111"] : [""]) siteOf(arms);
-    return { number, toolset, site: siteOf, readAt: 0, askedAt: 0, failing: false };
+    return { digest, toolset, site: siteOf, readAt: 0, askedAt: 0, failing: false };
   };
 
   const read = async (agent: string, source: CallSource, timeoutMs: number): Promise<void> => {
@@ -73,9 +74,11 @@ export function gateway(
       const revision = await withDeadline("The registry", timeoutMs, {}, async () =>
         storeOf(source).live(agent),
       );
-      if (!revision) return;
       // A slow read must not bring back what a later one has replaced.
-      if (revision.number > (loaded.get(agent)?.number ?? 0)) loaded.set(agent, load(revision));
+      if (started < (loaded.get(agent)?.readAt ?? 0)) return;
+      if (!revision) return void loaded.delete(agent);
+      // By digest, since a database that is restored gives out its numbers again.
+      if (revision.digest !== loaded.get(agent)?.digest) loaded.set(agent, load(revision));
       Object.assign(loaded.get(agent)!, { readAt: started, askedAt: started, failing: false });
     } catch (error) {
       const detail = `The toolset of ${agent} cannot be loaded: ${(error as MaskError).facts?.detail ?? (error as Error).message}`;
@@ -94,7 +97,7 @@ export function gateway(
     const known = loaded.get(agent);
     const now = Date.now();
     if (!known) await read(agent, source, READ_MS);
-    else if (now - known.readAt > STALE_MS && !known.failing)
+    else if (now - (known.failing ? known.askedAt : known.readAt) > STALE_MS)
       await read(agent, source, STALE_WAIT_MS);
     else if (now - known.askedAt > RENEW_MS) source.waitUntil!(read(agent, source, READ_MS));
     const current = loaded.get(agent);
@@ -102,7 +105,11 @@ export function gateway(
 
     const { caller } = source;
     const { callers, scopes, tools } = current.toolset;
-    if (!callers.includes(caller.id) && !scopes.some((scope) => caller.scopes.includes(scope))) {
+    const admitted =
+      callers.includes(caller.id) ||
+      scopes.some((scope) => caller.scopes.includes(scope)) ||
+      (source.env.TOOLMASK_LOCAL === true && caller.id === LOCAL_CALLER);
+    if (!admitted) {
       const record = { agent, caller: caller.id, outcome: "forbidden" } as const;
       const message = "This caller is not one of the agent's `callers`.";
       return deny(

@@ -6,6 +6,11 @@ import { NarrowSpec, unknownOption } from "../narrow/spec.ts";
 
 export const MAX_TOOLS = 200;
 export const MAX_SPLITS = 4;
+export const MAX_IMPORT = 32 * 1024 * 1024;
+/** Of an export. */
+export const FORMAT = 1;
+/** The caller of the local key, which `toolmask dev` admits to every agent. */
+export const LOCAL_CALLER = "toolmask-local";
 
 export const SCOPES = {
   read: "registry:read",

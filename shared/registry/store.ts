@@ -5,6 +5,8 @@ import { basesOf } from "./records.ts";
 const JSON_COLUMNS = ["definition", "contract", "pack", "toolset", "definitions"];
 const LIVE =
   "SELECT max(number) FROM revisions AS r WHERE r.agent = revisions.agent AND r.live_at IS NOT NULL";
+export const CURRENT = `SELECT * FROM revisions WHERE number = (${LIVE})
+  OR (live_at IS NULL AND rejected_by IS NULL AND parent = coalesce((${LIVE}), 0)) ORDER BY agent, number`;
 // D1 takes a value of up to 2 MB.
 const ROWS_AT_ONCE = 25;
 
@@ -89,10 +91,7 @@ export class Store {
 
   /** Every agent's live revision, and the proposals that wait on top of it. */
   current(): Promise<Revision[]> {
-    return this.#rows(
-      `SELECT * FROM revisions WHERE number = (${LIVE})
-         OR (live_at IS NULL AND rejected_by IS NULL AND parent = coalesce((${LIVE}), 0)) ORDER BY agent, number`,
-    );
+    return this.#rows(CURRENT);
   }
 
   history(agent?: string): Promise<Omit<Revision, "definitions">[]> {

@@ -3,9 +3,10 @@ import type { Report } from "../check/check.ts";
 import { canonical } from "../check/contracts.ts";
 import type { Mask } from "../mask/mask.ts";
 import { hashKey } from "../policy/keys.ts";
-import { builder, contractOf } from "./catalog.ts";
+import { builder, contractChanges, contractOf } from "./catalog.ts";
 import { may, refuseErrors, review } from "./desk.ts";
 import type { Desk } from "./desk.ts";
+import { agentSite } from "./gateway.ts";
 import { refsOf, Refused, statusOf } from "./records.ts";
 import type { Contract, Definitions, Revision, Status, Toolset } from "./records.ts";
 
@@ -24,6 +25,25 @@ const isSensitive = ({ operations }: Mask): boolean =>
     ({ effect, labels }) => effect === "write" || labels.some((label) => label !== "untrusted"),
   );
 
+/** A reviewer is shown the recorded contracts, so no toolset may take up a version that left its own. */
+async function refuseChanged(
+  { store }: Desk,
+  agent: string,
+  refs: string[],
+  build: (ref: string) => Mask,
+): Promise<void> {
+  // What is live already must not block an urgent change, such as taking a caller off.
+  const served = (await store.live(agent))?.definitions ?? {};
+  for (const { ref, contract } of await store.versions(refs.filter((ref) => !served[ref]))) {
+    const changes = contractChanges(contract, build(ref));
+    if (changes.length === 0) continue;
+    throw new Refused(
+      422,
+      `${ref} has changed since it was recorded: ${changes.join(", ")}. Deploy the changed mask under a new version.`,
+    );
+  }
+}
+
 /** Builds and checks a toolset, with each split on either arm. */
 export async function examine(desk: Desk, agent: string, toolset: Toolset): Promise<Examined> {
   const refs = refsOf(toolset);
@@ -37,11 +57,17 @@ export async function examine(desk: Desk, agent: string, toolset: Toolset): Prom
       throw new Refused(422, `${split.use} must be named ${name}, like ${use}, to split with it.`);
     names.add(name);
   }
+  await refuseChanged(desk, agent, Object.keys(definitions), build);
   let choices: string[][] = [[]];
   for (const { use, split } of toolset.tools) {
     choices = choices.flatMap((chosen) =>
       (split ? [use, split.use] : [use]).map((ref) => [...chosen, ref]),
     );
+  }
+  try {
+    for (const chosen of choices) agentSite(desk.site, agent, toolset, chosen.map(build));
+  } catch (error) {
+    throw new Refused(422, `This gateway cannot serve it: ${(error as Error).message}`);
   }
   const reports = await Promise.all(
     choices.map((chosen) => review(desk, agent, chosen.map(build), toolset.instructions)),

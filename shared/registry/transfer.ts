@@ -1,10 +1,9 @@
 import * as v from "valibot";
+import { canonical } from "../check/contracts.ts";
 import type { Desk } from "./desk.ts";
-import { AgentName, basesOf, Ref, Refused, Spec, Toolset } from "./records.ts";
+import { AgentName, basesOf, FORMAT, Ref, Refused, Spec, Toolset } from "./records.ts";
 import { publishToolset } from "./toolsets.ts";
 import { attachPack, publishVersion } from "./versions.ts";
-
-const FORMAT = 1;
 
 export const Export = v.object({
   format: v.literal(FORMAT, `must be ${FORMAT}; a later one needs a later toolmask`),
@@ -53,15 +52,24 @@ export async function importAll(
     }
   };
 
+  // What is there costs no further query, so a second run goes on where a first was cut off.
+  const stored = new Map((await desk.store.versions()).map((one) => [one.ref, one]));
   const waiting = new Map(versions.map((version) => [version.ref, version]));
   const add = async (ref: string): Promise<void> => {
     const version = waiting.get(ref);
     if (!waiting.delete(ref)) return;
     const { definition, pack } = version!;
     for (const base of basesOf(definition)) await add(base);
-    if (definition.kind !== "deployed")
+    const known = stored.get(ref);
+    const isSpec = definition.kind !== "deployed";
+    if (
+      (!isSpec || canonical(known?.definition) === canonical(definition)) &&
+      (!pack || canonical(known?.pack) === canonical(pack))
+    )
+      results.push({ name: ref, status: "unchanged" });
+    else if (isSpec)
       await attempt(ref, () => publishVersion(desk, ref, definition, pack).then(() => "stored"));
-    else if (pack) await attempt(ref, () => attachPack(desk, ref, pack).then(() => "stored"));
+    else await attempt(ref, () => attachPack(desk, ref, pack).then(() => "stored"));
   };
   for (const { ref } of versions) await add(ref);
 

@@ -1,6 +1,10 @@
 import { canonical } from "../check/contracts.ts";
 import type { Finding } from "../check/finding.ts";
+import { checkPack } from "../evals/check-pack.ts";
+import { readPack } from "../evals/pack.ts";
+import type { Pack } from "../evals/pack.ts";
 import type { Mask } from "../mask/mask.ts";
+import { problemText } from "../mask/shape.ts";
 import { builder, contractOf } from "./catalog.ts";
 import { refuseErrors, review } from "./desk.ts";
 import type { Desk } from "./desk.ts";
@@ -62,6 +66,7 @@ export async function publishVersion(
 ): Promise<Version & Preview> {
   const shown = await preview(desk, await draftMask(desk, spec, ref));
   refuseErrors(shown.findings);
+  if (pack) fittingPack(pack, shown.contract);
   await desk.store.addVersions([
     { ref, definition: spec, contract: shown.contract, pack: null, author: desk.source.caller.id },
   ]);
@@ -75,7 +80,15 @@ export async function publishVersion(
   return { ...shown, ...(pack ? await attachPack(desk, ref, pack) : stored) };
 }
 
-export async function attachPack(desk: Desk, ref: string, pack: unknown): Promise<Version> {
+/** A pack is stored for good, so one that no model could pass must not get in. */
+function fittingPack(given: unknown, { tool }: Contract): Pack {
+  const { value: pack, problems = checkPack(pack!, [tool]) } = readPack(given);
+  if (problems.length === 0) return pack!;
+  throw new Refused(422, `The eval pack: ${problems.slice(0, 10).map(problemText).join(" ")}`);
+}
+
+export async function attachPack(desk: Desk, ref: string, given: unknown): Promise<Version> {
+  const pack = fittingPack(given, (await findVersion(desk, ref)).contract);
   await desk.store.addPack(ref, pack);
   const stored = await findVersion(desk, ref);
   if (canonical(stored.pack) === canonical(pack)) return stored;

@@ -109,7 +109,10 @@ export function serve(options: ServeOptions): Served {
       oauth.metadata(c.req.raw, c.env, site.scopes),
     );
   app.notFound(() =>
-    refusal(404, `Not found. The MCP endpoint is ${registry ? "/agents/<name>" : ""}/mcp.`),
+    refusal(
+      404,
+      `Not found. The MCP endpoint is ${registry ? "/agents/<name>/mcp, or --agent <name> on the command line" : "/mcp"}.`,
+    ),
   );
   app.onError((error, c) => {
     const { kind, message, facts } = toMaskError(error);

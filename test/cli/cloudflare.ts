@@ -2,7 +2,12 @@ import { text } from "node:stream/consumers";
 import { listen } from "./project.ts";
 
 /** As much of Cloudflare's API as the real wrangler needs to deploy, recording each change. */
-export async function mockCloudflare(account: { secrets: string[]; database: boolean }) {
+export async function mockCloudflare(account: {
+  secrets: string[];
+  database: boolean;
+  /** The rows of one statement. What it throws is the API's error. */
+  query?: (sql: string) => unknown[];
+}) {
   const changes: string[] = [];
   const uploads: Record<string, string> = {};
   const database = { uuid: "00000000-0000-4000-8000-000000000001", name: "notes" };
@@ -26,7 +31,11 @@ export async function mockCloudflare(account: { secrets: string[]; database: boo
     }
     if (route.endsWith("/query")) {
       if (body.includes("CREATE TABLE notes")) changes.push("migrate");
-      return [{ success: true, results: [], meta: { duration: 0 } }];
+      const { sql } = JSON.parse(body) as { sql: string };
+      const statements =
+        account.query && sql.startsWith("SELECT * FROM revisions") ? sql.split(";") : [];
+      const rows = statements.length > 0 ? statements.map(account.query!) : [[]];
+      return rows.map((results) => ({ success: true, results, meta: { duration: 0 } }));
     }
     if (route === "GET /d1/database") return account.database ? [database] : [];
     if (route.startsWith("GET /d1/database/")) return account.database ? database : undefined;
@@ -36,7 +45,15 @@ export async function mockCloudflare(account: { secrets: string[]; database: boo
   const origin = await listen((request, response) => {
     const path = request.url!.replace("/accounts/test-account", "").split("?")[0];
     void text(request).then((body) => {
-      const result = answer(`${request.method} ${path}`, body);
+      let result: unknown;
+      try {
+        result = answer(`${request.method} ${path}`, body);
+      } catch (error) {
+        const errors = [{ code: 7500, message: (error as Error).message }];
+        return void response
+          .writeHead(400)
+          .end(JSON.stringify({ success: false, errors, messages: [] }));
+      }
       const code = path!.startsWith("/d1") ? 7404 : 10007;
       const errors = result ? [] : [{ code, message: "not found" }];
       response.writeHead(result ? 200 : 404, { "content-type": "application/json" });

@@ -116,3 +116,11 @@ test.each([
 ])("a bad spec fails at construction: %#", (steps, more, message) => {
   expect(() => make(steps, more)).toThrow(message);
 });
+
+test("a step does not run without an argument that a failed step should have given", async () => {
+  const steps = [
+    { name: "wiki", mask: "wiki", arguments: q, optional: true },
+    { name: "mail", mask: "mail", arguments: { ...q, limit: { from: "wiki.hits.0.id" } } },
+  ];
+  await expect(callMask(make(steps), { query: "wiki" })).rejects.toThrow("wiki is down.");
+});

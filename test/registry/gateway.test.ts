@@ -134,3 +134,15 @@ test("while the registry is down, a warm gateway serves the last good toolset", 
   await db.exec("ALTER TABLE away RENAME TO revisions");
   expect(await list("cold")).toContain("Old words.");
 });
+
+test("a gateway follows a database that is restored to an earlier time", async () => {
+  await world.publish("restored", V1);
+  await world.publish("restored", V2);
+  expect(await list("restored")).toContain("New words.");
+  const db = await world.workers.miniflare.getD1Database("REGISTRY", "gateway");
+  await db.exec("DELETE FROM revisions WHERE agent = 'restored' AND number = 2");
+  await vi.waitFor(async () => expect(await list("restored")).toContain("Old words."), {
+    timeout: 10_000,
+    interval: 200,
+  });
+});

@@ -1,0 +1,111 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type * as v from "valibot";
+import { parse, stringify } from "yaml";
+import { parsePack, type Pack } from "../../shared/evals/index.ts";
+import { check, problemText } from "../../shared/mask/shape.ts";
+import { AgentName, MAX_IMPORT, Ref, Spec, Toolset } from "../../shared/registry/records.ts";
+import { keepDigits } from "../arguments.ts";
+import { explain } from "../explain.ts";
+
+export interface Kind<Value> {
+  folder: string;
+  extension: string;
+  name: v.GenericSchema<string>;
+  read: (path: string) => Value;
+  print: (value: Value) => string;
+}
+
+function valid<Value>(schema: v.GenericSchema<unknown, Value>, given: unknown): Value {
+  const { value, problems } = check(schema, given);
+  if (problems) throw new Error(problems.slice(0, 10).map(problemText).join("; "));
+  return value;
+}
+
+function readText(path: string): string {
+  if (statSync(path).size > MAX_IMPORT) throw new Error(`It is over ${MAX_IMPORT} bytes.`);
+  const text = new TextDecoder().decode(readFileSync(path));
+  if (/[\0\uFFFD]/.test(text)) throw new Error("It is not UTF-8. Save it as UTF-8.");
+  return text;
+}
+
+export function readJson<Value>(path: string, schema: v.GenericSchema<unknown, Value>): Value {
+  try {
+    const text = readText(path);
+    const value: unknown = JSON.parse(text, keepDigits);
+    // JSON.parse keeps the last of two equal keys, as after a bad merge. YAML's parser refuses them.
+    parse(text.replaceAll(/[\t\r]/g, " "));
+    return valid(schema, value);
+  } catch (cause) {
+    throw new Error(`${path} cannot be read`, { cause });
+  }
+}
+
+export function printJson(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+const json = <Value>(
+  folder: string,
+  name: Kind<Value>["name"],
+  schema: v.GenericSchema<unknown, Value>,
+): Kind<Value> => ({
+  folder,
+  name,
+  extension: ".json",
+  read: (path) => readJson(path, schema),
+  print: printJson,
+});
+
+export const SPECS = json("specs", Ref, Spec);
+export const AGENTS = json("agents", AgentName, Toolset);
+export const PACKS: Kind<Pack> = {
+  folder: "packs",
+  name: Ref,
+  extension: ".yaml",
+  read: (path) => parsePack(new TextDecoder().decode(readFileSync(path)), path).pack,
+  print: (pack) => stringify(pack),
+};
+
+/** The name is checked, since it may come from a server. */
+export function pathOf<Value>(dir: string, kind: Kind<Value>, name: string): string {
+  return join(dir, kind.folder, valid(kind.name, name) + kind.extension);
+}
+
+export function save(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+export interface Files {
+  specs: Map<string, Spec>;
+  packs: Map<string, Pack>;
+  agents: Map<string, Toolset>;
+}
+
+/** Reads every file, and throws with all their faults. A misnamed one is a fault, lest it be passed over. */
+export function readFiles(dir: string): Files {
+  const faults: string[] = [];
+  function readAll<Value>(kind: Kind<Value>): Map<string, Value> {
+    const folder = join(dir, kind.folder);
+    const values = new Map<string, Value>();
+    for (const file of existsSync(folder) ? readdirSync(folder).sort() : []) {
+      if (/^\.|\.md$|~$/.test(file)) continue;
+      const path = join(folder, file);
+      const name = file.slice(0, -kind.extension.length);
+      const wrong = file.endsWith(kind.extension)
+        ? check(kind.name, name).problems?.[0]?.message
+        : `must end in ${kind.extension}`;
+      try {
+        if (wrong) throw new Error(`${path}: its name ${wrong}.`);
+        values.set(name, kind.read(path));
+      } catch (error) {
+        faults.push(explain(error));
+      }
+    }
+    return values;
+  }
+  const files = { specs: readAll(SPECS), packs: readAll(PACKS), agents: readAll(AGENTS) };
+  if (faults.length > 0) throw new Error(faults.join("\n"));
+  return files;
+}

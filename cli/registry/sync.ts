@@ -1,0 +1,141 @@
+import { join, relative, resolve } from "node:path";
+import type { Pack } from "../../shared/evals/index.ts";
+import { FORMAT, type Revision, type Version } from "../../shared/registry/records.ts";
+import type { Shown } from "../../shared/registry/toolsets.ts";
+import type { Imported } from "../../shared/registry/transfer.ts";
+import { explain } from "../explain.ts";
+import { printable } from "../printable.ts";
+import { rootOf } from "../project/find-config.ts";
+import { openBases, same, standing } from "./bases.ts";
+import { AGENTS, PACKS, pathOf, readFiles, save, SPECS, type Kind } from "./files.ts";
+import { withRegistry, type Registry, type RegistryOptions } from "./remote.ts";
+
+export interface SyncOptions extends RegistryOptions {
+  dir?: string;
+  message?: string;
+}
+
+export function say(line: string): void {
+  console.log(printable(line));
+}
+
+function fail(line: string): void {
+  console.error(printable(`error: ${line}`));
+  process.exitCode = 1;
+}
+
+export function outcome({ agent, number, status }: Shown): string {
+  return status === "pending"
+    ? `${agent}: revision ${number} waits for a second person: toolmask registry approve ${agent} ${number}`
+    : `${agent}: revision ${number} is ${status}`;
+}
+
+/** Prints what an import did, and answers whether nothing was refused. */
+export async function sendImport(registry: Registry, data: object): Promise<boolean> {
+  const results = await registry.ask<Imported[]>("/import", data);
+  for (const { name, status, error } of results) {
+    if (error) fail(`${name}: ${error}`);
+    else if (status !== "unchanged") say(`${name}: ${status}`);
+  }
+  return results.every(({ error }) => !error);
+}
+
+function folders(options: SyncOptions): { root: string; dir: string } {
+  const root = rootOf(options);
+  return { root, dir: options.dir ? resolve(options.dir) : join(root, "registry") };
+}
+
+function conflict(path: string, agent: string, history: Revision[]): string {
+  const { number, author } = history.find(({ live_at }) => live_at)!;
+  return `${relative(".", path)} has edits, and ${author} has changed ${agent} since it was pulled (revision ${number}). Neither was overwritten. Move the file away, pull, and make the edit again.`;
+}
+
+export async function publish(only: string[], options: SyncOptions): Promise<void> {
+  const { root, dir } = folders(options);
+  const { specs, packs, agents } = readFiles(dir);
+  if (specs.size + packs.size + agents.size === 0)
+    throw new Error(`${dir} has no files in specs/, packs/ or agents/.`);
+  const unknown = only.find((agent) => !agents.has(agent));
+  if (unknown) throw new Error(`There is no ${pathOf(dir, AGENTS, unknown)}.`);
+
+  await withRegistry(options, async (registry) => {
+    const bases = openBases(root, dir, registry);
+    const versions = [...new Set([...specs.keys(), ...packs.keys()])].map((ref) => ({
+      ref,
+      definition: specs.get(ref) ?? { kind: "deployed" },
+      pack: packs.get(ref),
+    }));
+    // A toolset would otherwise pin what is stored, and not what its spec's file says.
+    if (!(await sendImport(registry, { format: FORMAT, versions, revisions: [] })))
+      throw new Error("No toolset was published.");
+
+    for (const [agent, toolset] of agents) {
+      if (only.length > 0 && !only.includes(agent)) continue;
+      const history = await registry.ask<Revision[]>(`/agents/${agent}`);
+      const live = history.find(({ live_at }) => live_at);
+      const state = standing(toolset, history, bases.get(agent));
+      if (state === "same") {
+        bases.set(agent, [live!.digest]);
+        say(`${agent}: unchanged`);
+      } else if (state === "behind") {
+        say(`${agent}: not published, as revision ${live!.number} is newer. Pull to get it.`);
+      } else if (state === "conflict") {
+        fail(conflict(pathOf(dir, AGENTS, agent), agent, history));
+      } else {
+        const change = { toolset, parent: live?.number ?? 0, note: options.message };
+        await registry.ask<Shown>(`/agents/${agent}`, change).then(
+          (revision) => {
+            const kept = revision.status === "live" ? [] : bases.get(agent);
+            bases.set(agent, [...new Set([...kept, revision.digest])]);
+            say(outcome(revision));
+          },
+          (error) => fail(`${agent}: ${explain(error)}`),
+        );
+      }
+    }
+  });
+}
+
+export async function pull(options: SyncOptions): Promise<void> {
+  const { root, dir } = folders(options);
+  const { specs, packs, agents } = readFiles(dir);
+  let written = 0;
+  const write = <Value>(kind: Kind<Value>, name: string, value: Value): void => {
+    save(pathOf(dir, kind, name), kind.print(value));
+    say(`Wrote ${relative(".", pathOf(dir, kind, name))}`);
+    written++;
+  };
+  const add = <Value>(
+    kind: Kind<Value>,
+    own: Map<string, Value>,
+    ref: string,
+    value: Value,
+  ): void => {
+    if (!own.has(ref)) return write(kind, ref, value);
+    if (same(own.get(ref), value)) return;
+    const path = relative(".", pathOf(dir, kind, ref));
+    fail(`${path} differs from the stored ${ref}, and was kept. Rename it to a new version.`);
+  };
+
+  await withRegistry(options, async (registry) => {
+    const bases = openBases(root, dir, registry);
+    const all = await registry.ask<{ versions: Version[]; revisions: Revision[] }>("/export");
+    for (const { ref, definition, pack } of all.versions) {
+      if (definition.kind !== "deployed") add(SPECS, specs, ref, definition);
+      if (pack) add(PACKS, packs, ref, pack as Pack);
+    }
+    for (const [agent, history] of Map.groupBy(all.revisions.toReversed(), (one) => one.agent)) {
+      const live = history.find(({ live_at }) => live_at);
+      if (!live) continue;
+      const file = agents.get(agent);
+      const state = file ? standing(file, history, bases.get(agent)) : "behind";
+      if (state === "conflict") fail(conflict(pathOf(dir, AGENTS, agent), agent, history));
+      else if (state === "edited") say(`${agent}: kept your edit, which is not live yet`);
+      else {
+        if (state === "behind") write(AGENTS, agent, live.toolset);
+        bases.set(agent, [live.digest]);
+      }
+    }
+  });
+  if (written === 0) say("No file changed.");
+}
