@@ -1,0 +1,97 @@
+import { html } from "hono/html";
+import { may } from "../desk.ts";
+import type { Desk } from "../desk.ts";
+import { examine, findRevision } from "../toolsets.ts";
+import type { Shown } from "../toolsets.ts";
+import { ask } from "./bench.ts";
+import type { Answer, Html, Visit } from "./bench.ts";
+import { revisionChanges } from "./changes.ts";
+import { badge, choice, findingList, heading, needing, RESULT, when } from "./parts.ts";
+
+/** Where to go, and what to say, once the registry has taken a change. */
+export function outcome({ agent, number, status }: Shown): Answer {
+  if (status === "live")
+    return {
+      go: `agents/${agent}`,
+      notice: `Revision ${number} is live. ${agent} gets it within 10 seconds.`,
+    };
+  const said = status === "pending" ? "waits for a second person's approval" : `is ${status}`;
+  return { go: `agents/${agent}/${number}`, notice: `Revision ${number} ${said}.` };
+}
+
+async function decision(desk: Desk, revision: Shown, live: number, from: number): Promise<unknown> {
+  const { agent, number, status, author, digest, toolset } = revision;
+  const path = `agents/${agent}/${number}`;
+  if (status === "live") return undefined;
+  if (status === "stale" || status === "rejected") {
+    const why =
+      status === "stale"
+        ? "Another change went live first. This edit is kept."
+        : `${revision.rejected_by} rejected it.`;
+    return html`<div class="card">
+      <p>${why}</p>
+      <a class="button primary" href="#/toolset?agent=${agent}&redo=${number}"
+        >Redo it on the live toolset</a
+      >
+    </div>`;
+  }
+  // A decision is made beside the changes that it would bring, and no others.
+  if (from !== live)
+    return html`<p class="note">
+      <a href="#/${path}">Compare with the live toolset</a> to act on it.
+    </p>`;
+  if (status === "replaced") {
+    const button = html`<button class="primary">Roll back to revision ${number}</button>`;
+    return html`<form class="card" data-post="${path}/rollback">
+      <input type="hidden" name="parent" value="${live}" />
+      <p>Rolling back makes the changes above, as a new revision.</p>
+      ${may(desk, "approve") ? button : needing(desk, "edit", "Rolling back", button)} ${RESULT}
+    </form>`;
+  }
+  const own = author === desk.source.caller.id;
+  const findings = await examine(desk, agent, toolset).then(
+    (examined) => findingList(examined.findings),
+    (error: Error) => html`<p class="note error">${error.message}</p>`,
+  );
+  const reject = (text: string): Html => html`<button data-post="${path}/reject">${text}</button>`;
+  const buttons = own
+    ? html`<p>A second person must approve it. Send them this page's address.</p>
+        ${reject("Withdraw")}`
+    : needing(
+        desk,
+        "approve",
+        "Approving",
+        html`<div class="row"><button class="primary">Approve</button>${reject("Reject")}</div>`,
+      );
+  return html`<form class="card" data-post="${path}/approve">
+    <input type="hidden" name="digest" value="${digest}" />${findings} ${buttons} ${RESULT}
+  </form>`;
+}
+
+export async function revisionPage({ desk, params, form }: Visit): Promise<Answer> {
+  const revision = await findRevision(desk, params.agent!, Number(params.number));
+  const { agent, number, status, parent, author, approver, note } = revision;
+  const history = await desk.store.history(agent);
+  const live = history.find(({ live_at }) => live_at)?.number ?? 0;
+  const from = Number(form.get("from") ?? (status === "replaced" ? live : parent));
+  const before = from === 0 ? undefined : await findRevision(desk, agent, from);
+  const others = history.map((one) => String(one.number)).filter((one) => one !== String(number));
+  const lead = html`${badge(status)} By ${author},
+    ${when(revision.created_at)}${approver && `; approved by ${approver}`}.
+    <a href="#/agents/${agent}">All of ${agent}</a>`;
+  const compare = html`<form class="row" data-get="agents/${agent}/${number}">
+    ${choice("Compare with revision", "from", others, from ? String(from) : "", "none")}<button>
+      Compare
+    </button>
+  </form>`;
+  const page = html`${heading(`${agent}, revision ${number}`, lead, compare)}
+  ${note && html`<p class="note">${note}</p>`}
+  ${before && html`<p class="hint">Before is revision ${from}${from === live && ", which is live"}. After is this one.</p>`}
+  ${await revisionChanges(desk, before, revision)} ${await decision(desk, revision, live, from)}`;
+  return { page };
+}
+
+export async function decide({ desk, params, form }: Visit): Promise<Answer> {
+  const body = { digest: form.get("digest"), parent: Number(form.get("parent")) };
+  return outcome(await ask(desk, ["agents", params.agent!, params.number!, params.action!], body));
+}
