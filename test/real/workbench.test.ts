@@ -168,18 +168,24 @@ describe("over 1,000 tools, one of which writes and is described in markup", () 
   test("tools are paged and searched", async () => {
     const page = await open("tools");
     await link(page, "Next").click();
-    await sees(page, "1,001 tools, page 2 of 21");
+    await sees(page, "1,002 tools, page 2 of 21");
     await page.getByLabel("Search tools").fill("Region r777x");
     await sees(page, /^\s*1 tool\s*$/);
     expect(await page.locator("tbody a").allTextContents()).toEqual(["report_777@1.0.0"]);
     await link(page, "Graph").click();
-    await sees(page, /\d+ of 1003 are drawn/);
+    await sees(page, /\d+ of 1006 are drawn/);
   });
 
   test("markup stays text, and a write asks first", async () => {
     const { number } = await world.propose("notes", { tools: [{ use: "save_note@1.0.0" }] });
     const tool = "tools/save_note@1.0.0";
-    for (const path of ["tools?q=note", `${tool}/edit`, `agents/notes/${number}`, tool]) {
+    for (const path of [
+      "tools?q=note",
+      `${tool}/edit`,
+      `agents/notes/${number}`,
+      tool,
+      "tools/list_files@1.0.0",
+    ]) {
       const page = await open(path);
       expect(await page.locator("main:visible").innerText()).toContain(`${MARKUP}\\u202e`);
       expect(await page.locator("#injected, main:visible img").count()).toBe(0);
@@ -229,6 +235,26 @@ describe("over 1,000 tools, one of which writes and is described in markup", () 
       arguments: { ...spec.arguments, limit: {} },
       pick: ["saved?", "by.id"],
     });
+  });
+
+  test("hidden arguments get fixed values of their own type, and an author may withdraw", async () => {
+    const page = await open("tools/list_files@1.0.0/edit");
+    for (const name of ["path", "depth"]) {
+      await page.getByRole("checkbox", { name }).uncheck();
+      await page.getByRole("group", { name, exact: true }).getByLabel("Fixed value").fill("2");
+    }
+    await button(page, "Save version").click();
+    await at(page, "list_files_variant@1.0.0");
+    await button(page, "Call").click();
+    expect(JSON.parse(await page.locator(".result pre").innerText())).toEqual({
+      path: "2",
+      depth: 2,
+    });
+
+    await world.propose("drafts", { tools: [{ use: "save_note@1.0.0" }] });
+    const review = await open("agents/drafts/1");
+    await button(review, "Withdraw").click();
+    await sees(review, "editor rejected it.");
   });
 
   test("an overtaken change is redone on top of the other, and both go live", async () => {

@@ -121,6 +121,7 @@ export function browser(): void {
     const { form } = target as HTMLInputElement;
     const { live, get } = form?.dataset ?? {};
     if (!form || !live) return;
+    form.querySelector(".result")?.replaceChildren();
     clearTimeout(typing);
     typing = window.setTimeout(() => {
       if (!form.isConnected) return;

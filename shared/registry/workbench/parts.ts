@@ -58,7 +58,7 @@ export function table(columns: string[], rows: unknown[][]): Html {
         ${rows.map(
           (row) =>
             html`<tr>
-              ${row.map((cell) => html`<td>${cell}</td>`)}
+              ${row.map((cell, at) => html`<td data-label="${columns[at]}">${cell}</td>`)}
             </tr>`,
         )}
       </tbody>

@@ -19,22 +19,23 @@ export function outcome({ agent, number, status }: Shown): Answer {
   return { go: `agents/${agent}/${number}`, notice: `Revision ${number} ${said}.` };
 }
 
+function redo({ agent, number, status, rejected_by }: Shown): Html | undefined {
+  if (status !== "stale" && status !== "rejected") return undefined;
+  return html`<div class="card">
+    <p>
+      ${status === "stale" ? "Another change went live first." : `${rejected_by} rejected it.`} This
+      edit is kept.
+    </p>
+    <a class="button primary" href="#/toolset?agent=${agent}&redo=${number}"
+      >Redo it on the live toolset</a
+    >
+  </div>`;
+}
+
 async function decision(desk: Desk, revision: Shown, live: number, from: number): Promise<unknown> {
   const { agent, number, status, author, digest, toolset } = revision;
   const path = `agents/${agent}/${number}`;
-  if (status === "live") return undefined;
-  if (status === "stale" || status === "rejected") {
-    const why =
-      status === "stale"
-        ? "Another change went live first. This edit is kept."
-        : `${revision.rejected_by} rejected it.`;
-    return html`<div class="card">
-      <p>${why}</p>
-      <a class="button primary" href="#/toolset?agent=${agent}&redo=${number}"
-        >Redo it on the live toolset</a
-      >
-    </div>`;
-  }
+  if (status !== "pending" && status !== "replaced") return undefined;
   // A decision is made beside the changes that it would bring, and no others.
   if (from !== live)
     return html`<p class="note">
@@ -56,6 +57,7 @@ async function decision(desk: Desk, revision: Shown, live: number, from: number)
   const reject = (text: string): Html => html`<button data-post="${path}/reject">${text}</button>`;
   const buttons = own
     ? html`<p>A second person must approve it. Send them this page's address.</p>
+        ${desk.source.env.TOOLMASK_LOCAL === true && html`<p class="hint">On this machine, sign out and use the key in <code>.toolmask/local-approver-key</code>.</p>`}
         ${reject("Withdraw")}`
     : needing(
         desk,
@@ -84,7 +86,7 @@ export async function revisionPage({ desk, params, form }: Visit): Promise<Answe
       Compare
     </button>
   </form>`;
-  const page = html`${heading(`${agent}, revision ${number}`, lead, compare)}
+  const page = html`${heading(`${agent}, revision ${number}`, lead, compare)} ${redo(revision)}
   ${note && html`<p class="note">${note}</p>`}
   ${before && html`<p class="hint">Before is revision ${from}${from === live && ", which is live"}. After is this one.</p>`}
   ${await revisionChanges(desk, before, revision)} ${await decision(desk, revision, live, from)}`;

@@ -15,7 +15,7 @@ body { font: 15px/1.5 system-ui, sans-serif; background: var(--page); color: var
 h1 { font-size: 1.6rem; line-height: 1.25; letter-spacing: -.02em }
 h2, legend { font-size: 1rem; font-weight: 650 }
 h3, th { font-size: .75rem; font-weight: 600; letter-spacing: .04em; text-transform: uppercase; color: var(--soft) }
-a { color: var(--accent); text-underline-offset: .2em; text-decoration-thickness: 1px }
+a { color: var(--accent); text-underline-offset: .3em; text-decoration-skip-ink: none; text-decoration-thickness: 1px }
 code, pre, .ref, .name, .chips { font: .875em/1.5 var(--mono) }
 .name { font-weight: 700; font-size: .95em }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
@@ -94,6 +94,16 @@ th { white-space: nowrap }
 td { border-top: 1px solid var(--line) }
 .changes table { table-layout: fixed }
 .changes th:first-child { width: 24% }
+@media (max-width: 40rem) {
+  thead { display: none }
+  tr { display: grid; gap: .2rem; padding: .7rem 1rem }
+  tr + tr { border-top: 1px solid var(--line) }
+  td { padding: 0; border: 0 }
+  td:empty { display: none }
+  td + td { position: relative; padding-left: 6rem }
+  td + td::before { content: attr(data-label); position: absolute; left: 0; font-size: .85rem; line-height: 1.5rem; color: var(--soft) }
+  .changes td:first-child { font-weight: 600 }
+}
 pre { padding: .75rem; max-height: 24rem; overflow: auto; white-space: pre-wrap; background: var(--sunk); border-radius: 7px }
 .badge, .note, .changes :is(ins, del) { background: color-mix(in srgb, var(--tone, var(--soft)) 11%, var(--card)) }
 .badge { display: inline-block; margin-right: .3rem; padding: 0 .55rem; border-radius: 1rem; font-size: .78rem; font-weight: 550; color: var(--tone, var(--soft)) }

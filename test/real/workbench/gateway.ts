@@ -1,4 +1,4 @@
-import { defineMask, fn, serve } from "toolmask";
+import { defineMask, fn, narrow, serve } from "toolmask";
 import { registry } from "toolmask/registry";
 import * as v from "valibot";
 
@@ -23,6 +23,24 @@ const note = defineMask({
   by: { id: "1", mail: "a@example.com" },
 }));
 
+const pinned = {
+  ...fn({
+    name: "files",
+    effect: "read",
+    labels: [],
+    run: (input: object) => ({ content: [{ type: "text" as const, text: JSON.stringify(input) }] }),
+  }),
+  tool: "listFiles",
+  definition: {
+    description: MARKUP,
+    inputSchema: {
+      type: "object",
+      properties: { path: { type: "string" }, depth: { type: "number" } },
+    },
+  },
+};
+const files = narrow(pinned, { description: "Lists a folder." });
+
 const many = Array.from({ length: 1000 }, (_, at) =>
   defineMask({
     name: `report_${at}`,
@@ -33,4 +51,4 @@ const many = Array.from({ length: 1000 }, (_, at) =>
   }).run(() => ({ at })),
 );
 
-export default serve({ masks: [note, ...many], registry: registry() });
+export default serve({ masks: [note, files, ...many], registry: registry() });
