@@ -38,6 +38,12 @@ describe.each(CLIENTS)("sessions, through the %s client", (version) => {
     for (const other of others) expect(await count({ ...headers, ...other })).toBe("1");
   });
 
+  test("a session that was set up for one system value does not serve another", async () => {
+    const headers = fresh();
+    const of = (project: string) => count({ ...headers, "x-project": project }, "scoped_count");
+    expect([await of("a"), await of("b"), await of("a")]).toEqual(["1", "1", "2"]);
+  });
+
   test("parallel first calls share one session, and each gets its own result", async () => {
     const mcp = await connect(world.url, version, fresh());
     const numbers = Array.from({ length: 20 }, (_, index) => String(index));

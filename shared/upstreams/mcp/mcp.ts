@@ -37,12 +37,12 @@ export function mcp<
     invalid(owner, `\`tools.${unknown}\` is not in the lock file.`);
 
   const tools: Record<string, McpTool> = {};
-  const server: McpUpstream = { kind: "mcp", options, stateful, tools };
   const { system, needs } = connectionTraits(options, { url: options.url });
   const shared = {
     system: { ...setup?.system, ...system },
     needs: [...needs, ...Object.values<Settings[string]>(setup?.env ?? {})],
   };
+  const server: McpUpstream = { kind: "mcp", options, stateful, system: shared.system, tools };
   for (const name of Object.keys(lock.tools))
     tools[name] = { ...shared, ...pinnedTool(server, name) };
   return server as unknown as McpUpstream<Pinned>;

@@ -81,6 +81,8 @@ export interface McpUpstream<Pinned extends Lock = Lock> {
   readonly kind: "mcp";
   readonly options: McpOptions;
   readonly stateful: boolean;
+  /** What its connection and its set-up step read. */
+  readonly system: SystemArgs;
   readonly tools: {
     readonly [Name in keyof Pinned["tools"]]: McpTool<ArgumentsOf<Pinned["tools"][Name]>>;
   };

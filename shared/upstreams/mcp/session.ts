@@ -1,6 +1,8 @@
 import { conversationOf } from "../../mask/conversation.ts";
 import type { StoredSession } from "../../mask/conversation.ts";
 import { MaskError, toMaskError } from "../../mask/errors.ts";
+import { spellOut } from "../../mask/confirm.ts";
+import { systemValue } from "../../mask/operation.ts";
 import { addSecret } from "../../mask/redact.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { identityOf } from "../../mask/slots.ts";
@@ -51,11 +53,20 @@ interface Opened {
   once?: boolean;
 }
 
+/** A session opened for one tenant, or set up for one saved customer, must not serve another. */
+function sessionKey({ server, call }: Visit): string {
+  const { name, url } = server.options;
+  const others = Object.values(server.system)
+    .filter((arg) => !arg.identity)
+    .map((arg) => systemValue(arg, call));
+  return JSON.stringify([name, readValue(url, call), identityOf(call), ...others], spellOut);
+}
+
 async function isolateLink(visit: Visit, expired?: string): Promise<Opened> {
   const { server, call } = visit;
   const url = readValue(server.options.url, call)!;
   const shared = `${server.options.name} ${url}`;
-  const own = (): string => JSON.stringify([shared, call.caller.id, identityOf(call)]);
+  const own = (): string => JSON.stringify([call.caller.id, sessionKey(visit)]);
   const known =
     expired === undefined ? (remembered.get(shared) ?? remembered.get(own())) : undefined;
   const opened = await link(visit, known);
@@ -75,9 +86,9 @@ async function isolateLink(visit: Visit, expired?: string): Promise<Opened> {
 
 async function conversationLink(visit: Visit, expired?: string): Promise<Opened> {
   const { call, timeoutMs } = visit;
-  const { name, url, idleMs = 600_000 } = visit.server.options;
+  const { name, idleMs = 600_000 } = visit.server.options;
   const conversation = conversationOf(call);
-  const key = JSON.stringify([name, readValue(url, call), identityOf(call)]);
+  const key = sessionKey(visit);
   const found = await conversation.acquire(key, { keepMs: idleMs, leaseMs: timeoutMs }, expired);
   if (expired !== undefined || (!found.session && found.lost)) call.notices.push(LOST);
   if (found.session) {
