@@ -37,7 +37,7 @@ export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Ou
     call.tool = mask.name;
     admit(mask, call);
     if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved && !call.given?.has(arg)))
-      await loadSaved(call);
+      await loadSaved(mask, call);
     const { value, problems } = repair(args ?? {}, mask.input.json);
     const outcome = await runMask(mask, value, call, problems);
     const notes = outcome.notes.concat(call.notices);

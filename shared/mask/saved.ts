@@ -2,6 +2,8 @@ import type * as v from "valibot";
 import type { Call } from "./call.ts";
 import { conversationOf } from "./conversation.ts";
 import { invalid, MaskError } from "./errors.ts";
+import type { Mask } from "./mask.ts";
+import { systemValue } from "./operation.ts";
 import type { SystemArg } from "./operation.ts";
 import { check, trusted } from "./shape.ts";
 import { identityOf } from "./slots.ts";
@@ -46,8 +48,19 @@ export function savedValue<Schema extends v.GenericSchema>(
   return arg;
 }
 
-export async function loadSaved(call: Call): Promise<void> {
+function canSave(mask: Mask, name: string): boolean {
+  return (
+    Object.values(mask.saves ?? {}).some(({ saved }) => saved.name === name) ||
+    Object.values(mask.uses).some((use) => use.kind === "mask" && canSave(use, name))
+  );
+}
+
+/** A mask that writes is refused now for a value that cannot appear, and not after a write. */
+export async function loadSaved(mask: Mask, call: Call): Promise<void> {
   call.saved = new Map(Object.entries(await conversationOf(call).load(identityOf(call))));
+  if (mask.effect !== "write") return;
+  for (const [, arg] of mask.systemArgs)
+    if (arg.saved && !canSave(mask, arg.saved.name)) systemValue(arg, call);
 }
 
 /** Stores what a mask has saved, once it has succeeded. `undefined` forgets a value. */

@@ -1,3 +1,4 @@
+import { TOKEN_CALLER } from "../policy/keys.ts";
 import type { AuditRecord } from "../server/audit.ts";
 import type { Call, Caller, CallSource, Env } from "./call.ts";
 import type { Conversation } from "./conversation.ts";
@@ -58,7 +59,8 @@ export function fillSlots(owner: string, masks: readonly Mask[], options: SlotOp
   const { state } = options;
   const taint = taintPolicy(owner, options.taint);
   if (!state) {
-    const fix = 'Pass `state: conversations()`, from "toolmask/state"';
+    const fix =
+      'Pass `state: conversations()`, from "toolmask/state" (`toolmask new --state --worker <name>` does)';
     const stateful = masks.find((mask) => mask.stateful);
     if (stateful) invalid(owner, `${stateful.name} keeps state. ${fix}.`);
     if (options.taint) invalid(owner, `\`taint\` is tracked in the conversation. ${fix}.`);
@@ -89,5 +91,7 @@ export function identityOf(call: Call): string {
       throw error;
     }
   });
+  // A user's clients share a conversation for the sake of taint, and nothing else in it.
+  if (call.caller.id.startsWith(TOKEN_CALLER)) pairs.push(call.caller.id);
   return [...new Set(pairs)].sort().join();
 }

@@ -100,7 +100,7 @@ export async function enterOperation(
     if (mode === "observe") continue;
     const effect = mode === "enforce" ? "are closed" : "need the user's approval";
     call.notices.push(
-      `From now on ${closed(rule)} ${effect}: this conversation has read ${cause(rule, after)}.`,
+      `From now on ${closed(rule)} ${effect}: this conversation has read ${cause(rule, after)}. All other tools still work.`,
     );
   }
 }

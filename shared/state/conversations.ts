@@ -1,8 +1,10 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
 import type { CallSource } from "../mask/call.ts";
 import { invalid, MaskError } from "../mask/errors.ts";
+import { parseJson } from "../mask/json.ts";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { StateSlot } from "../mask/slots.ts";
+import { TOKEN_CALLER } from "../policy/keys.ts";
 import { withDeadline } from "../upstreams/deadline.ts";
 import type { Question } from "./conversation-object.ts";
 
@@ -25,6 +27,15 @@ const HOUR = 3_600_000;
 
 type Address = [caller: string | null, id: string | null];
 
+/** An app registers a client for each Worker, so taint must follow a token's user and not its client. */
+function holder(caller: string): string {
+  const parts = caller.startsWith(TOKEN_CALLER) && parseJson(caller.slice(TOKEN_CALLER.length));
+  if (!Array.isArray(parts) || parts.length !== 3) return caller;
+  const [issuer, client, sub] = parts as unknown[];
+  // A client's own token has the client's id as `sub`, which could match that of a user.
+  return sub === client ? caller : TOKEN_CALLER + JSON.stringify([issuer, sub]);
+}
+
 /** The one place that says which conversation a call belongs to. */
 function addressOf({ caller, headers, meta }: CallSource): Address {
   const id = headers.get(HEADER) || (META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null);
@@ -37,10 +48,10 @@ function addressOf({ caller, headers, meta }: CallSource): Address {
   };
   // A host acts for many people, and so does the one caller that stands for all without a key.
   if (id === null)
-    return caller.host || caller.anonymous ? refuse("is missing") : [caller.id, null];
+    return caller.host || caller.anonymous ? refuse("is missing") : [holder(caller.id), null];
   if (typeof id !== "string" || id.length > MAX_ID)
     return refuse(`must be text of up to ${MAX_ID} characters`);
-  if (!caller.anonymous) return [caller.id, id];
+  if (!caller.anonymous) return [holder(caller.id), id];
   return id.length >= MIN_PUBLIC_ID
     ? [null, id]
     : refuse(`must be a random id of ${MIN_PUBLIC_ID} characters or more`);
@@ -108,7 +119,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
         );
       }
       const address: Address =
-        other === null ? addressOf(source) : [other, source.headers.get(HEADER) || null];
+        other === null ? addressOf(source) : [holder(other), source.headers.get(HEADER) || null];
       const ask = asker(source, address);
       if (request.method === "DELETE") await ask("reset", [], 10_000);
       return Response.json({ caller: address[0], id: address[1], ...(await ask<object>("show")) });

@@ -36,6 +36,15 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     expect((await call("who", { user: "u-18" })).isError).toBe(true);
   });
 
+  test("a mask that writes is refused at once for a value that nothing under it saves", async () => {
+    const { call } = await world.open("enforce", version);
+    expect((await call("write_then_who")).text).toBe("Sign in first.");
+    expect(world.paths()).toEqual([]);
+    expect((await call("sign_in_and_write")).data).toEqual({});
+    expect((await call("write_then_who")).data).toEqual({});
+    expect(world.paths()).toEqual(["/first", "/first"]);
+  });
+
   test("a failed mask saves nothing, undefined forgets, and a value expires", async () => {
     const headers = chat();
     const { call } = await world.open("enforce", version, headers);

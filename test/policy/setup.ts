@@ -33,7 +33,7 @@ export async function withPerson(url: string, headers: object, answer: object = 
   return { ...connected, asked };
 }
 
-export function usePolicy() {
+export function usePolicy(vars = {}) {
   const world = {
     api: undefined as unknown as Upstream,
     workers: undefined as unknown as Workers,
@@ -58,7 +58,7 @@ export function usePolicy() {
     ];
     world.workers = await startWorkers({
       config: join(import.meta.dirname, "fixture/wrangler.toml"),
-      vars: { TOOLMASK_API_KEYS: keys, API_URL: world.api.url },
+      vars: { TOOLMASK_API_KEYS: keys, API_URL: world.api.url, ...vars },
     });
   });
   beforeEach(async () => {

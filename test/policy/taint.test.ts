@@ -20,7 +20,9 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     const { call, notes } = await tainted("enforce", version);
     expect(notes).toEqual([
       undefined,
-      expect.stringContaining(`are closed: this conversation has read ${CAUSE}`),
+      expect.stringContaining(
+        `are closed: this conversation has read ${CAUSE}. All other tools still work.`,
+      ),
     ]);
     for (const tool of ["send", "narrow_send"])
       expect(await call(tool)).toMatchObject({
