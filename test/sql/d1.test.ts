@@ -41,6 +41,13 @@ test("a deep page reads only its own rows, given the indexes that the docs name"
   }
 });
 
+test("a UUID stored in upper case, which no filter or cursor would match, is an error", async () => {
+  await db.query("UPDATE things SET ref = 'ABCDEF00-0000-4000-8000-00000000000' || (id % 10)");
+  expect(await db.error("t_find_rows", { table: "things", sort: "ref", limit: 2 })).toContain(
+    "a value in ref that is no lower-case UUID",
+  );
+});
+
 test("a write through a view, which D1 does not count, is undone", async () => {
   await db.query("CREATE VIEW labels AS SELECT label FROM things");
   await db.query("CREATE TRIGGER gone INSTEAD OF DELETE ON labels BEGIN DELETE FROM things; END");

@@ -10,7 +10,7 @@ export const MANY =
 /** The query that find_rows sends for the page after `last`, a row of id, label and time. */
 export async function deepPage(driver: Driver, order: object, last: Rows[number]) {
   const sent: Query[] = [];
-  const read = async (_: unknown, query: Query) => (sent.push(query), [[...last], [...last]]);
+  const read = async (_: unknown, query: Query) => (sent.push(query), [[...last], last.with(0, 0)]);
   const columns = { id: "integer", label: "text", at: "timestamp" } as const;
   const find = explore(sql({ name: "db", driver: { ...driver, read }, labels: [] }), {
     tenant: { tenant_id: systemArg({ header: "x-tenant-id" }) },

@@ -73,6 +73,34 @@ export function exploringTests(db: Db) {
     );
   });
 
+  test("a key that is not unique is an error where paging would skip a row", async () => {
+    expect(await db.error("twice_find_rows", { table, limit: 2 })).toContain(
+      "Two rows of things have the same key (secret)",
+    );
+    expect(await ids({}, "twice_find_rows", 7)).toHaveLength(7);
+  });
+
+  test.each([
+    ["null_find_rows", { sort: "label" }],
+    ["null_find_rows", { sort: "label", descending: true }],
+    ["null_key_find_rows", {}],
+    ["null_key_find_rows", { descending: true }],
+  ])("a null in a column without ? is an error, not a skipped row: %s %j", async (tool, args) => {
+    let page;
+    do {
+      const cursor: unknown = page?.data.next_cursor;
+      page = await db.client.call(tool, { table, columns: ["id"], ...args, limit: 2, cursor });
+    } while (page.data?.has_more);
+    expect(page.text).toMatch(/null in .*label/);
+    const filters = [{ column: "label", op: "not_null" }];
+    expect(await ids({ ...args, filters }, tool)).toHaveLength(5);
+  });
+
+  test("ne matches a null in a column without ?", async () => {
+    const filters = [{ column: "label", op: "ne", value: "apple" }];
+    expect(await ids({ filters }, "null_find_rows")).toEqual([2, 3, 4, 5, 6, 7]);
+  });
+
   test("large rows make shorter pages, and none is skipped", async () => {
     await db.query(`UPDATE things SET label = '${"x".repeat(12_000)}'`);
     expect(await ids({ columns: ["id", "label"] }, "t_find_rows", 100)).toEqual([

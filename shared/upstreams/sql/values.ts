@@ -88,12 +88,18 @@ export function decode(column: Column, raw: unknown): unknown {
   if (typeof raw === "number" && column.kind === "integer" && Number.isSafeInteger(raw)) return raw;
   const plain = typeof raw === "string" || typeof raw === "number";
   const value = plain ? FORMS[column.kind](String(raw), column.scale) : undefined;
-  if (value !== undefined) return value;
-  const found = raw === null ? "null, but its type has no ?" : `no exact ${column.kind}`;
-  throw new MaskError("response", {
-    detail: `A value of ${column.name} is ${found}.`,
-    uncertain: true,
-  });
+  // D1 compares a UUID as it is stored, so a filter or a cursor with the lowered one would miss it.
+  if (value !== undefined && (column.kind !== "uuid" || value === raw)) return value;
+  const wanted = column.kind === "uuid" ? "lower-case UUID" : `exact ${column.kind}`;
+  const found =
+    raw === null
+      ? `a null in ${column.name}, whose type has no ?`
+      : `a value in ${column.name} that is no ${wanted}`;
+  throw new MaskError(
+    "response",
+    { detail: `The database has ${found}.`, uncertain: true },
+    `The database has ${found}, so this tool cannot read it. Tell the user.`,
+  );
 }
 
 const EXPECTED: Record<Kind, string> = {

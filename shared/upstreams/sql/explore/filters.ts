@@ -103,7 +103,7 @@ function condition({ column, op, value }: Filter, context: Context): string {
   }
   const test = compare(field, op, value, context);
   // To a reader, a row with no source is one whose source is not "search".
-  return op === "ne" && field.nullable ? `${test} or ${field.ref} is null` : test;
+  return op === "ne" ? `${test} or ${field.ref} is null` : test;
 }
 
 export function conditions(filters: Filter[] = [], context: Context): string[] {

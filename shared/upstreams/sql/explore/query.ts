@@ -24,6 +24,13 @@ export class Bindings {
     this.driver = driver;
   }
 
+  copy(): Bindings {
+    const copy = new Bindings(this.driver);
+    copy.values.push(...this.values);
+    for (const [key, place] of this.#places) copy.#places.set(key, place);
+    return copy;
+  }
+
   /** SQL for a value that compares with the column's `order`. */
   comparable(column: Column, value: unknown): string {
     const { driver } = this;

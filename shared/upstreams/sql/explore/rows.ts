@@ -35,16 +35,20 @@ function mark(query: unknown): number {
   return hash;
 }
 
+function names(fields: Field[]): string {
+  return fields.map(({ name }) => name).join(", ");
+}
+
 /** The rows after a position. Only the first column can be null, and nulls come last. */
 function after(order: Field[], values: Position, sign: string, context: Context): string {
   const [first, ...rest] = order as [Field, ...Field[]];
   if (first.nullable && values[0] === null)
-    return `${first.ref} is null and ${after(rest, values.slice(1), sign, context)}`;
+    return `${first.order} is null and ${after(rest, values.slice(1), sign, context)}`;
   const places = order.map((field, at) => context.bindings.comparable(field, values[at]));
   const beyond = `(${order.map((field) => field.order).join(", ")}) ${sign} (${places.join(", ")})`;
   // SQLite seeks an index on an expression only for a plain comparison.
   const seek = rest.length > 0 ? `${first.order} ${sign}= ${places[0]} and ${beyond}` : beyond;
-  return first.nullable ? `${seek} or ${first.ref} is null` : seek;
+  return first.nullable ? `${seek} or ${first.order} is null` : seek;
 }
 
 /** One page. It seeks to the cursor and skips no rows, so a deep page costs as much as the first. */
@@ -66,14 +70,15 @@ export async function findPage(
   const query = mark([table.name, sort, descending, where, bindings.values]);
   if (cursor && (cursor[0] !== query || cursor.length !== order.length + 1))
     fail("This cursor is from another query. Repeat that query's arguments, or leave it out.");
+  const select = { table, columns, groups: [] };
+  // Each statement has its own, as a database refuses values that the text does not use.
+  const seeking = { ...context, bindings: bindings.copy() };
   const rows = await run({
-    table,
-    bindings,
-    columns,
+    ...select,
+    bindings: seeking.bindings,
     where: cursor
-      ? [...where, after(order, cursor.slice(1), descending ? "<" : ">", context)]
+      ? [...where, after(order, cursor.slice(1), descending ? "<" : ">", seeking)]
       : where,
-    groups: [],
     order: order.map((field) => orderBy(field.order, field.nullable, descending)),
     limit,
   });
@@ -82,6 +87,29 @@ export async function findPage(
     ...(order.map((field) => last[columns.indexOf(field)]) as Position),
   ];
   const { items, has_more, next_cursor } = pages.page(rows, limit, position);
+
+  // The allow-list may be wrong, and a seek passes over both a cursor's twin and a null.
+  if (
+    has_more &&
+    JSON.stringify(position(rows[items.length]!)) === JSON.stringify(position(items.at(-1)!))
+  )
+    fail(
+      `Two rows of ${table.name} have the same key (${names(table.key)}), so paging would skip one. Filter until one page holds all, and tell the user.`,
+    );
+  if (cursor && !has_more) {
+    const required = order.filter(({ nullable }) => !nullable);
+    const anyNull = required.map((field) => `${field.order} is null`).join(" or ");
+    // Reading such a row mostly fails by itself, with the column's name.
+    const passed = await run({
+      ...select,
+      bindings,
+      where: [...where, anyNull],
+      order: [],
+      limit: 0,
+    });
+    if (passed.length > 0)
+      fail(`Paging skipped rows that cannot be sorted by ${names(required)}. Tell the user.`);
+  }
   return {
     columns: shown.map(({ name }) => name),
     rows: columns.length > shown.length ? items.map((row) => row.slice(0, shown.length)) : items,
