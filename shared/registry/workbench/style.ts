@@ -60,7 +60,10 @@ ol { padding-left: 1.25rem; display: grid; gap: .4rem }
   .editor { grid-template-columns: 3fr 2fr }
   .side { position: sticky; top: 1rem }
 }
-@media (max-width: 34rem) { nav { order: 1; flex-basis: 100% } }
+@media (max-width: 34rem) {
+  nav { order: 1; flex-basis: 100% }
+  .top .hint { max-width: 6rem; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+}
 
 label { display: grid; gap: .25rem; align-content: start; font-size: .85rem; font-weight: 550 }
 input, textarea, select, button, .button { font: 400 .95rem/1.4 system-ui, sans-serif; color: var(--text); background: var(--card); border: 1px solid var(--edge); border-radius: 7px; padding: .42rem .65rem; min-height: 2.3rem; max-width: 100% }

@@ -72,6 +72,7 @@ export async function look(page: Page, name: string) {
   ] as const) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
+    await page.evaluate(() => scrollTo(0, 0));
     if (folder)
       await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), fullPage: true });
     expect(
