@@ -74,7 +74,7 @@ export function addImport(program: Command): void {
       "names the folder, variables and secrets (default: from the title)",
       apiName,
     )
-    .option("--worker <name>", "the Worker that serves it (default: <api>, or <api>-writes)")
+    .option("--worker <name>", "the Worker that serves it (default: <api>)")
     .option("--base-url <url>", "where the API is (default: from the description)", parseBaseUrl)
     .option("--auth <scheme>", "a security scheme's name, bearer, basic or none")
     .option("--print", "print the code, and write nothing")

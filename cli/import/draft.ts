@@ -27,9 +27,10 @@ export interface Draft {
 const PLACES: Place[] = ["path", "query", "headers", "cookies", "body", "form"];
 const LIBRARY = ["basic", "bearer", "defineMask", "env", "http", "open", "secret", "systemArg"];
 
-const EGRESS = "It is labelled egress, so beside reads `toolmask check` asks for taint tracking.";
+const EGRESS =
+  'It is labelled egress, so a conversation that has read private and untrusted data cannot call it (`toolmask conversation reset` starts anew). If no outsider sees what it writes, remove that label. To ask the user instead, pass `taint: { mode: "confirm" }` to serve().';
 const ALL_LABELS =
-  "It is private, untrusted and egress, so its Worker will not start until you pass `state: conversations()` to serve(), or remove a label that does not apply.";
+  "It is private, untrusted and egress by itself, since it returns text, so a conversation can call it only once. Remove a label that does not apply.";
 
 /** Code without its string literals, so that a description's words are not taken for names. */
 const bare = (code: string): string => code.replace(/"(?:[^"\\]|\\.)*"/g, '""');
@@ -76,7 +77,7 @@ export function draftMask(
   const write = !/^(get|head|options)$/.test(method);
   const result = readResult(api, operation, options.pick ?? [], write, notes);
 
-  if (write) notes.push(result.prose ? ALL_LABELS : EGRESS);
+  if (write) notes.push(EGRESS, ...(result.prose ? [ALL_LABELS] : []));
 
   const places = PLACES.filter(
     (place) => place === requiredBody || args.some((arg) => arg.place === place),

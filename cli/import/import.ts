@@ -1,7 +1,9 @@
 import { dirname, join } from "node:path";
 import { printable } from "../printable.ts";
 import { findConfig } from "../project/find-config.ts";
+import { checkState } from "../scaffold/add-state.ts";
 import { addToWorker, checkWorker } from "../scaffold/add-worker.ts";
+import { track } from "../scaffold/track.ts";
 import { pickOperations, printOperations } from "./choose.ts";
 import { draftMask, draftUpstream, type Draft, type DraftOptions } from "./draft.ts";
 import { loadDescription } from "./load.ts";
@@ -71,16 +73,13 @@ function baseUrl({ api }: Upstream, given?: string): string | undefined {
 async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions): Promise<void> {
   const configPath = findConfig(options.config);
   const at = (file: string): string => join(dirname(configPath), file);
-  // serve() refuses to hold reads and writes together untracked, which would stop the reads too.
-  const workerOf = (writes: boolean): string =>
-    options.worker ?? upstream.name + (writes ? "-writes" : "");
-  const workers = [...new Set(drafts.map((one) => workerOf(one.write)))];
+  const worker = options.worker ?? upstream.name;
+  const writes = drafts.some((one) => one.write);
+  if (writes) checkState(configPath, [worker]);
   const urlVariable = variable(upstream.name, "url");
-  const urlIn = (worker: string): string | undefined =>
-    (checkWorker(configPath, worker)?.vars as Record<string, string> | undefined)?.[urlVariable];
-  const [configured] = [...workers, workerOf(false), workerOf(true)].flatMap(
-    (name) => urlIn(name) ?? [],
-  );
+  const urlIn = (name: string): string | undefined =>
+    (checkWorker(configPath, name)?.vars as Record<string, string> | undefined)?.[urlVariable];
+  const configured = urlIn(worker) ?? urlIn(upstream.name);
   const url = (options.baseUrl ? undefined : configured) ?? baseUrl(upstream, options.baseUrl);
   if (url === undefined) {
     throw new Error("The description does not say where the API is. Pass --base-url.");
@@ -115,11 +114,14 @@ async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions
   for (const one of drafts) {
     const vars = { [urlVariable]: url, ...one.vars };
     const mask = { file: fileOf(one), exportName: one.exported };
-    const added = addToWorker({ configPath, worker: workerOf(one.write), mask, vars });
+    const added = addToWorker({ configPath, worker, mask, vars });
     for (const file of added.changed) changed.add(file);
     for (const line of added.todo) todo.add(line);
   }
-  for (const worker of workers.filter((name) => options.baseUrl && (urlIn(name) ?? url) !== url)) {
+  const tracked = await track(configPath, writes ? [worker] : []);
+  for (const file of tracked.changed) changed.add(file);
+  for (const line of tracked.todo) todo.add(line);
+  if (options.baseUrl && (urlIn(worker) ?? url) !== url) {
     todo.add(`[env.${worker}] already has another ${urlVariable}. Change it there to use ${url}.`);
   }
   const needed = drafts.flatMap((one) => one.secrets);
@@ -134,11 +136,12 @@ async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions
     ...[...changed].map((file) => `wrote ${file}`),
     ...drafts.flatMap(({ tool, notes }) => ["", tool, ...notes.map((note) => `  ${note}`)]),
     "",
+    ...tracked.notes,
     ...(configured === undefined
       ? [`Calls, and their secrets, go to ${url} (${urlVariable}).`]
       : []),
     ...[...todo].map((line) => `to do: ${line}`),
-    `Read the draft, then run \`toolmask check\` and \`toolmask dev ${workers.join(" ")}\`.`,
+    `Read the draft, then run \`npx toolmask check\` and \`npx toolmask dev ${worker}\`.`,
   ];
   console.log(printable(report.join("\n")));
 }

@@ -23,6 +23,12 @@ function printUrls({ workers, warnings }: Session, origin: string): void {
       : [served ? "mcp" : ""];
     for (const path of paths) console.log(`  ${name.padEnd(width)}  ${origin}/${name}/${path}`);
   }
+  // The local key is a host's, and a host must name the conversation.
+  if (workers.some(({ served }) => served?.slots.taint)) {
+    console.log(
+      'A Worker with state also needs "x-conversation-id: <any id>". `toolmask connect` sets it.',
+    );
+  }
   for (const warning of warnings) console.error(`warning: ${warning}`);
 }
 

@@ -21,13 +21,18 @@ export interface Added {
   todo: string[];
 }
 
-interface Table {
+export interface Table {
   name?: string;
   main?: string;
   vars?: object;
+  durable_objects?: { bindings?: { class_name?: string; script_name?: string }[] };
 }
 
-function readToml(path: string): { env?: Record<string, Table>; [key: string]: unknown } {
+export function readToml(path: string): {
+  name?: string;
+  env?: Record<string, Table>;
+  [key: string]: unknown;
+} {
   try {
     return parse(new TextDecoder().decode(readFileSync(path)));
   } catch (cause) {
@@ -55,6 +60,30 @@ export function checkWorker(configPath: string, worker: string): Table | undefin
   return undefined;
 }
 
+/** Writes a new Worker's entry and its table, which ends in `settings`, and names the two files. */
+export function createWorker(
+  configPath: string,
+  worker: string,
+  source: string,
+  settings: string,
+): string[] {
+  const root = dirname(configPath);
+  const main = `workers/${worker}.ts`;
+  editFile(configPath, (toml) => {
+    mkdirSync(join(root, "workers"), { recursive: true });
+    writeFileSync(join(root, main), source, { flag: "wx" });
+    // These are inherited, and the new Worker would take another's traffic or schedule.
+    const { route, routes, triggers } = readToml(configPath);
+    const own =
+      ((route ?? routes) ? "routes = []\n" : "") + (triggers ? "triggers = { crons = [] }\n" : "");
+    return appended(
+      toml,
+      `\n[env.${worker}]\nname = "${worker}"\nmain = "${main}"\n${settings}${own}`,
+    );
+  });
+  return [main, relative(root, configPath)];
+}
+
 /** Has a Worker serve a mask. It never replaces a file, and edits an entry only in its plain form. */
 export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): Added {
   const root = dirname(configPath);
@@ -68,21 +97,15 @@ export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): 
 
   if (!existing) {
     const settings = pairs(Object.keys(vars)).join(", ");
-    const table = `\n[env.${worker}]\nname = "${worker}"\nmain = "${main}"\n${settings && `vars = { ${settings} }\n`}`;
-    editFile(configPath, (toml) => {
-      mkdirSync(dirname(entry), { recursive: true });
-      const serve = `export default serve({ name: "${worker}", masks: [${mask.exportName}] });`;
-      writeFileSync(entry, `import { serve } from "toolmask";\n${importLine}\n\n${serve}\n`, {
-        flag: "wx",
-      });
-      // These are inherited, and the new Worker would take another's traffic or schedule.
-      const { route, routes, triggers } = readToml(configPath);
-      const own =
-        ((route ?? routes) ? "routes = []\n" : "") +
-        (triggers ? "triggers = { crons = [] }\n" : "");
-      return appended(toml, table + own);
-    });
-    return { changed: [main, relative(root, configPath)], todo: [] };
+    const serve = `export default serve({ name: "${worker}", masks: [${mask.exportName}] });`;
+    const source = `import { serve } from "toolmask";\n${importLine}\n\n${serve}\n`;
+    const changed = createWorker(
+      configPath,
+      worker,
+      source,
+      settings && `vars = { ${settings} }\n`,
+    );
+    return { changed, todo: [] };
   }
 
   const unset = Object.keys(vars).filter((name) => !Object.hasOwn(existing.vars ?? {}, name));

@@ -28,7 +28,8 @@ export function appended(file: string, lines: string): string {
   return file + inStyleOf(file, /(^|\n)$/.test(file) ? lines : `\n${lines}`);
 }
 
-export function printChanges(changed: string[], todo: string[]): void {
+export function printChanges(changed: string[], todo: string[], notes: string[] = []): void {
   for (const path of new Set(changed)) console.log(`wrote ${path}`);
+  for (const note of notes) console.log(note);
   for (const line of todo) console.log(`to do: ${line}`);
 }

@@ -1,20 +1,50 @@
 import { dirname } from "node:path";
+import { checkState } from "./add-state.ts";
 import { addToWorker } from "./add-worker.ts";
 import { existingIn, printChanges, writeMissing } from "./files.ts";
 import { httpMask, maskNames } from "./mask-files.ts";
+import { track } from "./track.ts";
 
-export function newMask(configPath: string, name: string, worker?: string): void {
+export interface NewOptions {
+  worker?: string;
+  state?: boolean;
+}
+
+export async function newMask(
+  configPath: string,
+  name: string,
+  options: NewOptions,
+): Promise<void> {
   const root = dirname(configPath);
   const names = maskNames(name);
   const files = httpMask(names);
   const [taken] = existingIn(root, files);
   if (taken) throw new Error(`${taken} exists, so nothing was written. Choose another name.`);
   const file = `masks/${names.slug}.ts`;
+  const { worker = names.slug, state } = options;
+  if (state) checkState(configPath, [worker]);
   const { changed, todo } = addToWorker({
     configPath,
-    worker: worker ?? names.slug,
+    worker,
     mask: { file, exportName: names.exportName },
   });
-  printChanges([...writeMissing(root, files), ...changed], todo);
+  const written = writeMissing(root, files);
+  const tracked = await track(configPath, state ? [worker] : []);
+  printChanges(
+    [...written, ...changed, ...tracked.changed],
+    [...todo, ...tracked.todo],
+    tracked.notes,
+  );
   console.log(`\nNext: put your API's URL, path and fields in ${file}.`);
+}
+
+export async function newState(configPath: string, worker?: string): Promise<void> {
+  const { changed, todo, notes } = await track(configPath, worker ? [worker] : [], true);
+  printChanges(changed, todo, notes);
+  if (changed.length + todo.length > 0) return;
+  console.log(
+    worker
+      ? `${worker} has state already.`
+      : "No Worker needs state for taint. Name one with --worker.",
+  );
 }

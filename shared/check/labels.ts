@@ -44,8 +44,9 @@ export function trifectaFindings(together: readonly Toolset[], agent?: string): 
     return found(
       "trifecta",
       `It is ${own.join(" and ")} but ${taint ? "only observes taint" : "tracks nothing"}, and ${agent ? `agent ${agent} holds` : "the Workers together hold"} ${sources}.`,
-      (taint ? 'Set `taint.mode` to "enforce".' : "Pass `state: conversations()` to serve().") +
-        apart,
+      (taint
+        ? 'Set `taint.mode` to "enforce".'
+        : "Pass `state: conversations()` to serve(), or run `toolmask new --state`.") + apart,
       { worker, agent },
     );
   });

@@ -37,18 +37,22 @@ export async function serveDrafts(root: string, headers = {}) {
     onTestFinished(() => client.close());
     for (const tool of (await client.listTools()).tools) tools.push({ ...tool, client });
   }
-  const call = (name: string, input = {}): Promise<any> =>
-    tools.find((tool) => tool.name === name).client.callTool({ name, arguments: input });
-  return { call, tools };
+  const call = (name: string, input = {}, chat = "chat"): Promise<any> =>
+    tools
+      .find((tool) => tool.name === name)
+      .client.callTool({ name, arguments: input, _meta: { "toolmask/conversation": chat } });
+  return { call, tools, printed: dev.seen.stdout };
 }
 
 /** An API on loopback that keeps each request. */
 export async function recordingApi(answer: (url: string) => unknown = () => ({})) {
   const seen: { method: string; url: string; headers: any; body: string }[] = [];
-  const url = await listen(async (request, response) => {
+  const url = await listen((request, response) => {
     const { method = "", url: path = "", headers } = request;
-    seen.push({ method, url: path, headers, body: await text(request) });
-    response.setHeader("content-type", "application/json").end(JSON.stringify(answer(path)));
+    void text(request).then((body) => {
+      seen.push({ method, url: path, headers, body });
+      response.setHeader("content-type", "application/json").end(JSON.stringify(answer(path)));
+    });
   });
   return { url, seen };
 }

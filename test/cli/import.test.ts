@@ -44,6 +44,7 @@ components:
         parent: { $ref: "#/components/schemas/Ticket" }
 `;
 
+const closed = expect.stringContaining("tools that send data out are closed");
 const run = (root: string, line: string) => toolmask(root, ["import", ...line.split(" ")]);
 const read = (root: string, path: string) => readFileSync(join(root, path), "utf8");
 
@@ -75,23 +76,23 @@ test("drafts pass check, and send and return what was chosen", async () => {
   expect(first.stdout).toContain("x_tenant_id comes from the header x-tenant-id");
   expect(first.stdout).toContain("Set DESK_KEY");
   await run(root, "desk.yaml -o getTicket");
-  expect(await toolmask(root, ["check"])).toMatchObject({ code: 0 });
   await run(root, "desk.yaml -o delete_tickets_id --name delete");
+  expect(await toolmask(root, ["check"])).toMatchObject({ code: 0 });
   await expectTypes(root);
 
   const { call, tools } = await serveDrafts(root, { "x-tenant-id": "acme", "x-team": "4" });
   const list = tools.find(({ name }) => name === "list_ticket");
   expect(Object.keys(list.inputSchema.properties)).toEqual(["tags", "per_page"]);
+  expect((await call("delete", { id: 7 })).structuredContent).toEqual({ done: true });
+  expect(seen.pop()).toMatchObject({ method: "DELETE", url: "/v2/tickets/7" });
   const listed = await call("list_ticket", { tags: ["a", "b"] });
-  expect(listed.structuredContent).toEqual({ items: [{ id: 7, parent: { id: 1 } }] });
+  expect(listed.structuredContent).toEqual({ items: [{ id: 7, parent: { id: 1 } }], note: closed });
   expect(seen.pop()).toMatchObject({
     url: "/v2/tickets?state=open&tags=a,b&perPage=10&team=4",
     headers: { "x-api-key": "the-desk-key", "x-tenant-id": "acme" },
   });
   const one = await call("get_ticket", { id: 7 });
   expect(one.structuredContent).toEqual({ id: 7, title: null, state: "unheard of" });
-  expect((await call("delete", { id: 7 })).structuredContent).toEqual({ done: true });
-  expect(seen.pop()).toMatchObject({ method: "DELETE", url: "/v2/tickets/7" });
 });
 
 test("replaces an unedited draft, and never an edited file", async () => {
@@ -182,8 +183,6 @@ test("a description's text stays text", async () => {
   const root = emptyProject({ "t.json": described(operation, {}, "/`${x}") });
   const imported = await run(root, `t.json -o ../../../export --base-url ${url} --pick note,class`);
   expect(imported.stdout).toContain("It is private, untrusted and egress");
-  const mask = "masks/t/post-export.ts";
-  write(root, { [mask]: read(root, mask).replace('"untrusted", ', "") });
   expect(readdirSync(join(root, "masks/t"))).toEqual(["post-export.ts", "upstream.ts"]);
   await expectTypes(root);
   const { call, tools } = await serveDrafts(root);
@@ -192,7 +191,9 @@ test("a description's text stays text", async () => {
   const input = Object.fromEntries(inputSchema.required.map((name: string) => [name, odd]));
   expect((await call("post_export", { ...input, x: "1" })).structuredContent).toEqual({
     result: { note: "n", class: "c" },
+    note: closed,
   });
+  expect(await call("post_export", { ...input, x: "1" })).toMatchObject({ isError: true });
   expect(seen[0]!.url).toBe("/%60$1");
   expect(JSON.parse(seen[0]!.body)).toEqual(
     Object.fromEntries(Object.keys(fields).map((name) => [name, odd])),

@@ -121,7 +121,11 @@ test("every parameter style reaches the wire", async () => {
   const [{ call }] = await Promise.all([serveDrafts(root), expectTypes(root)]);
   const found: Record<string, string> = {};
   for (const id of Object.keys(WIRE)) {
-    expect((await call(id.toLowerCase(), Object.fromEntries(sent(id)))).isError, id).toBeFalsy();
+    // A conversation each, since reads close the writes.
+    expect(
+      (await call(id.toLowerCase(), Object.fromEntries(sent(id)), id)).isError,
+      id,
+    ).toBeFalsy();
     const { url: path, headers, body } = seen.pop()!;
     const form = id.startsWith("form") ? await new Response(body, { headers }).formData() : [];
     found[id] = {
@@ -133,7 +137,7 @@ test("every parameter style reaches the wire", async () => {
     }[id.slice(0, 4)];
   }
   expect(found).toEqual(WIRE);
-});
+}, 180_000);
 
 test("unedited drafts read and write the real Gitea", async () => {
   await gitea.api("POST", "/user/repos", { name: "notes", private: true, auto_init: true });
@@ -149,15 +153,17 @@ test("unedited drafts read and write the real Gitea", async () => {
   const run = (...ids: string[]) =>
     toolmask(root, ["import", source, ...ids.flatMap((id) => ["-o", id])]);
   expect(await run(...reads)).toMatchObject({ code: 0, stderr: "" });
-  expect((await toolmask(root, ["check"])).code).toBe(0);
   expect((await run("issueCreateIssue")).code).toBe(0);
+  expect((await toolmask(root, ["check"])).code).toBe(0);
   write(root, { ".dev.vars": `GITEA_TOKEN=${gitea.token}\n` });
 
   const { call } = await serveDrafts(root);
   const output = async (name: string, input = {}) => (await call(name, input)).structuredContent;
   const repo = { owner: gitea.user, repo: "notes" };
-  expect(await output("list_issues", repo)).toEqual({ items: [] });
   expect(await output("create_issue", { ...repo, title: "Naïve" })).toMatchObject({ number: 1 });
+  expect(await output("list_issues", repo)).toMatchObject({ items: [{ number: 1 }] });
+  // The conversation has now read private and untrusted text.
+  expect(await call("create_issue", { ...repo, title: "Leak" })).toMatchObject({ isError: true });
   expect(await output("get_issue", { ...repo, index: 1 })).toMatchObject({
     title: "Naïve",
     state: "open",
