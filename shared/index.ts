@@ -1,5 +1,6 @@
 export { paging } from "./arguments/paging.ts";
 export { resolveWindow, timeWindow, timeZone } from "./arguments/time-window.ts";
+export { combine } from "./combine/combine.ts";
 export { callMask } from "./mask/call-mask.ts";
 export { defineMask } from "./mask/define-mask.ts";
 export { fail, MaskError } from "./mask/errors.ts";
@@ -19,6 +20,7 @@ export { http } from "./upstreams/http/http.ts";
 
 export type { Page, Paging } from "./arguments/paging.ts";
 export type { TimeWindow, WindowName } from "./arguments/time-window.ts";
+export type { CombineSpec } from "./combine/spec.ts";
 export type { CallOptions } from "./mask/call-mask.ts";
 export type { Caller } from "./mask/call.ts";
 export type { MaskOptions } from "./mask/define-mask.ts";
