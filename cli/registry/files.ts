@@ -29,13 +29,21 @@ function readText(path: string): string {
   return text;
 }
 
-export function readJson<Value>(path: string, schema: v.GenericSchema<unknown, Value>): Value {
+/** For the files that people edit, where JSON.parse alone would change a value in silence. */
+function parseEdited(text: string): unknown {
+  const value: unknown = JSON.parse(text, keepDigits);
+  // YAML's parser refuses two equal keys, as after a bad merge.
+  parse(text.replaceAll(/[\t\r]/g, " "));
+  return value;
+}
+
+export function readJson<Value>(
+  path: string,
+  schema: v.GenericSchema<unknown, Value>,
+  read: (text: string) => unknown = JSON.parse,
+): Value {
   try {
-    const text = readText(path);
-    const value: unknown = JSON.parse(text, keepDigits);
-    // JSON.parse keeps the last of two equal keys, as after a bad merge. YAML's parser refuses them.
-    parse(text.replaceAll(/[\t\r]/g, " "));
-    return valid(schema, value);
+    return valid(schema, read(readText(path)));
   } catch (cause) {
     throw new Error(`${path} cannot be read`, { cause });
   }
@@ -53,7 +61,7 @@ const json = <Value>(
   folder,
   name,
   extension: ".json",
-  read: (path) => readJson(path, schema),
+  read: (path) => readJson(path, schema, parseEdited),
   print: printJson,
 });
 

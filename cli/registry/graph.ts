@@ -9,6 +9,8 @@ const KINDS = ["agent", "worker", "mask", "operation", "upstream"] as const;
 async function readGraph(options: RegistryOptions): Promise<GraphNode[]> {
   const project = readProject(options.config);
   const loaded = (await loadWorkers(project, project.workers)).filter(({ served }) => served);
+  // Gateways first, so that their masks have the ids by which their registries know them.
+  loaded.sort((a, b) => Number(!a.served!.registry) - Number(!b.served!.registry));
   const workers = Object.fromEntries(loaded.map(({ name, served }) => [name, served!.masks]));
   const gateways = loaded.filter(({ served }) => served!.registry).map(({ name }) => name);
   const nodes = graphOf({ workers });
@@ -26,7 +28,9 @@ async function readGraph(options: RegistryOptions): Promise<GraphNode[]> {
 /** A name stands for all its versions, and `kind:name` for one kind. */
 function find(nodes: GraphNode[], wanted: string): string[] {
   const ids = nodes
-    .filter(({ id, name }) => [id, name].some((one) => [one, one.split("@")[0]].includes(wanted)))
+    .filter(({ id, name }) =>
+      [id, name].some((one) => [one, one.split("@")[0], one.split(" (")[0]].includes(wanted)),
+    )
     .map(({ id }) => id);
   if (ids.length > 0) return ids;
   const near = nodes

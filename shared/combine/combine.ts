@@ -35,6 +35,11 @@ export function combine(
     if (unknown) refuse(`${step.name}: ${used.name} has no argument "${unknown}".`);
     const unwired = used.input.json.required?.find((name) => !step.arguments?.[name]);
     if (unwired) refuse(`${step.name}: the argument "${unwired}" is required.`);
+    for (const [name, source] of Object.entries(step.arguments ?? {})) {
+      const { problems = [] } = "value" in source ? used.input.check({ [name]: source.value }) : {};
+      const own = problems.find(({ path }) => path[0] === name);
+      if (own) refuse(`${step.name}: ${used.name} would refuse the value of ${problemText(own)}`);
+    }
     return { ...step, used };
   });
   const input = inputSchema(spec, steps, refuse);

@@ -33,20 +33,26 @@ export function graphOf({
     nodes.set(id, { id, kind, name, uses: [...all] });
     return id;
   };
-  const addMask = (mask: Mask): string =>
-    add(
-      "mask",
-      refOf(mask),
-      Object.values(mask.uses).map((use) =>
-        use.kind === "mask"
-          ? addMask(use)
-          : add("operation", use.name, [add("upstream", use.upstream)]),
-      ),
+  const addMask = (mask: Mask, worker?: string): string => {
+    const uses = Object.values(mask.uses).map((use) =>
+      use.kind === "mask"
+        ? addMask(use, worker)
+        : add("operation", use.name, [add("upstream", use.upstream)]),
     );
+    // Two Workers may have unrelated masks under one name and version.
+    const twin = worker && nodes.get(`mask:${refOf(mask)}`);
+    const differs = twin && twin.uses.join() !== [...new Set(uses)].join();
+    return add("mask", differs ? `${refOf(mask)} (${worker})` : refOf(mask), uses);
+  };
   const addRef = (ref: string): string => add("mask", ref);
 
   for (const mask of masks) addMask(mask);
-  for (const [name, served] of Object.entries(workers)) add("worker", name, served.map(addMask));
+  for (const [name, served] of Object.entries(workers))
+    add(
+      "worker",
+      name,
+      served.map((mask) => addMask(mask, name)),
+    );
   for (const { ref, definition } of versions) add("mask", ref, basesOf(definition).map(addRef));
   for (const { agent, toolset } of revisions) add("agent", agent, refsOf(toolset).map(addRef));
   return [...nodes.values()];

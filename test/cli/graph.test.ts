@@ -1,4 +1,7 @@
 import { expect, test } from "vitest";
+import { graphOf, affectedBy } from "../../shared/registry/graph.ts";
+import gitea from "../../workers/gitea.ts";
+import github from "../../workers/github.ts";
 import { tempProject, toolmask } from "./project.ts";
 import { gatewayProject } from "./registry-support.ts";
 import { sample } from "./sample.ts";
@@ -27,3 +30,13 @@ test("agents and specs come from the registry, and a change is traced to them", 
     stderr: expect.stringContaining("Try: mask:title@1.0.0"),
   });
 }, 180_000);
+
+test("two Workers' masks of one name stay apart", () => {
+  const graph = graphOf({
+    workers: { gitea: gitea.toolmask.masks, github: github.toolmask.masks },
+  });
+  for (const name of ["gitea", "github"]) {
+    const workers = affectedBy(graph, [`upstream:${name}`]).filter(({ kind }) => kind === "worker");
+    expect(workers.map((worker) => worker.name)).toEqual([name]);
+  }
+});

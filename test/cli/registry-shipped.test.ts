@@ -24,5 +24,6 @@ test("the shipped specs, packs and toolsets publish, and each agent gets its own
   expect(await fields("billing", "order_amounts", order)).toBe(
     "currency subtotal_cents shipping_cents tax_cents total_cents",
   );
-  expect(await fields("research", "search_everywhere", { text: "anvil" })).toBe("results");
+  // The note says that egress tools are now closed.
+  expect(await fields("research", "search_everywhere", { text: "anvil" })).toBe("results note");
 });

@@ -79,7 +79,8 @@ test("packs are checked, stored, exported and run on another model", async () =>
     { OPENAI_COMPATIBLE_BASE_URL: model.url },
   );
   expect(code, stderr).toBe(0);
-  expect(stdout).toContain("support/title@1.0.0");
+  expect(stdout).toContain("Trials: 1. Passed");
+  expect(model.requests[0]!.tools).toMatchObject([{ description: "Part of a note." }]);
   expect(stderr).toContain("note@1.0.0 is not run");
 });
 

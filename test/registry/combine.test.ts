@@ -124,3 +124,8 @@ test("a step does not run without an argument that a failed step should have giv
   ];
   await expect(callMask(make(steps), { query: "wiki" })).rejects.toThrow("wiki is down.");
 });
+
+test("a fixed value that the mask would refuse fails at construction", () => {
+  const step = { name: "wiki", mask: "wiki", arguments: { ...q, limit: { value: "many" } } };
+  expect(() => make([step])).toThrow("wiki would refuse the value of limit");
+});
