@@ -44,7 +44,14 @@ test("a deep page reads only its own rows, given the indexes that the docs name"
 test("a UUID stored in upper case, which no filter or cursor would match, is an error", async () => {
   await db.query("UPDATE things SET ref = 'ABCDEF00-0000-4000-8000-00000000000' || (id % 10)");
   expect(await db.error("t_find_rows", { table: "things", sort: "ref", limit: 2 })).toContain(
-    "a value in ref that is no lower-case UUID",
+    "a value in ref that is not stored as a lower-case UUID",
+  );
+});
+
+test("a number stored as text, which sorts one way and compares another, is an error", async () => {
+  await db.query("UPDATE things SET secret = id * 4");
+  expect(await db.error("digits_find_rows", { table: "things", limit: 2 })).toContain(
+    "a value in secret that is not stored as bigint",
   );
 });
 

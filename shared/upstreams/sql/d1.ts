@@ -66,6 +66,9 @@ export function d1(name: string): Driver {
     },
     cast: ({ kind }, place) => (WHOLE.has(kind) ? `cast(${place} as integer)` : place),
     exact: ({ kind }, value) => (AS_TEXT.has(kind) ? `cast(${value} as text)` : value),
+    // In a TEXT column, 10 sorts before 9.
+    checked: ({ kind }, value) =>
+      WHOLE.has(kind) || kind === "real" ? `iif(typeof(${value}) = 'text', '', ${value})` : value,
     comparable,
     restore({ kind, scale }, value) {
       if (kind === "timestamp") return `strftime('%Y-%m-%dT%H:%M:%fZ', ${value}, 'unixepoch')`;

@@ -30,6 +30,8 @@ export interface Driver {
   cast(type: Type, placeholder: string): string;
   /** Makes a value leave the database with no rounding. */
   exact(type: Type, expression: string): string;
+  /** Spoils a value that is stored in a form that would not sort as its type does. */
+  checked(type: Type, expression: string): string;
   /** A form that compares, sorts, groups and adds alike in every database. */
   comparable(type: Type, expression: string): string;
   /** Undoes `comparable`. */

@@ -87,6 +87,7 @@ export function postgres(name: string): Driver {
     // By way of text, so that the driver converts nothing. Bare text also suits an enum.
     cast: ({ kind }, place) => (CASTS[kind] ? `(${place}::text::${CASTS[kind]})` : place),
     exact: (_type, value) => `(${value})::text`,
+    checked: (_type, value) => value,
     comparable({ kind }, value) {
       if (kind === "text") return `(${value}::text collate "C")`;
       // A float4 is not equal to the double with the same digits.

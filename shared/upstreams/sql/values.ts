@@ -90,11 +90,11 @@ export function decode(column: Column, raw: unknown): unknown {
   const value = plain ? FORMS[column.kind](String(raw), column.scale) : undefined;
   // D1 compares a UUID as it is stored, so a filter or a cursor with the lowered one would miss it.
   if (value !== undefined && (column.kind !== "uuid" || value === raw)) return value;
-  const wanted = column.kind === "uuid" ? "lower-case UUID" : `exact ${column.kind}`;
+  const wanted = column.kind === "uuid" ? "a lower-case UUID" : `${column.kind}, exactly`;
   const found =
     raw === null
       ? `a null in ${column.name}, whose type has no ?`
-      : `a value in ${column.name} that is no ${wanted}`;
+      : `a value in ${column.name} that is not stored as ${wanted}`;
   throw new MaskError(
     "response",
     { detail: `The database has ${found}.`, uncertain: true },

@@ -65,7 +65,8 @@ export function orderBy(expression: string, nullable: boolean, descending = fals
 }
 
 function compile({ table, bindings, columns, where, groups, order, limit }: Select): string {
-  const exact = columns.map((column) => bindings.driver.exact(column, column.ref));
+  const { driver } = bindings;
+  const exact = columns.map((column) => driver.exact(column, driver.checked(column, column.ref)));
   let query = expressionBuilder<Record<string, never>, never>()
     .selectFrom(sql.raw(table.ref).as("t"))
     .select(exact.map((value, at) => sql.raw(value).as(`c${at}`)))

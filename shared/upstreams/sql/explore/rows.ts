@@ -35,10 +35,6 @@ function mark(query: unknown): number {
   return hash;
 }
 
-function names(fields: Field[]): string {
-  return fields.map(({ name }) => name).join(", ");
-}
-
 /** The rows after a position. Only the first column can be null, and nulls come last. */
 function after(order: Field[], values: Position, sign: string, context: Context): string {
   const [first, ...rest] = order as [Field, ...Field[]];
@@ -94,21 +90,15 @@ export async function findPage(
     JSON.stringify(position(rows[items.length]!)) === JSON.stringify(position(items.at(-1)!))
   )
     fail(
-      `Two rows of ${table.name} have the same key (${names(table.key)}), so paging would skip one. Filter until one page holds all, and tell the user.`,
+      `Two rows of ${table.name} have the same key (${table.key.map(({ name }) => name).join(", ")}), so paging would skip one. Filter until one page holds all, and tell the user.`,
     );
-  if (cursor && !has_more) {
-    const required = order.filter(({ nullable }) => !nullable);
-    const anyNull = required.map((field) => `${field.order} is null`).join(" or ");
-    // Reading such a row mostly fails by itself, with the column's name.
-    const passed = await run({
-      ...select,
-      bindings,
-      where: [...where, anyNull],
-      order: [],
-      limit: 0,
-    });
+  // One query for each column, since no index serves an OR of them.
+  for (const field of cursor && !has_more ? order.filter(({ nullable }) => !nullable) : []) {
+    const isNull = [...where, `${field.order} is null`];
+    // Reading such a row mostly fails by itself, with the cause.
+    const passed = await run({ ...select, bindings, where: isNull, order: [], limit: 0 });
     if (passed.length > 0)
-      fail(`Paging skipped rows that cannot be sorted by ${names(required)}. Tell the user.`);
+      fail(`Paging skipped rows that cannot be sorted by ${field.name}. Tell the user.`);
   }
   return {
     columns: shown.map(({ name }) => name),
