@@ -5,6 +5,7 @@ import { calls } from "./calls.ts";
 import { cli } from "./cli.ts";
 import { cold } from "./cold.ts";
 import { direct } from "./direct.ts";
+import { gateway } from "./gateway.ts";
 import { jwt } from "./jwt.ts";
 import { lists } from "./lists.ts";
 import { sql } from "./sql.ts";
@@ -15,6 +16,7 @@ export const suites: Suite[] = [
   calls,
   jwt,
   taint,
+  gateway,
   bodies,
   lists,
   cold,
