@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { d1 } from "../../shared/upstreams/sql/index.ts";
 import { deepPage, MANY, MIDDLE, ORDERS } from "./deep-page.ts";
 import { exploringTests } from "./exploring.ts";
@@ -65,4 +65,42 @@ test("a write through a view, which D1 does not count, is undone", async () => {
     "nothing was changed",
   );
   expect(await db.things()).toEqual(before);
+});
+
+test("a stored decimal that does not fit its type is an error wherever it would count", async () => {
+  const total = { table: "things", measures: [{ fn: "sum", column: "price" }] };
+  const over = { table: "things", filters: [{ column: "price", op: "gt", value: "1" }] };
+  const message = "a value in price that is not stored as decimal";
+  for (const price of ["1.009", "1,50", "1e3", "", "1.2.0", "1-2", "9".repeat(19)]) {
+    await db.query(`UPDATE things SET price = '${price}'`);
+    expect(await db.error("t_aggregate", total), price).toContain(message);
+    expect(await db.error("t_aggregate", over), price).toContain(message);
+  }
+});
+
+test("decimals add exactly in each of SQLite's storage classes", async () => {
+  const driver = d1("DB");
+  const binding = await db.workers.miniflare.getD1Database("DB", "db");
+  const units = driver.comparable({ kind: "decimal", scale: 2, nullable: true }, driver.name("n"));
+  const sum = (values: string) => {
+    const text = `with t(n) as (values ${values}) select sum(${units}) from t`;
+    return driver.read(binding, { text, values: [] }, {} as never);
+  };
+  expect(await sum("('1.5000'), ('-0.05'), ('7'), (2), (19.99), (null)")).toEqual([[3044]]);
+  for (const unfit of ["(1.009)", "(1e30)", "(100000000000000000)"])
+    await expect(sum(unfit)).rejects.toThrow("a value in n that is not stored as decimal");
+});
+
+test("another tenant's unfit decimal fails nothing, even with no index on the tenant", async () => {
+  await db.query("UPDATE things SET price = '1.009' WHERE tenant_id = 'globex'");
+  await db.query("ALTER TABLE things RENAME TO indexed_things");
+  await db.query("CREATE TABLE things AS SELECT * FROM indexed_things");
+  onTestFinished(async () => {
+    await db.query("DROP TABLE things");
+    await db.query("ALTER TABLE indexed_things RENAME TO things");
+  });
+  const filters = [{ column: "price", op: "gt", value: "1000" }];
+  expect((await db.data("t_aggregate", { table: "things", filters })).rows).toEqual([[1]]);
+  const { rows } = await db.data("t_find_rows", { table: "things", filters, sort: "price" });
+  expect(rows).toHaveLength(1);
 });

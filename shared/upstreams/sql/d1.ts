@@ -3,6 +3,7 @@ import { binding } from "../../mask/setting.ts";
 import { refusal } from "./driver.ts";
 import type { Driver, Query, Refusal, Rows } from "./driver.ts";
 import type { Kind, Type } from "./types.ts";
+import { unreadable } from "./values.ts";
 
 interface Statement {
   bind(...values: unknown[]): Statement;
@@ -22,6 +23,8 @@ function failure(error: Error): never {
   const detail = error.message;
   const counted = /'toolmask_(no_rows|too_many_rows)'/.exec(detail)?.[1];
   if (counted) throw refusal(counted as Refusal);
+  const unfit = /'toolmask_unfit [^`]*`([^`]+)`'/.exec(detail)?.[1];
+  if (unfit) throw unreadable(`a value in ${unfit} that is not stored as decimal, exactly`);
   const broken = /(UNIQUE|FOREIGN KEY|CHECK|NOT NULL) constraint failed/.exec(detail)?.[1];
   if (broken) throw refusal(broken.toLowerCase().replace(" ", "_") as Refusal, detail);
   if (/SQLITE_(ERROR|CONSTRAINT|MISMATCH|TOOBIG|AUTH)/.test(detail))
@@ -37,8 +40,21 @@ function units(value: string, scale: number): string {
     when 'integer' then ${value} * ${10n ** BigInt(scale)} else round(${value} * 1e${scale}) end as integer)`;
 }
 
+/** `units` would cut or misread a stored value that does not fit, so that fails the statement. */
+function storedUnits(value: string, scale: number): string {
+  const digits = `substr(${value}, 1 + (${value} glob '-*'))`;
+  const fits = `abs(${value} * 1e${scale}) < 9.2e18 and case typeof(${value})
+    when 'text' then ${digits} glob '[0-9]*' and ${digits} not glob '*[^0-9.]*'
+      and rtrim(substr(${value}, instr(${value} || '.', '.') + ${scale + 1}), '0') = '' and ${value} not glob '*.*.*'
+    when 'real' then cast(round(${value} * 1e${scale}) / 1e${scale} as text) = cast(${value} as text)
+    else typeof(${value}) = 'integer' end`;
+  return `case when ${value} is null or ${fits} then ${units(value, scale)}
+    else json_extract('{}', 'toolmask_unfit ${value}') end`;
+}
+
 function comparable({ kind, scale }: Type, value: string): string {
-  if (kind === "decimal") return units(value, scale);
+  // A bound value was checked when it was encoded.
+  if (kind === "decimal") return (value.startsWith("?") ? units : storedUnits)(value, scale);
   // As text, 10:00:00Z would come after 10:00:00.5Z.
   if (kind === "timestamp") return `unixepoch(${value}, 'subsec')`;
   return kind === "text" ? `${value} collate binary` : value;

@@ -95,7 +95,11 @@ export function decode(column: Column, raw: unknown): unknown {
     raw === null
       ? `a null in ${column.name}, whose type has no ?`
       : `a value in ${column.name} that is not stored as ${wanted}`;
-  throw new MaskError(
+  throw unreadable(found);
+}
+
+export function unreadable(found: string): MaskError {
+  return new MaskError(
     "response",
     { detail: `The database has ${found}.`, uncertain: true },
     `The database has ${found}, so this tool cannot read it. Tell the user.`,
