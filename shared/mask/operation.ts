@@ -51,7 +51,10 @@ export interface Operation<Input = never, Output = unknown> extends Traits {
   readonly route?: {
     readonly url?: string | Setting;
     readonly binding?: Need;
-    readonly auth?: { readonly values: readonly (string | Setting | SystemArg)[] };
+    readonly auth?: {
+      readonly values: readonly (string | Setting | SystemArg)[];
+      readonly asCaller?: boolean;
+    };
   };
   readonly reportsProgress?: boolean;
   /** It ends what the call began, so it still runs once the call is cancelled. */

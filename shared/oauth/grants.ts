@@ -75,7 +75,7 @@ function credential(options: GrantOptions, grant: Grant): Credential {
       // By the caller's token, as two tokens of one user may be for different tenants.
       return { cache, key: JSON.stringify(ask), obtain: () => obtain(options, grant, ask, call) };
     });
-    return { values, scoped, ...tokens };
+    return { values, scoped, asCaller: grant.type === EXCHANGE, ...tokens };
   };
   return scoped(options.scopes ?? []);
 }

@@ -15,6 +15,8 @@ export interface Credential {
   readonly values: readonly Value[];
   headers(call: Call): Record<string, string> | Promise<Record<string, string>>;
   readonly needs?: readonly Need[];
+  /** It needs the caller's token, which lasts only as long as the request. */
+  readonly asCaller?: boolean;
   /** Drops what it has cached, after an upstream answered these headers with 401. */
   forget?(call: Call, sent: Record<string, string>): void;
   /** The same credential for other scopes of the upstream. */

@@ -23,6 +23,14 @@ export function longRuns(options: LongRunOptions = {}): (served: ServeOptions) =
   if (!(waitMs >= 0)) invalid("longRuns", "`waitMs` must be a number of milliseconds.");
   return ({ masks, state }) => {
     if (!state) invalid("serve", '`runs` needs `state: conversations()`, from "toolmask/state".');
+    for (const { name, long, operations } of masks) {
+      const exchanging = long && operations.find(({ route }) => route?.auth?.asCaller);
+      if (exchanging)
+        invalid(
+          "serve",
+          `${name} is long, and its upstream ${exchanging.upstream} uses tokenExchange(). A long run does not keep the caller's token, so use another credential, such as clientCredentials().`,
+        );
+    }
     const runs: Runs = { workflow: binding(options.binding ?? "RUNS"), masks, waitMs };
     return {
       needs: [runs.workflow],
