@@ -3,7 +3,6 @@ import {
   Client,
   StreamableHTTPClientTransport,
   type CallToolResult,
-  type StreamableHTTPClientTransportOptions,
 } from "@modelcontextprotocol/client";
 import manifest from "../package.json" with { type: "json" };
 import { mcpUrl } from "./arguments.ts";
@@ -18,25 +17,30 @@ export interface Call {
 }
 
 // Above any upstream's own timeout, which is the one that should speak.
-const TIMEOUT_MS = 10 * 60_000;
+export const TIMEOUT_MS = 10 * 60_000;
 
 export async function refusalIn(response: Response): Promise<Error> {
   const body: { error?: { message?: string } } | null = await response.json().catch(() => null);
   return new Error(`HTTP ${response.status}. ${body?.error?.message ?? response.statusText}`);
 }
 
-export async function withClient<Result>(
+/** Connects on first use. `failure` words the error, whose cause says what went wrong. */
+export function connection(
   url: URL,
-  headers: Record<string, string>,
-  use: (client: Client) => Promise<Result>,
-): Promise<Result> {
+  headers: Headers | Record<string, string>,
+  failure: string,
+): {
+  use: <Result>(action: (client: Client) => Promise<Result>) => Promise<Result>;
+  close: () => Promise<void>;
+} {
   const client = new Client(
     { name: "toolmask", version: manifest.version },
     { versionNegotiation: { mode: "auto" } },
   );
   // The SDK drops the body of a refusal, which is where a Worker says what is wrong.
   let refusal: Error | undefined;
-  const options: StreamableHTTPClientTransportOptions = {
+  let connected: Promise<void> | undefined;
+  const transport = new StreamableHTTPClientTransport(url, {
     // A followed redirect would take the identity headers to another server.
     requestInit: { headers, redirect: "error" },
     async fetch(target, init) {
@@ -45,18 +49,33 @@ export async function withClient<Result>(
         refusal = response.ok ? undefined : await refusalIn(response.clone());
       return response;
     },
+  });
+  return {
+    async use(action) {
+      try {
+        await (connected ??= client.connect(transport));
+        return await action(client);
+      } catch (cause) {
+        throw new Error(failure, { cause: refusal ?? cause });
+      }
+    },
+    async close() {
+      // A server that cannot end its session will let it expire.
+      await transport.terminateSession().catch(() => undefined);
+      await client.close();
+    },
   };
-  try {
-    await client.connect(new StreamableHTTPClientTransport(url, options));
-    return await use(client);
-  } catch (cause) {
-    const advice = "authorization" in headers ? "" : " (no key was sent: set TOOLMASK_KEY)";
-    throw new Error(`The call to ${url.origin}${url.pathname} failed${advice}`, {
-      cause: refusal ?? cause,
-    });
-  } finally {
-    await client.close();
-  }
+}
+
+export function withClient<Result>(
+  url: URL,
+  headers: Record<string, string>,
+  action: (client: Client) => Promise<Result>,
+): Promise<Result> {
+  const advice = "authorization" in headers ? "" : " (no key was sent: set TOOLMASK_KEY)";
+  const failure = `The call to ${url.origin}${url.pathname} failed${advice}`;
+  const { use, close } = connection(url, headers, failure);
+  return use(action).finally(close);
 }
 
 function callTool(

@@ -72,6 +72,8 @@ async function move(
     messages,
     tools: toolSet(tools),
     maxRetries: retries,
+    // OpenAI keeps each response unless told not to.
+    providerOptions: { openai: { store: false } },
     abortSignal: AbortSignal.timeout(TIMEOUT_MS),
   });
   // Either would pass for "no tool", or count against the tool.
@@ -119,7 +121,8 @@ export function judgeWith(ask: Ask): Judge {
   return async (criterion, value) => {
     const content = JSON.stringify({ criterion, value: asText(value) });
     const { text } = await ask(JUDGING, [{ role: "user", content }], []);
-    const verdict = /^\W*(PASS|FAIL)\b/i.exec(text)?.[1];
+    // "Pass/Fail: FAIL" begins with a heading, not a verdict.
+    const verdict = /^\W*(PASS|FAIL)\b(?!\W*(?:or\W+)?(?:PASS|FAIL)\b)/i.exec(text)?.[1];
     if (!verdict) throw new Error(`The judge said neither PASS nor FAIL: ${text.slice(0, 200)}`);
     return verdict.toUpperCase() === "FAIL" ? text.slice(0, 300) : undefined;
   };

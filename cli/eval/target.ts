@@ -1,10 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { Client, ProtocolError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import manifest from "../../package.json" with { type: "json" };
+import { ProtocolError, type Client } from "@modelcontextprotocol/client";
 import type { EvalTool, Pack } from "../../shared/evals/index.ts";
-import { refusalIn } from "../client.ts";
-
-const TIMEOUT_MS = 10 * 60_000;
+import { connection, TIMEOUT_MS } from "../client.ts";
 
 /** An MCP server whose tools are tested. */
 export interface Target {
@@ -37,33 +34,14 @@ export function link(target: Target, pack: Pack): Link {
     "x-conversation-id": `toolmask-eval-${randomUUID()}`,
   });
   for (const [name, value] of Object.entries(target.headers ?? {})) headers.set(name, value);
-  const client = new Client(
-    { name: "toolmask-eval", version: manifest.version },
-    { versionNegotiation: { mode: "auto" } },
-  );
-  let refusal: Error | undefined;
-  let connected: Promise<void> | undefined;
-  const transport = new StreamableHTTPClientTransport(target.url, {
-    // A followed redirect would take the key to another server.
-    requestInit: { headers, redirect: "error" },
-    async fetch(url, init) {
-      const response = await fetch(url, init);
-      if (init?.method === "POST")
-        refusal = response.ok ? undefined : await refusalIn(response.clone());
-      return response;
-    },
-  });
-  async function use<Result>(action: () => Promise<Result>): Promise<Result> {
-    try {
-      await (connected ??= client.connect(transport));
-      return await action();
-    } catch (cause) {
-      throw new Error(`The server at ${target.url.origin}${target.url.pathname} failed`, {
-        cause: refusal ?? cause,
-      });
-    }
-  }
-  async function call(name: string, input: Record<string, unknown>): Promise<Reply> {
+  const { url } = target;
+  const failure = `The server at ${url.origin}${url.pathname} failed`;
+  const { use, close } = connection(url, headers, failure);
+  async function call(
+    client: Client,
+    name: string,
+    input: Record<string, unknown>,
+  ): Promise<Reply> {
     try {
       const result = await client.callTool({ name, arguments: input }, { timeout: TIMEOUT_MS });
       const text = result.content
@@ -79,16 +57,12 @@ export function link(target: Target, pack: Pack): Link {
   }
   return {
     list: () =>
-      use(async () => ({
+      use(async (client) => ({
         tools: (await client.listTools()).tools as EvalTool[],
         version: client.getServerVersion()?.version,
       })),
-    call: (name, input) => use(() => call(name, input)),
-    async close() {
-      // A server that cannot end its session will let it expire.
-      await transport.terminateSession().catch(() => undefined);
-      await client.close();
-    },
+    call: (name, input) => use((client) => call(client, name, input)),
+    close,
   };
 }
 

@@ -129,8 +129,9 @@ export async function runTrial(
       if (!replies.some(([, reply]) => reply.failed)) return finish();
       score.recovery = false;
     } else if (wantsOutput && judged.length > 0) {
-      const [, reply] = replies.find(([call]) => call === judged[0])!;
-      const reason = await outputMismatch(one, reply, judge);
+      let reason: string | undefined;
+      for (const [call, reply] of replies)
+        if (judged.includes(call)) reason ??= await outputMismatch(one, reply, judge);
       score.output = reason === undefined;
       if (reason || !one.answer) return finish(reason);
     }

@@ -219,3 +219,22 @@ test("a wording changes what the model reads, and is compared on the same cases"
     'No case runs against "trese"',
   );
 });
+
+test("the output of each call made side by side is judged", async () => {
+  const pack = packOf("user: Where is it?, tool: order_status, output: { status: shipped }");
+  const [trial] = await run(pack, [{ calls: [...order("1001").calls!, ...order("9999").calls!] }]);
+  expect(trial!.score).toMatchObject({ pass: false, output: false });
+});
+
+test("a judge that repeats both verdicts has given none", async () => {
+  const pack = packOf("user: Hi, tool: none, answer: { judge: is polite }");
+  for (const text of ["Pass/Fail: FAIL", "**PASS** or FAIL? FAIL."]) {
+    const [trial] = await run(pack, [said, { text }], { judge: await model() });
+    expect(trial!.error, text).toContain("neither PASS nor FAIL");
+  }
+});
+
+test("OpenAI is told to store no case or result", async () => {
+  await run(packOf(ask), [order("1001")], { models: [await model("openai:a")] });
+  expect(server.requests[0]!.body.store).toBe(false);
+});
