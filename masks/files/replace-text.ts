@@ -50,6 +50,8 @@ export const replaceText = defineMask({
     const [text, wanted] = [withLf(raw), withLf(old_text)];
     const start = onlyPlace(text, wanted);
     const edited = splice(raw, start, start + wanted.length, new_text);
+    if (!edited.isWellFormed())
+      fail("old_text or new_text has half of a character, such as an emoji. Give it whole.");
     if (edited === raw) fail("old_text and new_text are the same, so there is nothing to change.");
     // The server takes a first or loose match, so it gets the whole file: that also fails if the
     // file was changed meanwhile. It turns CRLF into LF, once, and the extra CR undoes that.

@@ -11,6 +11,8 @@ const MAX_LINES = 200_000;
 // About 8,000 tokens of a typical log.
 const PART = 24_000;
 const OVERLAP = 1500;
+// With the rounds that combine them, this stays within the Free plan's 50 subrequests.
+const MAX_PARTS = 40;
 const AT_ONCE = 4;
 const MAX_LISTED = 20;
 
@@ -66,7 +68,12 @@ export const summariseLog = defineMask({
   if (lines.length > MAX_LINES) tooLong(`${MAX_LINES} lines`);
 
   const shown = lines.map(numbered);
-  const read = await inBatches(split(shown, PART, OVERLAP), ({ from, to }) =>
+  const parts = split(shown, PART, OVERLAP);
+  if (parts.length > MAX_PARTS)
+    fail(
+      `${path} is too long for one call, which reads ${MAX_PARTS} of its ${parts.length} parts. Split it, or keep only its last ${lines.length - parts.at(-MAX_PARTS)!.from} lines.`,
+    );
+  const read = await inBatches(parts, ({ from, to }) =>
     readPart.run(context, {
       prompt: shown.slice(from, to).join("\n"),
       check: ({ failures }) =>

@@ -57,8 +57,13 @@ export function defineLoop<Output extends v.GenericSchema>(
       const key = keys.get(name);
       if (key !== undefined) {
         const tried = await attempt(uses[key]!, call[key]!, input, fixed, limits.result);
-        const done = key === endsWith && tried.output !== undefined;
+        const ends = key === endsWith && tried.output !== undefined;
+        const objection = ends && check?.(tried.output);
+        const done = ends && !objection;
         if (tried.wrote && !done) changes.push(tried.wrote === "did" ? name : `${name} (perhaps)`);
+        // Another try could make the change twice.
+        if (key === endsWith && !ends && tried.wrote) fail("Stopped after a write that failed.");
+        if (objection) return { text: `${tried.text}\n${objection}`, isError: true };
         return { ...tried, done };
       }
       if (name === GIVE_UP.name) {

@@ -143,6 +143,10 @@ function providerError(error: unknown): MaskError {
     0,
     1000,
   );
+  if (!status && /too many subrequests/i.test(message)) {
+    const prompt = "This needs more model requests than one call may make. Ask for less.";
+    return new MaskError("too_large", { detail }, prompt);
+  }
   if (!status) {
     const unread = name.startsWith("AI_") && name !== "AI_APICallError";
     return new MaskError(unread ? "response" : "unreachable", { detail });

@@ -168,3 +168,13 @@ test("a file on another origin, behind a redirect, too large or no image is not 
   expect([isError, other.seen]).toEqual([true, []]);
   expect(text).toMatch(/no usable screenshot.*own server.*HTTP 302.*too large.*too large/);
 });
+
+test("a part of another type is no piece of the file beside it", async () => {
+  const parts = [
+    { text: JSON.stringify(REPORT), mediaType: "application/json" },
+    { text: "<p>stray</p>", mediaType: "text/html" },
+  ];
+  agent.play({ artifacts: [{ name: "report", parts }] });
+  model.play([verdicts(true)]);
+  expect((await call("run_tests")).data).toEqual(REPORT);
+});

@@ -180,3 +180,14 @@ test("paths stay in the folder, and no message says where that is", async () => 
   expect(on.read("../outside.txt")).toBe("tax");
   expect(on.model.requests).toEqual([]);
 });
+
+test("half of a character is neither cut out nor written", async () => {
+  on.write("a.js", "a 😀 b");
+  for (const [from, to] of [
+    ["\ud83d", "x"],
+    ["b", "\ud83d"],
+  ] as const) {
+    expect((await edit(from, to)).text).toContain("half of a character");
+    expect(on.read("a.js")).toBe("a 😀 b");
+  }
+});

@@ -211,3 +211,23 @@ test("a loop that could not work fails at construction", () => {
   expect(() => smart({ limits: { steps: Infinity } })).toThrow(/limits.steps/);
   expect(() => smart({ endsWith: "none" })).toThrow(/endsWith/);
 });
+
+test("`check` also holds for the result that `endsWith` makes the answer", async () => {
+  const check = ({ lines }: { lines: string[] }) => (lines.length < 2 ? "Too few." : undefined);
+  const options = {
+    output: v.object({ lines: v.array(v.string()) }),
+    endsWith: "store",
+    task: () => ({ prompt: "Count.", check }),
+  };
+  const answer = await run([calls("store", { n: 1 }), calls("store", { n: 2 })], options);
+  expect(answer).toMatchObject({ lines: ["line", "line"] });
+  expect(results()).toEqual([expect.stringMatching(/^\{"lines":\["line"\].*\nToo few\.$/)]);
+});
+
+test("an `endsWith` write that may have happened is not tried again", async () => {
+  const options = { output: v.object({ lines: v.array(v.string()) }), endsWith: "store" };
+  const script = [calls("store", { n: 0 }), calls("store", { n: -1 }), calls("store", { n: 1 })];
+  const { message } = await failure(script, options);
+  expect(message).toMatch(/store \(perhaps\).*may have taken effect/);
+  expect(done).toEqual(["store -1"]);
+});

@@ -1,8 +1,14 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import * as v from "valibot";
 import { callMask, defineMask, env, open } from "../../shared/index.ts";
 import type { MaskError } from "../../shared/index.ts";
-import { model, toolMessage, userMessage } from "../../shared/smart/index.ts";
+import {
+  model,
+  modelStep,
+  resolveModel,
+  toolMessage,
+  userMessage,
+} from "../../shared/smart/index.ts";
 import type { ModelOptions, ModelRequest, ModelStep } from "../../shared/smart/index.ts";
 import { calls, PROVIDERS, startModelServer } from "../support/model-server.ts";
 import type { ModelServer } from "../support/model-server.ts";
@@ -157,4 +163,14 @@ test("a redirect is not followed, a page is no answer, and an endless answer is 
 test("labels are required, and the key must be a secret", () => {
   expect(() => model({} as never)).toThrow(/set `labels`/);
   expect(() => model({ labels: [], key: env("KEY") })).toThrow(/must be a secret/);
+});
+
+test("a Worker that has used up its subrequests says so, and does not ask for a retry", async () => {
+  const spent = vi.spyOn(globalThis, "fetch").mockRejectedValue(new Error("Too many subrequests."));
+  onTestFinished(() => spent.mockRestore());
+  const resolved = await resolveModel({ model: "openai-compatible:a", baseUrl: server.url });
+  await expect(modelStep(resolved, { messages: [userMessage("Hi")] })).rejects.toMatchObject({
+    kind: "too_large",
+    message: expect.stringContaining("more model requests than one call may make"),
+  });
 });

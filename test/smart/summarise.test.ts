@@ -37,7 +37,7 @@ function reader({ prompts: [prompt], instructions }: Asked) {
 
 test("a log far over the model's context is read whole, and failures are quoted exactly", async () => {
   const lines = Array.from(
-    { length: 20_000 },
+    { length: 18_000 },
     (_, index) => `ok ${index} - the test passed in good time`,
   );
   // Longer than one part, so that no part sees all of it.
@@ -52,7 +52,7 @@ test("a log far over the model's context is read whole, and failures are quoted 
   const { data, text } = await summarise(lines.join("\r\n"));
   expect(data?.failures, text).toEqual([
     { title: "A failure", line: 5001, details: long.join("\n") },
-    { title: "A failure", line: 20_601, details: short.join("\n") },
+    { title: "A failure", line: 18_601, details: short.join("\n") },
   ]);
   expect(data.summary).toBe("Joined 2.");
   expect(data.note).toContain("very long lines");
@@ -84,6 +84,16 @@ test("a part that cannot be read fails the call, in place of a summary with a ho
     isError: true,
     text: expect.stringContaining("Try again in 30 seconds"),
   });
+});
+
+test("a log of too many parts asks no model, and the end that it names fits a Free plan's call", async () => {
+  const line = "a line of the log that is of a usual length\n";
+  on.model.play(reader);
+  const { text } = await summarise(line.repeat(80_000));
+  expect(on.model.requests).toEqual([]);
+  const fitting = Number(/keep only its last (\d+) lines/.exec(text)![1]);
+  expect((await summarise(line.repeat(fitting))).data.summary).toBe("Joined 2.");
+  expect(on.model.requests.length).toBeLessThanOrEqual(43);
 });
 
 test.for([

@@ -62,7 +62,9 @@ function toFile(part: Part, name = "unnamed", description?: string): AgentFile {
 function toFiles(parts: Part[], name?: string, description?: string): AgentFile[] {
   const [first] = parts;
   const isPiece = (part: Part): boolean =>
-    part.text !== undefined && part.filename === first!.filename;
+    part.text !== undefined &&
+    part.filename === first!.filename &&
+    (!part.mediaType || part.mediaType === toFile(first!).mediaType);
   const whole =
     first && parts.every(isPiece)
       ? [{ ...first, text: parts.map((part) => part.text).join("") }]
