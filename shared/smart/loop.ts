@@ -38,6 +38,14 @@ export function defineLoop<Output extends v.GenericSchema>(
   const keys = new Map(Object.entries(uses).map(([key, mask]) => [mask.name, key]));
 
   const run: Loop<unknown>["run"] = async (context, { prompt, fixed = {}, check }) => {
+    // A misspelt name would leave the real argument to the model.
+    const stray = Object.keys(fixed).find(
+      (key) => !Object.values(uses).some((mask) => mask.input.json.properties?.[key]),
+    );
+    if (stray)
+      throw new MaskError("internal", {
+        detail: `No tool of the loop has the fixed argument ${stray}.`,
+      });
     const call = context.call as AnyCalls;
     const tools = [
       ...Object.values(uses).map((mask) => listed(offered(mask, fixed))),

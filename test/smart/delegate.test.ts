@@ -178,3 +178,20 @@ test("a part of another type is no piece of the file beside it", async () => {
   model.play([verdicts(true)]);
   expect((await call("run_tests")).data).toEqual(REPORT);
 });
+
+test("an image that comes in chunks is one image", async () => {
+  const whole = png(50);
+  const chunks = [whole.subarray(0, 10), whole.subarray(10)];
+  const parts = chunks.map((chunk) => ({
+    raw: chunk.toString("base64"),
+    mediaType: "image/png",
+    filename: "a.png",
+  }));
+  agent.play({ artifacts: [{ name: "screen", parts }] });
+  model.play([verdicts(true)]);
+  expect((await call("screen_capture")).content).toContainEqual({
+    type: "image",
+    mimeType: "image/png",
+    data: whole.toString("base64"),
+  });
+});

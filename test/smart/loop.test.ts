@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { callMask, defineMask, fail, fn } from "../../shared/index.ts";
 import type { Label, MaskError } from "../../shared/index.ts";
 import { toTool } from "../../shared/mask/tool.ts";
-import { model, smartMask } from "../../shared/smart/index.ts";
+import { defineLoop, model, smartMask } from "../../shared/smart/index.ts";
 import { stub, testMask } from "../../shared/testing/index.ts";
 import { calls, startModelServer } from "../support/model-server.ts";
 import type { ModelServer, Script } from "../support/model-server.ts";
@@ -230,4 +230,22 @@ test("an `endsWith` write that may have happened is not tried again", async () =
   const { message } = await failure(script, options);
   expect(message).toMatch(/store \(perhaps\).*may have taken effect/);
   expect(done).toEqual(["store -1"]);
+});
+
+test("a fixed argument that no tool has stops the loop before it starts", async () => {
+  const loop = defineLoop({
+    model: brain,
+    instructions: "Count.",
+    uses: { look },
+    output: v.object({}),
+  });
+  const mask = defineMask({
+    ...about("m"),
+    input: v.object({}),
+    output: v.object({}),
+    uses: loop.uses,
+  }).run((context) => loop.run(context, { prompt: "Go.", fixed: { m: 1 } }));
+  await expect(callMask(mask, {}, { env: server.vars() })).rejects.toMatchObject({
+    facts: { detail: "No tool of the loop has the fixed argument m." },
+  });
 });

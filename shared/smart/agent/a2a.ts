@@ -58,17 +58,23 @@ function toFile(part: Part, name = "unnamed", description?: string): AgentFile {
   };
 }
 
-/** A streamed artifact is text in many parts, which make one file. */
+/** A streamed artifact is text or bytes in many parts, which make one file. */
 function toFiles(parts: Part[], name?: string, description?: string): AgentFile[] {
   const [first] = parts;
   const isPiece = (part: Part): boolean =>
     part.text !== undefined &&
     part.filename === first!.filename &&
     (!part.mediaType || part.mediaType === toFile(first!).mediaType);
-  const whole =
-    first && parts.every(isPiece)
-      ? [{ ...first, text: parts.map((part) => part.text).join("") }]
-      : parts;
+  // Two unnamed images are two files, so bytes go on only under one name or with no type of their own.
+  const isChunk = (part: Part): boolean =>
+    part.raw !== undefined &&
+    (part === first || (part.filename ? part.filename === first!.filename : !part.mediaType));
+  let whole = parts;
+  if (parts.length > 1 && parts.every(isPiece)) {
+    whole = [{ ...first, text: parts.map((part) => part.text).join("") }];
+  } else if (parts.length > 1 && parts.every(isChunk)) {
+    whole = [{ ...first, raw: btoa(parts.map((part) => atob(part.raw!)).join("")) }];
+  }
   return whole.map((part) => toFile(part, name, description));
 }
 
