@@ -70,7 +70,7 @@ export function guard(argument: string, rule: GuardRule, shownAs = argument): Bu
   const refusal = (value: unknown, system: Record<string, unknown>): string | undefined => {
     // An absent value would leave the choice to the upstream.
     if (equals && (value === undefined || value !== system[equals.system])) {
-      return "be the one that this session is for";
+      return "be the one that this caller is acting for";
     }
     if (value === undefined || value === null) return undefined;
     const text = typeof value === "string" || typeof value === "number" ? String(value) : undefined;
