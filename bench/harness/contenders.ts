@@ -8,7 +8,7 @@ import { build, ROOT, writeConfig, type Workers } from "./workerd-config.ts";
 import { launch } from "./workerd.ts";
 import { wrk } from "./wrk.ts";
 
-const WARM_UP_ROUNDS = 3;
+const WARM_UP_ROUNDS = 8;
 
 export interface Server {
   name: string;

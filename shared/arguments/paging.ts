@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { fail, invalid } from "../mask/errors.ts";
 import { roughSize } from "./rough-size.ts";
 
+const decoder = new TextDecoder();
 const MAX_CURSOR = 1000;
 const BAD_CURSOR = "Pass next_cursor exactly as it came, or leave it out to start again.";
 
@@ -37,7 +38,7 @@ const OUTPUT = { has_more: v.boolean(), next_cursor: v.optional(v.string()) };
 
 function read(cursor: string): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(decode(cursor)));
+    return JSON.parse(decoder.decode(decode(cursor)));
   } catch {
     return undefined;
   }

@@ -34,7 +34,9 @@ export function openWire({ server: { options }, call }: Visit): Wire {
 
   let transport: typeof fetch | undefined;
   const send = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
-    const sent = Object.fromEntries(init.headers as Headers);
+    // Far cheaper in workerd than iterating.
+    const sent: Record<string, string> = {};
+    (init.headers as Headers).forEach((value, header) => (sent[header] = value));
     // Servers ping on a standing stream, and drop the session when the request that held it ends.
     if (init.method === "GET" && !sent["last-event-id"]) return new Response(null, { status: 405 });
     const headers = await connectionHeaders(options, call, sent).catch((error: MaskError) =>

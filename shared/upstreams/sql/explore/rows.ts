@@ -31,8 +31,8 @@ export interface RowsResult {
 function mark(query: unknown): number {
   const text = JSON.stringify(query);
   let hash = 0;
-  for (let at = 0; at < text.length; at++) hash = (hash * 31 + text.charCodeAt(at)) % 99_991;
-  return hash;
+  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
+  return (hash >>> 0) % 99_991;
 }
 
 /** The rows after a position. Only the first column can be null, and nulls come last. */
