@@ -8,7 +8,7 @@ import { build, ROOT, writeConfig, type Workers } from "./workerd-config.ts";
 import { launch } from "./workerd.ts";
 import { wrk } from "./wrk.ts";
 
-const WARM_UP_ROUNDS = 8;
+const WARM_UP_ROUNDS = 6;
 
 export interface Server {
   name: string;

@@ -22,6 +22,7 @@ export const proxy: Suite = {
       ],
       metric: "rate",
       against: ["sdk2"],
+      rounds: (asked) => asked * 2 + 1,
     },
   ],
   targets: [rateTarget("proxy", ["sdk2"], 2)],

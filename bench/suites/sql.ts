@@ -55,10 +55,11 @@ export const sql: Suite = {
   scenarios: [
     {
       name: "sql-page",
-      title: `a filtered page of ${PAGE} rows, nine tenths into a million on D1`,
+      title: `A filtered page of ${PAGE} rows, nine tenths into a million on D1`,
       contenders: () => [server("floor"), server("toolmask")].map(underLoad),
       metric: "cpu",
       against: ["floor"],
+      rounds: (asked) => asked * 2 + 1,
     },
   ],
   targets: [

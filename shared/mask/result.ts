@@ -91,8 +91,6 @@ function cutContent(content: readonly Content[], budget: number, cuts: string[])
   });
 }
 
-const mirrored = new WeakSet<ToolResult>();
-
 function assemble(shown: Presentation, notes: string[]): ToolResult {
   const note = notes.join(" ");
   const data = note && shown.data ? withNote(shown.data, note) : shown.data;
@@ -103,15 +101,7 @@ function assemble(shown: Presentation, notes: string[]): ToolResult {
   };
   if (data) result.structuredContent = data;
   if (shown.meta) result._meta = shown.meta;
-  if (!shown.content) mirrored.add(result);
   return result;
-}
-
-/** A result as JSON. Where its text is its data, that is not written out a second time. */
-export function resultJson(result: ToolResult): string {
-  if (!mirrored.has(result)) return JSON.stringify(result);
-  const rest = JSON.stringify({ ...result, structuredContent: undefined });
-  return `{"structuredContent":${textOf(result.content[0]!)},${rest.slice(1)}`;
 }
 
 /** An open or third-party output may have a `note` of its own, which must not be lost. */

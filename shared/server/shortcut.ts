@@ -1,5 +1,4 @@
 import { isRecord } from "../mask/json-schema.ts";
-import { resultJson } from "../mask/result.ts";
 import type { Tool } from "../mask/tool.ts";
 import { callTool } from "./call-tool.ts";
 import { VERSION_KEY } from "./exchange.ts";
@@ -178,7 +177,7 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
     )
       return undefined;
     return callTool(site, target.mask, params.arguments, target.call).then((result) =>
-      reply(resultJson(legacy ? result : Object.assign(result, stamp(result._meta)))),
+      reply(JSON.stringify(legacy ? result : Object.assign(result, stamp(result._meta)))),
     );
   }
   if (method === "tools/list" && plain(params)) {

@@ -7,7 +7,7 @@ import { readSetting } from "../../mask/setting.ts";
 import { withDeadline } from "../deadline.ts";
 import type { Driver, Limits, Rows } from "./driver.ts";
 import type { Column } from "./types.ts";
-import { decode } from "./values.ts";
+import { isFinal, decode } from "./values.ts";
 
 export interface Defaults {
   /** Bound by name. A statement that leaves one out is refused. */
@@ -63,9 +63,11 @@ export function sqlOperation<Input, Output>(
           decode(rows, columns) {
             if (call.raw) recordRaw(call, JSON.stringify(rows));
             else call.rawSize += roughSize(rows);
-            columns.forEach((column, at) => {
-              for (const row of rows) row[at] = decode(column, row[at]);
-            });
+            for (const row of rows) {
+              for (let at = 0; at < columns.length; at++) {
+                if (!isFinal(columns[at]!, row[at])) row[at] = decode(columns[at]!, row[at]);
+              }
+            }
             return rows;
           },
         }),

@@ -32,7 +32,6 @@ export function isDay(value: string): boolean {
 
 /** A time with no offset is in UTC. */
 function timestamp(value: string): string | undefined {
-  if (PLAIN_TIME.test(value)) return value;
   const [, day, minutes, seconds = ":00", fraction, offset = "Z"] = TIME.exec(value) ?? [];
   if (!day || !isDay(day)) return undefined;
   let time = `${day}T${minutes}${seconds}`;
@@ -81,11 +80,15 @@ const FORMS: Record<Kind, (value: string, scale: number) => unknown> = {
   },
 };
 
+/** Most values come from a database in their one form already. */
+export function isFinal({ kind }: Column, raw: unknown): boolean {
+  if (typeof raw !== "string") return kind === "integer" && Number.isSafeInteger(raw);
+  return kind === "text" || (kind === "timestamp" && PLAIN_TIME.test(raw));
+}
+
 /** A value as it came from a database. */
 export function decode(column: Column, raw: unknown): unknown {
   if (raw === null && column.nullable) return null;
-  if (typeof raw === "string" && column.kind === "text") return raw;
-  if (typeof raw === "number" && column.kind === "integer" && Number.isSafeInteger(raw)) return raw;
   const plain = typeof raw === "string" || typeof raw === "number";
   const value = plain ? FORMS[column.kind](String(raw), column.scale) : undefined;
   // D1 compares a UUID as it is stored, so a filter or a cursor with the lowered one would miss it.
