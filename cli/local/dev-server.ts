@@ -4,6 +4,7 @@ import { localBridges } from "../bridge/local.ts";
 import { explain } from "../explain.ts";
 import { readProject } from "../project/config.ts";
 import type { Runtime } from "./runtime.ts";
+import { hasUrl } from "./router.ts";
 import { prepareSession, type Session, type SessionOptions } from "./session.ts";
 import { announceDev, APPROVER_KEY_FILE, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
 
@@ -14,7 +15,7 @@ const SETTLE_MS = 100;
 
 function printUrls({ workers, warnings }: Session, origin: string): void {
   const width = Math.max(...workers.map(({ name }) => name.length));
-  for (const { name, served } of workers) {
+  for (const { name, served } of workers.filter(hasUrl)) {
     const paths = served?.registry
       ? [
           `registry/  (the workbench; approve with the key in ${APPROVER_KEY_FILE})`,

@@ -15,7 +15,7 @@ const script = `export default {
 };`;
 
 /** A Worker with no URL trusts whoever reaches it, so it has none locally either. */
-function hasUrl({ config }: Worker): boolean {
+export function hasUrl({ config }: Worker): boolean {
   return config.workers_dev !== false || Boolean(config.route ?? config.routes?.length);
 }
 
