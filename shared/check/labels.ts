@@ -1,4 +1,5 @@
 import type { Mask } from "../mask/mask.ts";
+import { hashKey } from "../policy/keys.ts";
 import { canonical } from "./contracts.ts";
 import { found, type Finding, type Toolset } from "./finding.ts";
 import type { Stated } from "./policy.ts";
@@ -71,9 +72,7 @@ export async function digestOf(toolsets: readonly Toolset[]): Promise<string> {
     name,
     { tools, instructions, taint, masks: masks.map(reach) },
   ]);
-  const bytes = new TextEncoder().encode(canonical(Object.fromEntries(content)));
-  const hash = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
-  return Array.from(hash.slice(0, 16), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  return (await hashKey(canonical(Object.fromEntries(content)))).slice(0, 32);
 }
 
 /** Holds one Worker, or one agent's Workers, to what `table` of the settings states. */

@@ -11,14 +11,13 @@ import type {
   Use,
   Uses,
 } from "./mask.ts";
-import type { Effect, Label, Operation, SystemArgs, SystemValues } from "./operation.ts";
+import type { Effect, Label, Operation, SystemArgs, SystemValues, None } from "./operation.ts";
 import { asContent } from "./result.ts";
 import type { Content } from "./result.ts";
 import type { Saved } from "./saved.ts";
 import { valibotShape } from "./shape.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
-type None = Record<never, never>;
 
 type Callable<Input, Output> = None extends Input
   ? (input?: Input) => Promise<Output>

@@ -2,6 +2,9 @@ import type { Call } from "./call.ts";
 import { invalid } from "./errors.ts";
 import type { Need, Setting } from "./setting.ts";
 
+/** The default of a type parameter that holds named parts. */
+export type None = Record<never, never>;
+
 export type Effect = "read" | "write";
 
 /**

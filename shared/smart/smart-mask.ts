@@ -2,12 +2,11 @@ import type * as v from "valibot";
 import { defineMask } from "../mask/define-mask.ts";
 import type { MaskOptions } from "../mask/define-mask.ts";
 import type { Arguments, Mask } from "../mask/mask.ts";
-import type { SystemArgs, SystemValues } from "../mask/operation.ts";
+import type { SystemArgs, SystemValues, None } from "../mask/operation.ts";
 import { defineLoop } from "./loop.ts";
 import type { LoopOptions, Task } from "./loop-options.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
-type None = Record<never, never>;
 
 export type SmartMaskOptions<
   Input extends ObjectSchema,

@@ -7,6 +7,7 @@ import type {
   Operation,
   SystemArgs,
   SystemValues,
+  None,
 } from "../mask/operation.ts";
 import { redact } from "../mask/redact.ts";
 import { readSetting } from "../mask/setting.ts";
@@ -14,7 +15,6 @@ import type { Setting } from "../mask/setting.ts";
 import { withDeadline } from "./deadline.ts";
 
 export type Settings = Readonly<Record<string, Setting<unknown>>>;
-type None = Record<never, never>;
 
 export interface FnContext<Env extends Settings, System extends SystemArgs> {
   env: { [Name in keyof Env]: Env[Name] extends Setting<infer Value> ? Value : never };

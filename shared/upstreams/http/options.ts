@@ -1,5 +1,5 @@
 import type * as v from "valibot";
-import type { Effect, EffectOptions, Label, Operation } from "../../mask/operation.ts";
+import type { Effect, EffectOptions, Label, Operation, None } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { ConnectionOptions, Credential, Value } from "../connection.ts";
 import type { Style } from "./styles.ts";
@@ -75,8 +75,6 @@ export interface FullResponse<Body> {
   headers: Record<string, string | undefined>;
   body: Body;
 }
-
-type None = Record<never, never>;
 
 type PathNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
   ? Name | PathNames<Rest>

@@ -4,7 +4,7 @@ import { invalid, MaskError } from "../../mask/errors.ts";
 import type { JsonSchema } from "../../mask/json-schema.ts";
 import { jsonShape } from "../../mask/json-shape.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
-import type { SystemArgs } from "../../mask/operation.ts";
+import type { SystemArgs, None } from "../../mask/operation.ts";
 import { resultText } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { problemText } from "../../mask/shape.ts";
@@ -13,8 +13,6 @@ import { withDeadline } from "../deadline.ts";
 import type { Settings } from "../fn.ts";
 import type { Lock, McpOptions, McpTool, McpUpstream } from "./options.ts";
 import { callInSession } from "./session.ts";
-
-type None = Record<never, never>;
 
 /** A third-party MCP server. Its operations are the tools of its lock file, and no others. */
 export function mcp<

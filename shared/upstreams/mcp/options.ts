@@ -1,4 +1,4 @@
-import type { Effect, EffectOptions, Label, SystemArgs } from "../../mask/operation.ts";
+import type { Effect, EffectOptions, Label, SystemArgs, None } from "../../mask/operation.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { PinnedTool, ToolDefinition } from "../../narrow/narrow.ts";
@@ -19,8 +19,6 @@ export interface ToolOptions extends EffectOptions {
   labels?: readonly Label[];
   timeoutMs?: number;
 }
-
-type None = Record<never, never>;
 
 export interface Setup<
   Pinned extends Lock = Lock,

@@ -1,5 +1,5 @@
 import { invalid, MaskError } from "../../mask/errors.ts";
-import type { EffectOptions, Label, Operation } from "../../mask/operation.ts";
+import type { EffectOptions, Label, Operation, None } from "../../mask/operation.ts";
 import type { Rows } from "./driver.ts";
 import { sqlOperation } from "./operation.ts";
 import type { Defaults, SqlOptions } from "./operation.ts";
@@ -7,8 +7,6 @@ import { parseStatement } from "./statement.ts";
 import type { Statement } from "./statement.ts";
 import { parseColumns } from "./types.ts";
 import type { Column, RowOf, TypeNames } from "./types.ts";
-
-type None = Record<never, never>;
 
 interface StatementOptions<Params> extends Defaults {
   params?: Params;
