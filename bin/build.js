@@ -1,6 +1,7 @@
 // Makes dist/ for the installed package. npm runs this on whatever Node the machine has.
 import { execFileSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import "./build-sdk.js";
 
 rmSync("dist", { recursive: true, force: true });
 const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"];

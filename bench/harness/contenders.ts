@@ -33,7 +33,7 @@ export function underLoad({ name, workers, job, prepare }: Server): Contender {
         const top = await profile(running.origins.inspector!, () => wrk(request, job.mark, 3));
         const copy = join(ROOT, ".toolmask", "profiles", name);
         await mkdir(copy, { recursive: true });
-        writeFileSync(join(copy, "worker.js"), await build(main));
+        writeFileSync(join(copy, "worker.js"), (await build(main)).code);
         console.log(`Own time in ${join(copy, "worker.js")}:\n${top}\n`);
       }
       return async () => {

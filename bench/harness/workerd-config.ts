@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { unstable_readConfig } from "wrangler";
-import { bundle } from "../../cli/project/bundle.ts";
+import { bundle, type Bundle } from "../../cli/project/bundle.ts";
 import type { Worker } from "../../cli/project/config.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");
@@ -36,14 +36,14 @@ export interface WorkerSpec {
 /** The Workers of one process, by name. `main` takes the load. */
 export type Workers = { main: WorkerSpec } & Record<string, WorkerSpec>;
 
-export async function build({ main, define = {}, readable }: WorkerSpec): Promise<string> {
+export async function build({ main, define = {}, readable }: WorkerSpec): Promise<Bundle> {
   const constants = Object.entries(define).map(([name, value]) => [name, JSON.stringify(value)]);
   const config = {
     ...shipped,
     minify: shipped.minify && !readable,
     define: Object.fromEntries(constants),
   };
-  return (await bundle(ROOT, { main, config } as Worker)).code;
+  return bundle(ROOT, { main, config } as Worker);
 }
 
 const quote = JSON.stringify;
@@ -90,10 +90,12 @@ export async function writeConfig(parent: string, workers: Workers): Promise<str
       ...bind(spec.durableObjects, (owned) => `durableObjectNamespace = ${quote(owned)}`),
       ...bind(spec.d1, d1Binding),
     ];
+    const { code, beside } = await build(spec);
+    const modules = bind({ "worker.js": code, ...beside }, (text) => `esModule = ${embed(text)}`);
     const fields = [
       DATE,
       `compatibilityFlags = ${quote(shipped.compatibility_flags)}`,
-      `modules = [(name = "worker.js", esModule = ${embed(await build(spec))})]`,
+      `modules = [${modules.join()}]`,
       `bindings = [${bindings.join()}]`,
       ...(spec.durableObjects ? [storage(name, Object.values(spec.durableObjects))] : []),
     ];

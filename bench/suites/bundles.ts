@@ -1,17 +1,21 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { bundle } from "../../cli/project/bundle.ts";
+import { bundle, type Bundle } from "../../cli/project/bundle.ts";
 import { findWorker, readProject } from "../../cli/project/config.ts";
-import type { Contender, Suite } from "../harness/suite.ts";
+import type { Contender, Sample, Suite } from "../harness/suite.ts";
 import { build, ROOT } from "../harness/workerd-config.ts";
 import { quoteServers } from "../quote/servers.ts";
 
-function sized(name: string, code: () => Promise<string>): Contender {
-  return { name, start: async () => async () => ({ gzip: gzipSync(await code()).length / 1000 }) };
+function sized(name: string, make: () => Promise<Bundle>): Contender {
+  const measure = async (): Promise<Sample> => {
+    const { code, beside } = await make();
+    return { gzip: gzipSync([code, ...Object.values(beside)].join("")).length / 1000 };
+  };
+  return { name, start: async () => measure };
 }
 
-async function shipped(name: string): Promise<string> {
-  return (await bundle(ROOT, findWorker(readProject(join(ROOT, "wrangler.toml")), name))).code;
+function shipped(name: string): Promise<Bundle> {
+  return bundle(ROOT, findWorker(readProject(join(ROOT, "wrangler.toml")), name));
 }
 
 export const bundles: Suite = {

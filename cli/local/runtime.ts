@@ -38,7 +38,7 @@ async function workerOptions<W extends Worker>(
   options: RuntimeOptions<W>,
 ): Promise<(bridges: LocalBridges) => Promise<V4WorkerOptions[]>> {
   const { root } = options.project;
-  const { code, inputs } = await bundle(root, worker);
+  const { code, beside, inputs } = await bundle(root, worker);
   const usesMcp = inputs.some((path) => path.endsWith(join("upstreams", "mcp", "mcp.ts")));
   const loaded: LoadedWorker =
     usesMcp && !("served" in worker)
@@ -48,13 +48,17 @@ async function workerOptions<W extends Worker>(
   // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
   const quiet = { envFiles: [".toolmask/no-vars"], overrides: {} };
   const converted = unstable_getMiniflareWorkerOptions(worker.config, worker.name, quiet);
-  // The bundle is one module, so there is nothing for module rules to find.
+  // Every module is listed below, so there is nothing for module rules to find.
   const { modulesRules: _, ...bindings } = converted.workerOptions;
   const own = {
     ...bindings,
     name: worker.service,
     modulesRoot: root,
-    modules: [{ type: "ESModule", path: join(root, `${worker.name}.js`), contents: code }],
+    modules: [[`${worker.name}.js`, code], ...Object.entries(beside)].map(([name, contents]) => ({
+      type: "ESModule",
+      path: join(root, name!),
+      contents,
+    })),
   };
   return async (bridges) => {
     const bridged = await bridges.open(root, loaded, vars);

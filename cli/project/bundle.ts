@@ -1,10 +1,13 @@
+import { readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import type { Worker } from "./config.ts";
 
 export interface Bundle {
   code: string;
+  /** The modules that are uploaded beside `code`, by name. */
+  beside: Record<string, string>;
   /** The absolute paths of the source files. */
   inputs: string[];
 }
@@ -26,12 +29,29 @@ const nodeModules: Plugin = {
   },
 };
 
+const SDK = "mcp-sdk.js";
+
+/** As in wrangler, the MCP SDK stays out of the bundle only if `base_dir` is its very folder. */
+function sdkApart(config: Worker["config"], beside: Bundle["beside"]): Plugin {
+  return {
+    name: "sdk-apart",
+    setup(build) {
+      build.onResolve({ filter: /^\.\/mcp-sdk\.js$/ }, ({ path, resolveDir }) => {
+        if (!config.find_additional_modules || config.base_dir !== resolveDir) return undefined;
+        beside[SDK] = readFileSync(join(resolveDir, SDK), "utf8");
+        return { path, external: true };
+      });
+    },
+  };
+}
+
 /** Bundles a Worker's entry with the settings that `wrangler deploy` uses. */
 export async function bundle(
   root: string,
   { main, config }: Worker,
   { plugins = [], ...overrides }: BuildOptions = {},
 ): Promise<Bundle> {
+  const beside: Bundle["beside"] = {};
   const result = await build({
     absWorkingDir: root,
     entryPoints: [main],
@@ -46,7 +66,7 @@ export async function bundle(
     tsconfig: config.tsconfig,
     alias: config.alias,
     define: { "process.env.NODE_ENV": '"production"', ...config.define },
-    plugins: [...plugins, nodeModules],
+    plugins: [...plugins, sdkApart(config, beside), nodeModules],
     logLevel: "silent",
     ...overrides,
     write: false,
@@ -54,6 +74,7 @@ export async function bundle(
   });
   return {
     code: result.outputFiles.map((file) => file.text).join(""),
+    beside,
     inputs: Object.keys(result.metafile.inputs).map((path) => resolve(root, path)),
   };
 }

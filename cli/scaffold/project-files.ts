@@ -7,6 +7,10 @@ export const PROJECT_FILES: Files = {
 compatibility_date = "2026-12-01"
 minify = true
 keep_names = false
+# Uploads the MCP SDK as a module of its own, which a cold start then need not read.
+find_additional_modules = true
+base_dir = "node_modules/toolmask/shared/server/sdk"
+rules = [{ type = "ESModule", globs = ["*mcp-sdk.js"], fallthrough = true }]
 `,
   "tsconfig.json": `{
   "compilerOptions": {

@@ -8,6 +8,7 @@ import { authenticator } from "./authenticate.ts";
 import { readExchange } from "./exchange.ts";
 import { originAllowed } from "./origin.ts";
 import { deny, refusal } from "./refusal.ts";
+import { answerWithSdk } from "./sdk/answer.ts";
 import { shortcut } from "./shortcut.ts";
 import { createSite } from "./site.ts";
 import type { ServeOptions, Site } from "./site.ts";
@@ -31,8 +32,7 @@ export async function answerMcp(
 ): Promise<Response> {
   const exchange = await readExchange(site, request, source);
   if (exchange instanceof Response) return exchange;
-  // Importing the SDK at start-up would add tens of milliseconds to every cold start.
-  return shortcut(site, exchange) ?? (await import("./sdk.ts")).answerWithSdk(site, exchange);
+  return shortcut(site, exchange) ?? answerWithSdk(site, exchange);
 }
 
 /** A Worker that serves masks at `/mcp`. */

@@ -10,13 +10,14 @@ import type { OAuthSlot, SlotOptions, Slots, TelemetrySlot } from "../mask/slots
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
 import type { AuditRecord } from "./audit.ts";
+import type { Sdk } from "./sdk/load.ts";
 
 export interface RunsSlot {
   readonly needs: readonly Need[];
   /** The tools that follow a run, for clients without tasks. */
   readonly masks: readonly Mask[];
   /** An SDK server that also has the tasks extension. */
-  server(site: Site, options: ServerOptions, source: CallSource): Promise<Server>;
+  server(sdk: Sdk, site: Site, options: ServerOptions, source: CallSource): Server;
   /** Stands in for `callTool`, for a long mask. */
   call(this: void, site: Site, mask: Mask, args: unknown, call: Call): Promise<ToolResult>;
 }

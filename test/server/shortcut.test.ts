@@ -3,7 +3,7 @@ import { defineMask, fail, serve, systemArg } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { readExchange } from "../../shared/server/exchange.ts";
-import { answerWithSdk } from "../../shared/server/sdk.ts";
+import { answerWithSdk } from "../../shared/server/sdk/answer.ts";
 import { shortcut } from "../../shared/server/shortcut.ts";
 
 const base = {

@@ -2,9 +2,11 @@ import { invalid } from "../../mask/errors.ts";
 import type { Mask } from "../../mask/mask.ts";
 import { binding } from "../../mask/setting.ts";
 import { callTool } from "../../server/call-tool.ts";
+import { loadSdk } from "../../server/sdk/load.ts";
 import type { RunsSlot, ServeOptions } from "../../server/site.ts";
 import { Run } from "./run.ts";
 import type { Runs } from "./run.ts";
+import { takesTasks, taskServer, toTask } from "./tasks.ts";
 import { follow, RELAY, runTools } from "./tools.ts";
 
 export interface LongRunOptions {
@@ -13,9 +15,6 @@ export interface LongRunOptions {
   /** How long a client without tasks is kept waiting before it gets a handle. Default: 25,000. */
   waitMs?: number;
 }
-
-// It loads the MCP SDK, which most requests never need.
-const tasks = (): Promise<typeof import("./tasks.ts")> => import("./tasks.ts");
 
 /** Runs the masks that are `long` in a Workflow. */
 export function longRuns(options: LongRunOptions = {}): (served: ServeOptions) => RunsSlot {
@@ -35,16 +34,21 @@ export function longRuns(options: LongRunOptions = {}): (served: ServeOptions) =
     return {
       needs: [runs.workflow],
       masks: runTools(runs),
-      server: async (...args) => (await tasks()).taskServer(runs, ...args),
+      server: (...args) => taskServer(runs, ...args),
       async call(site, mask, args, call) {
-        const { takesTasks, toTask } = await tasks();
+        const sdk = await loadSdk();
         let task: object | undefined;
         // The pipeline checks the call as it would any other, and then this stands in for `run`.
         const run: Mask["run"] = async () => {
           const started = await Run.start(runs, call, mask, args);
-          if (!takesTasks(call)) return follow(started, call, waitMs);
+          if (!takesTasks(sdk, call)) return follow(started, call, waitMs);
           const now = Date.now();
-          task = toTask(started.handle, { state: "working", createdAt: now, updatedAt: now }, call);
+          task = toTask(
+            sdk,
+            started.handle,
+            { state: "working", createdAt: now, updatedAt: now },
+            call,
+          );
           return { content: [] };
         };
         const result = await callTool(site, { ...mask, ...RELAY, run }, args, call);

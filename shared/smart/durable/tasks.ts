@@ -1,11 +1,4 @@
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  McpServer,
-  ProtocolError,
-  ProtocolErrorCode,
-} from "@modelcontextprotocol/server";
 import type { Server, ServerOptions } from "@modelcontextprotocol/server";
-import { TASKS_EXTENSION_ID, TasksExtension } from "@modelcontextprotocol/server/ext/tasks";
 import type { DetailedTask, TaskStore } from "@modelcontextprotocol/server/ext/tasks";
 import * as v from "valibot";
 import { startCall } from "../../mask/call.ts";
@@ -13,6 +6,7 @@ import type { Call, CallSource } from "../../mask/call.ts";
 import { toMaskError } from "../../mask/errors.ts";
 import { printable } from "../../mask/printable.ts";
 import { textOf } from "../../mask/result.ts";
+import type { Sdk } from "../../server/sdk/load.ts";
 import type { Site } from "../../server/site.ts";
 import { KEEP_MS } from "./record.ts";
 import { LOST, Run } from "./run.ts";
@@ -37,15 +31,15 @@ interface Capabilities {
   elicitation?: { form?: unknown; url?: unknown };
 }
 
-function capabilities({ meta }: CallSource): Capabilities {
-  return meta?.[CLIENT_CAPABILITIES_META_KEY] ?? {};
+function capabilities(sdk: Sdk, { meta }: CallSource): Capabilities {
+  return meta?.[sdk.CLIENT_CAPABILITIES_META_KEY] ?? {};
 }
 
-export function takesTasks(source: CallSource): boolean {
-  return Boolean(capabilities(source).extensions?.[TASKS_EXTENSION_ID]);
+export function takesTasks(sdk: Sdk, source: CallSource): boolean {
+  return Boolean(capabilities(sdk, source).extensions?.[sdk.TASKS_EXTENSION_ID]);
 }
 
-export function toTask(taskId: string, view: View, call: Call): DetailedTask {
+export function toTask(sdk: Sdk, taskId: string, view: View, call: Call): DetailedTask {
   const task = {
     taskId,
     createdAt: new Date(view.createdAt).toISOString(),
@@ -58,7 +52,7 @@ export function toTask(taskId: string, view: View, call: Call): DetailedTask {
     return {
       ...task,
       status: state,
-      error: { code: ProtocolErrorCode.InternalError, message: LOST },
+      error: { code: sdk.ProtocolErrorCode.InternalError, message: LOST },
     };
   if (state === "cancelled")
     return { ...task, status: state, statusMessage: result!.content.map(textOf).join(" ") };
@@ -67,7 +61,7 @@ export function toTask(taskId: string, view: View, call: Call): DetailedTask {
     return { ...task, status: "completed", result: { ...result, content } };
   }
   if (!question) return { ...task, status: "working", statusMessage: view.message };
-  const { elicitation } = capabilities(call);
+  const { elicitation } = capabilities(sdk, call);
   if (!elicitation || (elicitation.url && !elicitation.form))
     return { ...task, status: "working", statusMessage: questionPrompt(taskId, question.text) };
   const params = { mode: "form", message: printable(question.text), requestedSchema: FORM };
@@ -80,10 +74,12 @@ export function toTask(taskId: string, view: View, call: Call): DetailedTask {
 /** Serves `tasks/get`, `tasks/update` and `tasks/cancel` for one request. */
 export function taskServer(
   runs: Runs,
+  sdk: Sdk,
   site: Site,
   options: ServerOptions,
   source: CallSource,
 ): Server {
+  const { McpServer, ProtocolError, ProtocolErrorCode, TasksExtension } = sdk;
   const call = Object.assign(startCall(source), { tool: "a long run" });
   async function withRun<Value>(
     id: string,
@@ -98,9 +94,9 @@ export function taskServer(
     }
   }
   const store: Omit<TaskStore, "create"> = {
-    get: (id) => withRun(id, async (run) => toTask(id, await run.view(), call)),
+    get: (id) => withRun(id, async (run) => toTask(sdk, id, await run.view(), call)),
     cancel: async (id) => !!(await withRun(id, (run) => run.cancel().then(() => true))),
-    update: async (id, responses) => !!(await withRun(id, (run) => reply(run, responses))),
+    update: async (id, responses) => !!(await withRun(id, (run) => reply(sdk, run, responses))),
   };
   // Tasks are made by `Run.start`, at the end of the pipeline's checks.
   const extensions = [new TasksExtension(store as TaskStore)];
@@ -110,14 +106,14 @@ export function taskServer(
   return server;
 }
 
-async function reply(run: Run, responses: Record<string, unknown>): Promise<true> {
+async function reply(sdk: Sdk, run: Run, responses: Record<string, unknown>): Promise<true> {
   const number = (await run.view()).question?.number;
   const given = number && responses[`question-${number}`];
   if (!given) return true;
   const { success, output } = v.safeParse(Reply, given);
   if (!success) {
     const problem = `Decline, or accept with an \`answer\` of up to ${MAX_ANSWER} characters.`;
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, problem);
+    throw new sdk.ProtocolError(sdk.ProtocolErrorCode.InvalidParams, problem);
   }
   await run.answer(output.action === "accept" ? output.content.answer : undefined, number);
   return true;

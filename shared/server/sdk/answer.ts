@@ -1,65 +1,61 @@
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  createMcpHandler,
-  inputRequired,
-  isLegacyRequest,
-  MissingRequiredClientCapabilityError,
-  ProtocolError,
-  ProtocolErrorCode,
-  Server,
-  WebStandardStreamableHTTPServerTransport,
-} from "@modelcontextprotocol/server";
 import type {
   CallToolRequest,
   CallToolResult,
   InputRequiredResult,
+  Server,
   ServerContext,
   Tool,
 } from "@modelcontextprotocol/server";
-import { startCall } from "../mask/call.ts";
-import { textOf } from "../mask/result.ts";
-import { approver } from "./approval.ts";
-import type { ApprovalRequest, Interruption } from "./approval.ts";
-import { audit } from "./audit.ts";
-import { callTool } from "./call-tool.ts";
-import type { Exchange } from "./exchange.ts";
-import { findMask, listTools, toolsFor } from "./listing.ts";
-import { capabilitiesOf } from "./site.ts";
-import type { Site } from "./site.ts";
+import { startCall } from "../../mask/call.ts";
+import { textOf } from "../../mask/result.ts";
+import { approver } from "../approval.ts";
+import type { ApprovalRequest, Interruption } from "../approval.ts";
+import { audit } from "../audit.ts";
+import { callTool } from "../call-tool.ts";
+import type { Exchange } from "../exchange.ts";
+import { findMask, listTools, toolsFor } from "../listing.ts";
+import { capabilitiesOf } from "../site.ts";
+import type { Site } from "../site.ts";
+import { loadSdk } from "./load.ts";
+import type { Sdk } from "./load.ts";
 
 /** Answers any MCP request, in either protocol era, through the official SDK. */
 export async function answerWithSdk(site: Site, exchange: Exchange): Promise<Response> {
+  const sdk = await loadSdk();
   const { request, message: parsedBody } = exchange;
   if (
     request.method !== "POST" ||
     exchange.streams ||
-    !(await isLegacyRequest(request, parsedBody))
+    !(await sdk.isLegacyRequest(request, parsedBody))
   ) {
-    const handler = createMcpHandler(({ era }) => createServer(site, exchange, era === "legacy"));
+    const handler = sdk.createMcpHandler(({ era }) =>
+      createServer(sdk, site, exchange, era === "legacy"),
+    );
     return handler.fetch(request, { parsedBody });
   }
   // The SDK's own handler would wrap every 2025-era answer in an event stream.
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await (await createServer(site, exchange, true)).connect(transport);
+  const transport = new sdk.WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await createServer(sdk, site, exchange, true).connect(transport);
   return transport.handleRequest(request, { parsedBody });
 }
 
-async function createServer(site: Site, exchange: Exchange, legacy: boolean): Promise<Server> {
+function createServer(sdk: Sdk, site: Site, exchange: Exchange, legacy: boolean): Server {
   const options = { capabilities: capabilitiesOf(site, legacy), instructions: site.instructions };
   const server =
     site.longRuns && !legacy
-      ? await site.longRuns.server(site, options, exchange.source)
-      : new Server(site.info, options);
+      ? site.longRuns.server(sdk, site, options, exchange.source)
+      : new sdk.Server(site.info, options);
   server.setRequestHandler("tools/list", async () => ({
     tools: (await listTools(site, exchange.source, legacy)) as unknown as Tool[],
   }));
   server.setRequestHandler("tools/call", ({ params }, { mcpReq }) =>
-    answerCall(site, exchange, legacy, params, mcpReq),
+    answerCall(sdk, site, exchange, legacy, params, mcpReq),
   );
   return server;
 }
 
 async function answerCall(
+  sdk: Sdk,
   site: Site,
   { source }: Exchange,
   legacy: boolean,
@@ -73,7 +69,7 @@ async function answerCall(
       .map(({ name }) => name)
       .join(", ");
     const message = `Unknown tool: ${params.name.slice(0, 64)}. The tools are: ${known}.`;
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+    throw new sdk.ProtocolError(sdk.ProtocolErrorCode.InvalidParams, message);
   }
   // Each message of a batch has its own `_meta`.
   const call = startCall({ ...source, meta: source.meta ?? params._meta });
@@ -84,7 +80,7 @@ async function answerCall(
     call.progress = (step) => void notify("notifications/progress", { ...step, progressToken });
 
   let interruption: Interruption | undefined;
-  const client = source.meta?.[CLIENT_CAPABILITIES_META_KEY] as
+  const client = source.meta?.[sdk.CLIENT_CAPABILITIES_META_KEY] as
     | Pick<ApprovalRequest, "elicitation">
     | undefined;
   const request = {
@@ -101,17 +97,17 @@ async function answerCall(
     params.arguments,
     call,
   );
-  if (interruption) return interrupted(interruption, result.content.map(textOf).join(" "));
+  if (interruption) return interrupted(sdk, interruption, result.content.map(textOf).join(" "));
   if (legacy && site.closable && call.taint) await notify("notifications/tools/list_changed");
   return result;
 }
 
-function interrupted(interruption: Interruption, message: string): InputRequiredResult {
+function interrupted(sdk: Sdk, interruption: Interruption, message: string): InputRequiredResult {
   if (interruption === "bad_state")
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+    throw new sdk.ProtocolError(sdk.ProtocolErrorCode.InvalidParams, message);
   if (interruption === "cannot_ask") {
     const requiredCapabilities = { elicitation: { form: {} } };
-    throw new MissingRequiredClientCapabilityError({ requiredCapabilities }, message);
+    throw new sdk.MissingRequiredClientCapabilityError({ requiredCapabilities }, message);
   }
-  return inputRequired(interruption as Parameters<typeof inputRequired>[0]);
+  return sdk.inputRequired(interruption as Parameters<Sdk["inputRequired"]>[0]);
 }
