@@ -84,6 +84,7 @@ export function startCall(source: CallSource): Call {
     waitUntil,
     given,
     raw,
+    tool: undefined,
     system: new Map(),
     secrets: new Set(),
     notices: [],

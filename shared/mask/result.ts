@@ -94,12 +94,10 @@ function cutContent(content: readonly Content[], budget: number, cuts: string[])
 function assemble(shown: Presentation, notes: string[]): ToolResult {
   const note = notes.join(" ");
   const data = note && shown.data ? withNote(shown.data, note) : shown.data;
-  const result: ToolResult = {
-    content: shown.content
-      ? [...shown.content, ...(note ? asContent(note) : [])]
-      : [{ type: "text", text: JSON.stringify(data) }],
-  };
-  if (data) result.structuredContent = data;
+  const content: Content[] = shown.content
+    ? [...shown.content, ...(note ? asContent(note) : [])]
+    : [{ type: "text", text: JSON.stringify(data) }];
+  const result: ToolResult = data ? { content, structuredContent: data } : { content };
   if (shown.meta) result._meta = shown.meta;
   return result;
 }

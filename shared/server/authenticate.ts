@@ -10,7 +10,12 @@ type WaitUntil = CallSource["waitUntil"];
 
 export function authenticator(
   site: Site,
-): (request: Request, env: Env, waitUntil?: WaitUntil) => Verdict | Promise<Verdict> {
+): (
+  request: Request,
+  env: Env,
+  waitUntil: WaitUntil,
+  headers: Headers,
+) => Verdict | Promise<Verdict> {
   const { oauth } = site;
   const anyone: Caller = {
     id: "(anonymous)",
@@ -56,8 +61,8 @@ export function authenticator(
     }
   };
 
-  return (request, env, waitUntil) => {
-    const authorization = request.headers.get("authorization");
+  return (request, env, waitUntil, headers) => {
+    const authorization = headers.get("authorization");
     if (site.auth === "public" && authorization === null) return anyone;
     try {
       if (!ring || variable !== env[KEYS_VARIABLE]) ring = keyRing(env[KEYS_VARIABLE]);

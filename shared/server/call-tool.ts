@@ -24,6 +24,10 @@ export async function callTool(
     version: mask.version,
     caller: call.caller.id,
     outcome: "ok",
+    ms: 0,
+    operations: 0,
+    rawSize: 0,
+    size: 0,
   };
   let result: ToolResult;
   try {

@@ -4,9 +4,8 @@ import type { Call, CallSource } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
 import { parseJson } from "../mask/json.ts";
 import type { Mask } from "../mask/mask.ts";
-import { readText } from "../upstreams/read-text.ts";
 import { findMask } from "./listing.ts";
-import { deny, refusal } from "./refusal.ts";
+import { deny } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
 /** One authenticated HTTP request, with its body read. */
@@ -26,15 +25,12 @@ interface Message {
   params?: { name?: string; _meta?: Record<string, unknown> };
 }
 
-export async function readExchange(
+export function toExchange(
   site: Site,
   request: Request,
   source: CallSource,
-): Promise<Exchange | Response> {
-  const { maxRequestBytes = 4 * 1024 * 1024 } = site;
-  const text = await readText(request, maxRequestBytes);
-  if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
-
+  text: string,
+): Exchange | Response {
   const message = parseJson(text) as Message | null | undefined;
   if (message === undefined && request.body) {
     // The SDK words the error, and needs an unread body for it.

@@ -1,11 +1,12 @@
 import { cors } from "hono/cors";
 import { Hono } from "hono/tiny";
 import type { Context } from "hono";
-import type { CallSource, Env } from "../mask/call.ts";
+import type { Caller, CallSource, Env } from "../mask/call.ts";
 import { toMaskError } from "../mask/errors.ts";
+import { readText } from "../upstreams/read-text.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
-import { readExchange } from "./exchange.ts";
+import { toExchange } from "./exchange.ts";
 import { originAllowed } from "./origin.ts";
 import { deny, refusal } from "./refusal.ts";
 import { answerWithSdk } from "./sdk/answer.ts";
@@ -30,9 +31,12 @@ export async function answerMcp(
   request: Request,
   source: CallSource,
 ): Promise<Response> {
-  const exchange = await readExchange(site, request, source);
+  const { maxRequestBytes = 4 * 1024 * 1024 } = site;
+  const text = await readText(request, maxRequestBytes, source.headers);
+  if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
+  const exchange = toExchange(site, request, source, text);
   if (exchange instanceof Response) return exchange;
-  return shortcut(site, exchange) ?? answerWithSdk(site, exchange);
+  return await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
 }
 
 /** A Worker that serves masks at `/mcp`. */
@@ -45,7 +49,7 @@ export function serve(options: ServeOptions): Served {
   /** Lets a request through to `answer` once its origin and its caller are known to be good. */
   const gate =
     (answer: Answer, ownOrigin = false) =>
-    async (c: Context<Bindings>): Promise<Response> => {
+    (c: Context<Bindings>): Response | Promise<Response> => {
       const { env } = c;
       const request = c.req.raw;
       const { headers, signal } = request;
@@ -67,14 +71,25 @@ export function serve(options: ServeOptions): Served {
           { outcome: "origin" },
         );
       }
-      const verdict = authenticate(request, env, waitUntil);
-      const caller = verdict instanceof Promise ? await verdict : verdict;
-      if (caller instanceof Response) return caller;
-      const raw =
-        env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw")
-          ? []
-          : undefined;
-      return answer(request, { env, caller, headers, slots: site.slots, signal, waitUntil, raw });
+      const enter = (caller: Caller | Response): Response | Promise<Response> => {
+        if (caller instanceof Response) return caller;
+        const raw =
+          env.TOOLMASK_LOCAL === true && caller.host && headers.has("x-toolmask-raw")
+            ? []
+            : undefined;
+        return answer(request, {
+          env,
+          caller,
+          headers,
+          slots: site.slots,
+          signal,
+          waitUntil,
+          raw,
+          meta: undefined,
+        });
+      };
+      const verdict = authenticate(request, env, waitUntil, headers);
+      return verdict instanceof Promise ? verdict.then(enter) : enter(verdict);
     };
 
   if (site.origins?.length)

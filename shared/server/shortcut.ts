@@ -1,3 +1,4 @@
+import type { CallSource } from "../mask/call.ts";
 import { isRecord } from "../mask/json-schema.ts";
 import type { Tool } from "../mask/tool.ts";
 import { callTool } from "./call-tool.ts";
@@ -14,7 +15,8 @@ import type { Site } from "./site.ts";
 const MODERN = "2026-07-28";
 const LEGACY: unknown[] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const RESERVED = "io.modelcontextprotocol/";
-const JSON_HEADERS = { headers: { "content-type": "application/json" } };
+// workerd copies a Headers faster than it reads a record.
+const JSON_HEADERS = { headers: new Headers({ "content-type": "application/json" }) };
 
 type Test = (value: unknown) => boolean;
 
@@ -109,7 +111,10 @@ interface Message {
 }
 
 /** The protocol era, when the headers and `_meta` agree on one beyond doubt. */
-function eraOf(headers: Headers, { method, params }: Message): "legacy" | "modern" | undefined {
+function eraOf(
+  headers: CallSource["headers"],
+  { method, params }: Message,
+): "legacy" | "modern" | undefined {
   const version = headers.get("mcp-protocol-version");
   const meta = params?._meta;
   if (meta !== undefined && !isRecord(meta)) return undefined;
@@ -139,11 +144,12 @@ function toolsJson(tools: readonly Tool[]): string {
 
 export function shortcut(site: Site, exchange: Exchange): Response | Promise<Response> | undefined {
   const { request, source, target } = exchange;
-  const { headers } = request;
-  if (request.method === "GET") return refusal(405, "Method not allowed.", { allow: "POST" });
+  const { headers } = source;
+  const verb = request.method;
+  if (verb === "GET") return refusal(405, "Method not allowed.", { allow: "POST" });
   const accept = headers.get("accept") ?? "";
   const ordinary =
-    request.method === "POST" &&
+    verb === "POST" &&
     /^application\/json(; ?charset=utf-8)?$/i.test(headers.get("content-type") ?? "") &&
     accept.includes("application/json") &&
     accept.includes("text/event-stream") &&

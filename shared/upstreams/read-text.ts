@@ -12,10 +12,11 @@ let spareBytes = 0;
 export function readText(
   message: Request | Response,
   maxBytes: number,
+  headers: Pick<Headers, "get"> = message.headers,
 ): Promise<string | undefined> {
-  const declared = message.headers.get("content-length");
+  const declared = headers.get("content-length");
   // HTTP holds a body to its declared length, but a compressed one can be far longer than that.
-  if (declared === null || message.headers.has("content-encoding"))
+  if (declared === null || headers.get("content-encoding") !== null)
     return readCounted(message.body, maxBytes);
   return Number(declared) <= maxBytes ? message.text() : readCounted(message.body, -1);
 }

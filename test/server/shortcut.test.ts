@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { defineMask, fail, serve, systemArg } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { readExchange } from "../../shared/server/exchange.ts";
+import { toExchange } from "../../shared/server/exchange.ts";
 import { answerWithSdk } from "../../shared/server/sdk/answer.ts";
 import { shortcut } from "../../shared/server/shortcut.ts";
 
@@ -181,12 +181,17 @@ async function answer(way: typeof shortcut, { method, headers, body }: any) {
   });
   const caller = { id: "test", scopes: [], claims: {}, host: true };
   records.length = 0;
-  const exchange = await readExchange(site, request, {
-    env: {},
-    caller,
-    headers: request.headers,
-    slots: site.slots,
-  });
+  const exchange = toExchange(
+    site,
+    request,
+    {
+      env: {},
+      caller,
+      headers: request.headers,
+      slots: site.slots,
+    },
+    await request.text(),
+  );
   const response = await (exchange instanceof Response ? exchange : way(site, exchange));
   if (!response) return undefined;
   const text = await response.text();

@@ -59,7 +59,10 @@ export async function send(request: Outgoing, sending: Sending): Promise<Incomin
       return answer;
     }
     repeated ||= answer instanceof MaskError || answer.status >= 500;
-    await new Promise((resolve) => setTimeout(resolve, wait));
+    await new Promise((resolve) => {
+      setTimeout(resolve, wait);
+      sending.signal.addEventListener("abort", resolve);
+    });
     sending.signal.throwIfAborted();
   }
 }
@@ -80,8 +83,10 @@ async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
     const { status } = response;
     const location = REDIRECTS.has(status) && response.headers.get("location");
     if (!location) {
-      const text = (await readText(response, sending.maxBytes)) ?? tooLarge(response, sending);
-      return { status, headers: response.headers, text, repeated: false };
+      const received = response.headers;
+      const text =
+        (await readText(response, sending.maxBytes, received)) ?? tooLarge(response, sending);
+      return { status, headers: received, text, repeated: false };
     }
 
     response.body?.cancel().catch(() => {});
