@@ -8,18 +8,18 @@ import { build, ROOT, writeConfig, type Workers } from "./workerd-config.ts";
 import { launch } from "./workerd.ts";
 import { wrk } from "./wrk.ts";
 
-const WARM_UP_ROUNDS = 6;
-
 export interface Server {
   name: string;
   workers: Workers;
   job: Job;
   /** Runs before the first call, with each Worker's origin: to fill a database, for example. */
   prepare?: (origins: Record<string, string>) => Promise<void>;
+  /** In rounds. V8 optimises by the number of calls, so a slower job needs more. Default: 6. */
+  warmUp?: number;
 }
 
 /** A warm process that answers the job's request again and again. */
-export function underLoad({ name, workers, job, prepare }: Server): Contender {
+export function underLoad({ name, workers, job, prepare, warmUp = 6 }: Server): Contender {
   return {
     name,
     async start({ cleanup, folder, seconds, profile: inspect }) {
@@ -28,7 +28,7 @@ export function underLoad({ name, workers, job, prepare }: Server): Contender {
       const running = cleanup.use(await launch(config, workers, inspect));
       await prepare?.(running.origins);
       const request = await visit(running.origins.main!, job);
-      await wrk(request, job.mark, seconds * WARM_UP_ROUNDS);
+      await wrk(request, job.mark, seconds * warmUp);
       if (inspect) {
         const top = await profile(running.origins.inspector!, () => wrk(request, job.mark, 3));
         const copy = join(ROOT, ".toolmask", "profiles", name);

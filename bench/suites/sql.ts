@@ -40,6 +40,7 @@ function server(name: "floor" | "toolmask"): Server {
   return {
     name,
     job,
+    warmUp: 24,
     workers: {
       main: { main: `bench/sql/${name}.ts`, d1, vars: { TOOLMASK_API_KEYS: JSON.stringify(keys) } },
       fill: { main: "bench/sql/fill.ts", d1 },

@@ -55,6 +55,19 @@ test("a number stored as text, which sorts one way and compares another, is an e
   );
 });
 
+test("a column whose storage differs from its type is exact or an error, on every call", async () => {
+  const first = { table: "things", limit: 1, columns: ["big"] };
+  await db.query("UPDATE things SET big = NULL, secret = NULL");
+  expect((await db.data("swapped_find_rows", first)).rows).toEqual([[null]]);
+  await db.query("UPDATE things SET big = 9007199254740993, secret = '7'");
+  for (let call = 0; call < 2; call++) {
+    expect((await db.data("swapped_find_rows", first)).rows).toEqual([["9007199254740993"]]);
+    expect(await db.error("swapped_find_rows", { table: "things" })).toContain(
+      "a value in secret that is not stored as integer",
+    );
+  }
+});
+
 test("a write through a view, which D1 does not count, is undone", async () => {
   await db.query("CREATE VIEW labels AS SELECT label FROM things");
   await db.query("CREATE TRIGGER gone INSTEAD OF DELETE ON labels BEGIN DELETE FROM things; END");

@@ -59,7 +59,10 @@ export async function buildRequest(
   const form = part("form", {});
   const [body, type]: [string | undefined, string] = form
     ? await formBody(pairs(form, options.styles?.form).join("&"), options.contentType)
-    : [JSON.stringify(part("body", {})), options.contentType ?? "application/json; charset=utf-8"];
+    : [
+        options.body && JSON.stringify(part("body", {})),
+        options.contentType ?? "application/json; charset=utf-8",
+      ];
   if (body !== undefined) headers["content-type"] = type;
   return { url, method, headers: await connectionHeaders(upstream, call, headers), body };
 }

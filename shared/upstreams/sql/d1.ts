@@ -85,6 +85,7 @@ export function d1(name: string): Driver {
     // In a TEXT column, 10 sorts before 9.
     checked: ({ kind }, value) =>
       WHOLE.has(kind) || kind === "real" ? `iif(typeof(${value}) = 'text', '', ${value})` : value,
+    plain: { text: "string", integer: "number", boolean: "number", real: "number" },
     comparable,
     restore({ kind, scale }, value) {
       if (kind === "timestamp") return `strftime('%Y-%m-%dT%H:%M:%fZ', ${value}, 'unixepoch')`;

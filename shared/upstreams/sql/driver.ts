@@ -1,6 +1,6 @@
 import { MaskError } from "../../mask/errors.ts";
 import type { Setting } from "../../mask/setting.ts";
-import type { Column, Type } from "./types.ts";
+import type { Column, Kind, Type } from "./types.ts";
 import { encode } from "./values.ts";
 
 export type Value = string | number | null;
@@ -32,6 +32,8 @@ export interface Driver {
   exact(type: Type, expression: string): string;
   /** Spoils a value that is stored in a form that would not sort as its type does. */
   checked(type: Type, expression: string): string;
+  /** The kinds that need neither `exact` nor `checked` when they arrive as these JavaScript types. */
+  readonly plain: Partial<Record<Kind, "string" | "number">>;
   /** A form that compares, sorts, groups and adds alike in every database. */
   comparable(type: Type, expression: string): string;
   /** Undoes `comparable`. */

@@ -88,6 +88,7 @@ export function postgres(name: string): Driver {
     cast: ({ kind }, place) => (CASTS[kind] ? `(${place}::text::${CASTS[kind]})` : place),
     exact: (_type, value) => `(${value})::text`,
     checked: (_type, value) => value,
+    plain: {},
     comparable({ kind }, value) {
       if (kind === "text") return `(${value}::text collate "C")`;
       // A float4 is not equal to the double with the same digits.

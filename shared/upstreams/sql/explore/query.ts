@@ -64,9 +64,14 @@ export function orderBy(expression: string, nullable: boolean, descending = fals
   return `${expression} ${descending ? "desc" : "asc"}${nullable ? " nulls last" : ""}`;
 }
 
-function compile({ table, bindings, columns, where, groups, order, limit }: Select): string {
+function compile(select: Select, careful: boolean): string {
+  const { table, bindings, columns, where, groups, order, limit } = select;
   const { driver } = bindings;
-  const exact = columns.map((column) => driver.exact(column, driver.checked(column, column.ref)));
+  const exact = columns.map((column) =>
+    careful || !driver.plain[column.kind]
+      ? driver.exact(column, driver.checked(column, column.ref))
+      : column.ref,
+  );
   let query = expressionBuilder<Record<string, never>, never>()
     .selectFrom(sql.raw(table.ref).as("t"))
     .select(exact.map((value, at) => sql.raw(value).as(`c${at}`)))
@@ -77,11 +82,18 @@ function compile({ table, bindings, columns, where, groups, order, limit }: Sele
   return new DefaultQueryCompiler().compileQuery(query.toOperationNode(), createQueryId()).sql;
 }
 
+function arrivedPlain(rows: Rows, { columns, bindings }: Select): boolean {
+  return columns.every(({ kind }, at) => {
+    const type = bindings.driver.plain[kind];
+    return !type || rows.every((row) => typeof row[at] === type || row[at] === null);
+  });
+}
+
 /** The one way that exploratory masks reach the database: it adds the tenant and the row cap. */
 export function selectOperation(options: SqlOptions, maxRows: number): Operation<Select, Rows> {
   const { driver } = options;
   // Values are not in the text, so every page of a list has the same statement.
-  const statements = new Map<string, string>();
+  const statements = new Map<string, { text: string; careful: boolean }>();
   return sqlOperation(options, `${options.name} explore`, "read", async (select, session) => {
     const { table, bindings, columns, groups, order } = select;
     const tenant = table.tenant.map(
@@ -98,12 +110,18 @@ export function selectOperation(options: SqlOptions, maxRows: number): Operation
       order,
       limit,
     ]);
-    let text = statements.get(key);
-    if (text === undefined) {
+    const prepare = (careful: boolean): { text: string; careful: boolean } => {
       if (statements.size === MAX_STATEMENTS) statements.clear();
-      statements.set(key, (text = compile({ ...select, where, limit })));
-    }
-    const rows = await driver.read(session.binding, { text, values: bindings.values }, session);
+      const statement = { text: compile({ ...select, where, limit }, careful), careful };
+      statements.set(key, statement);
+      return statement;
+    };
+    const read = (text: string): Promise<Rows> =>
+      driver.read(session.binding, { text, values: bindings.values }, session);
+    // Converting each value in SQL is slow, so a statement does it only once one has needed it.
+    const { text, careful } = statements.get(key) ?? prepare(false);
+    let rows = await read(text);
+    if (!careful && !arrivedPlain(rows, select)) rows = await read(prepare(true).text);
     return session.decode(rows, columns);
   });
 }
