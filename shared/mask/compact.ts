@@ -49,7 +49,6 @@ export function compact(root: JsonSchema): JsonSchema {
     }
     return mapSchemas(own, count);
   };
-  count(root);
 
   const $defs: Record<string, JsonSchema> = {};
   const names = new Map<string, string>();
@@ -60,6 +59,8 @@ export function compact(root: JsonSchema): JsonSchema {
     const target = resolveRef($ref, root);
     if (typeof target === "boolean") return target ? own : { not: {} };
     if (!isRecord(target) || target === root) return { $ref, ...own };
+    // Most schemas have no reference, and this runs at every cold start.
+    if (uses.size === 0) count(root);
     const annotates = Object.keys(own).every((key) => ANNOTATION.test(key));
     if (uses.get($ref) === 1 && annotates) return { ...rewrite(target), ...own };
     if (!names.has($ref)) {

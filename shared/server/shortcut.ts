@@ -15,6 +15,7 @@ import type { Site } from "./site.ts";
 const MODERN = "2026-07-28";
 const LEGACY: unknown[] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const RESERVED = "io.modelcontextprotocol/";
+const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 // workerd copies a Headers faster than it reads a record.
 const JSON_HEADERS = { headers: new Headers({ "content-type": "application/json" }) };
 
@@ -34,11 +35,15 @@ const list =
 
 /** An object with the `required` members, and none but those in `tests`. */
 function only(tests: Record<string, Test>, ...required: string[]): Test {
+  const members = new Map(Object.entries(tests));
   return (value) => {
     if (!isRecord(value)) return false;
-    for (const key in value)
-      if (!Object.hasOwn(tests, key) || !tests[key]!(value[key])) return false;
-    return required.every((key) => key in value);
+    let missing = required.length;
+    for (const key in value) {
+      if (!members.get(key)?.(value[key])) return false;
+      if (required.includes(key)) missing--;
+    }
+    return missing === 0;
   };
 }
 
@@ -75,7 +80,7 @@ const capabilities = only({
 const ENVELOPE: Record<string, Test> = {
   [VERSION_KEY]: (value) => value === MODERN,
   [`${RESERVED}clientInfo`]: clientInfo,
-  [`${RESERVED}clientCapabilities`]: capabilities,
+  [CAPABILITIES_KEY]: capabilities,
 };
 
 const envelope = only(
@@ -129,7 +134,7 @@ function eraOf(
   const named = headers.get("mcp-method");
   if (version !== MODERN)
     return named === null && (version === null || LEGACY.includes(version)) ? "legacy" : undefined;
-  const complete = meta?.[VERSION_KEY] && meta[`${RESERVED}clientCapabilities`];
+  const complete = meta?.[VERSION_KEY] && meta[CAPABILITIES_KEY];
   return complete && named === method && headers.get("mcp-name") === (params!.name ?? null)
     ? "modern"
     : undefined;
@@ -166,7 +171,7 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
   }
   const stamp = (meta?: object): object => ({
     resultType: "complete",
-    _meta: { ...meta, [`${RESERVED}serverInfo`]: site.info },
+    _meta: { ...meta, "io.modelcontextprotocol/serverInfo": site.info },
   });
   const uncached = (): object => ({ ...stamp(), ttlMs: 0, cacheScope: "private" });
   const reply = (result: string): Response =>

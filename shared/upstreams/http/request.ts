@@ -57,17 +57,14 @@ export async function buildRequest(
   const cookies = options.cookies && pairs(part("cookies", {}) ?? {}, options.styles?.cookies);
   if (cookies?.length) headers.cookie = cookies.join("; ");
   const form = part("form", {});
-  const [body, type]: [string | undefined, string] = form
-    ? await formBody(pairs(form, options.styles?.form).join("&"), options.contentType)
-    : [
-        options.body && JSON.stringify(part("body", {})),
-        options.contentType ?? "application/json; charset=utf-8",
-      ];
+  let body = options.body && JSON.stringify(part("body", {}));
+  let type = options.contentType ?? "application/json; charset=utf-8";
+  if (form) [body, type] = await formBody(pairs(form, options.styles?.form).join("&"), type);
   if (body !== undefined) headers["content-type"] = type;
   return { url, method, headers: await connectionHeaders(upstream, call, headers), body };
 }
 
-async function formBody(encoded: string, type?: string): Promise<[body: string, type: string]> {
+async function formBody(encoded: string, type: string): Promise<[body: string, type: string]> {
   if (type !== "multipart/form-data") return [encoded, "application/x-www-form-urlencoded"];
   const data = new FormData();
   for (const [name, value] of new URLSearchParams(encoded)) data.append(name, value);
@@ -124,13 +121,17 @@ function baseOf(upstream: HttpOptions, call: Call): Base {
 
 function buildUrl(upstream: HttpOptions, path: string, own: string[], call: Call): string {
   const base = baseOf(upstream, call);
+  const url = path && base.url.endsWith("/") ? base.url + path.slice(1) : base.url + path;
+  const query =
+    upstream.query || base.query.length > 0 ? withFixed(own, base, upstream, call) : own;
+  return query.length > 0 ? `${url}?${query.join("&")}` : url;
+}
+
+/** A call must not shadow a value that the upstream fixes, such as the tenant. */
+function withFixed(own: string[], base: Base, upstream: HttpOptions, call: Call): string[] {
   const fixed = [...base.query];
   for (const name in upstream.query)
     fixed.push(...pairs({ [name]: readValue(upstream.query[name]!, call) }));
-  // A call must not shadow a value that the upstream fixes, such as the tenant.
   const nameOf = (pair: string): string => pair.split(/=|%5B/, 1)[0]!;
-  const query = own.filter((pair) => !fixed.some((one) => nameOf(one) === nameOf(pair)));
-  query.push(...fixed);
-  const url = path && base.url.endsWith("/") ? base.url + path.slice(1) : base.url + path;
-  return query.length > 0 ? `${url}?${query.join("&")}` : url;
+  return [...own.filter((pair) => !fixed.some((one) => nameOf(one) === nameOf(pair))), ...fixed];
 }
