@@ -5,6 +5,7 @@ import {
   type CallToolResult,
 } from "@modelcontextprotocol/client";
 import manifest from "../package.json" with { type: "json" };
+import { CONVERSATION_HEADER } from "../shared/mask/conversation.ts";
 import { mcpUrl } from "./arguments.ts";
 import { localKey } from "./local/state.ts";
 
@@ -92,7 +93,7 @@ function callTool(
 /** Calls with one seed share a session. On a public Worker the id must be unguessable. */
 function conversation(seed: string): Record<string, string> {
   const id = createHash("sha256").update(`conversation ${seed}`).digest("hex").slice(0, 32);
-  return { "x-conversation-id": `toolmask-call-${id}` };
+  return { [CONVERSATION_HEADER]: `toolmask-call-${id}` };
 }
 
 /** The only use of the local key. These go to the local runtime alone. */

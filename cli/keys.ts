@@ -1,5 +1,6 @@
 import { parse } from "@decimalturn/toml-patch";
-import { hashKey, HOST_SCOPE, KEYS_VARIABLE, type ApiKey } from "../shared/policy/keys.ts";
+import { sha256 } from "../shared/mask/sha256.ts";
+import { HOST_SCOPE, KEYS_VARIABLE, type ApiKey } from "../shared/policy/keys.ts";
 import type { ProjectOptions } from "./arguments.ts";
 import { readProject, selectWorkers, type Project, type Worker } from "./project/config.ts";
 import { editFile, setVar } from "./project/edit-vars.ts";
@@ -97,7 +98,7 @@ export async function add(caller: string, names: string[], options: AddOptions):
   if (plain) throw new Error(`${plain.name} is a plain Worker, which checks no keys.`);
 
   const key = newKey();
-  const sha256 = await hashKey(key);
+  const hash = await sha256(key);
   const { host, scope = [], claim } = options;
   const scopes = [...new Set(host ? [HOST_SCOPE, ...scope] : scope)];
   const changed = changeKeys(place, workers, (keys, worker) => {
@@ -107,14 +108,14 @@ export async function add(caller: string, names: string[], options: AddOptions):
       throw new Error(`${caller} has two keys for ${worker} (${ids}). Revoke one with --id first.`);
     }
     const sameRights = scopes.length === 0 && !claim ? held[0] : undefined;
-    return [...keys, { caller, scopes, claims: claim ?? {}, ...sameRights, sha256 }];
+    return [...keys, { caller, scopes, claims: claim ?? {}, ...sameRights, sha256: hash }];
   });
   console.log(key);
   for (const { name, served } of workers) {
     if (served?.auth === "public")
       console.error(`warning: ${name} is public, and stays open to callers with no key.`);
   }
-  console.error(`This is key ${idOf(sha256)} of ${caller}. It is not stored, so save it now.`);
+  console.error(`This is key ${idOf(hash)} of ${caller}. It is not stored, so save it now.`);
   console.error(nextStep(place, changed, "It works once you run"));
 }
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { hashKey, HOST_SCOPE } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
+import { HOST_SCOPE } from "../../shared/policy/keys.ts";
 import type { Server } from "../harness/contenders.ts";
 import type { Era } from "../harness/visit.ts";
 import type { WorkerSpec } from "../harness/workerd-config.ts";
@@ -7,7 +8,7 @@ import { quoteBody } from "./body.ts";
 import { PRICE, TENANT, toolNames } from "./job.ts";
 
 const KEY = "a-key-for-the-benchmark-alone-0123456789";
-const keys = [{ caller: "bench", sha256: await hashKey(KEY), scopes: [HOST_SCOPE], claims: {} }];
+const keys = [{ caller: "bench", sha256: await sha256(KEY), scopes: [HOST_SCOPE], claims: {} }];
 
 const PEERS: Record<string, Era[]> = {
   sdk2: ["2025", "2026"],

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { hashKey } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
 import { SCOPES } from "../../shared/registry/records.ts";
 import { underLoad, type Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";
@@ -15,7 +15,7 @@ const AGENTS = 100;
 const EDITOR_KEY = "an-editor-key-for-the-benchmark-0123456789";
 const editor = {
   caller: "editor",
-  sha256: await hashKey(EDITOR_KEY),
+  sha256: await sha256(EDITOR_KEY),
   scopes: Object.values(SCOPES),
 };
 

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { hashKey, HOST_SCOPE } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
+import { HOST_SCOPE } from "../../shared/policy/keys.ts";
 import { underLoad, type Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";
 import { visit, type Job } from "../harness/visit.ts";
 import { PAGE, ROWS } from "../sql/table.ts";
 
 const KEY = "a-key-for-the-sql-benchmark-0123456789";
-const keys = [{ caller: "bench", sha256: await hashKey(KEY), scopes: [HOST_SCOPE], claims: {} }];
+const keys = [{ caller: "bench", sha256: await sha256(KEY), scopes: [HOST_SCOPE], claims: {} }];
 const AFTER = ROWS * 0.9;
 
 function server(name: "floor" | "toolmask"): Server {

@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import * as v from "valibot";
 import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
 import { found, type Finding } from "../../shared/check/finding.ts";
@@ -64,10 +65,32 @@ function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Ge
   }
 }
 
+const SDK_FOLDER = join("shared", "server", "sdk");
+
+/** A workspace may hoist toolmask, and pnpm links it, so `base_dir` can miss its real folder. */
+function* sdkElsewhere({ root }: Project, worker: LoadedWorker): Generator<Finding> {
+  const { base_dir, find_additional_modules } = worker.config;
+  if (!find_additional_modules || !base_dir?.endsWith(SDK_FOLDER)) return;
+  const real = worker.inputs.map(dirname).find((folder) => folder.endsWith(SDK_FOLDER));
+  if (!real || real === base_dir) return;
+  const exists = existsSync(base_dir);
+  yield found(
+    "wrangler",
+    exists
+      ? "base_dir is not the real folder of toolmask's MCP SDK, so wrangler would upload that twice."
+      : "base_dir names a folder that does not exist.",
+    `Set base_dir = ${JSON.stringify(relative(root, real).replaceAll("\\", "/"))}.`,
+    { worker: worker.name, argument: "base_dir", level: exists ? "warning" : "error" },
+  );
+}
+
 /** Where wrangler.toml and the needs of the Workers with masks differ. */
 export function wranglerFindings(project: Project, workers: LoadedWorker[]): Finding[] {
   const targets = JSON.stringify(readTable(project.root, "targets", v.unknown()));
   return workers
     .filter(({ served }) => served)
-    .flatMap((worker) => [...outOfStep(project, worker, targets)]);
+    .flatMap((worker) => [
+      ...outOfStep(project, worker, targets),
+      ...sdkElsewhere(project, worker),
+    ]);
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
 import { parseUrl, projectCommand, type ProjectOptions } from "../arguments.ts";
 import { withWorker } from "../local/with-worker.ts";
 import { printable } from "../printable.ts";
@@ -10,8 +11,6 @@ interface Options extends ProjectOptions {
   url?: URL;
 }
 
-const HEADER = "x-conversation-id";
-
 async function manage(method: string, worker: string, options: Options): Promise<void> {
   const { deployedHeaders, localHeaders, refusalIn } = await import("../client.ts");
   const { id, caller } = options;
@@ -19,8 +18,8 @@ async function manage(method: string, worker: string, options: Options): Promise
     const url = new URL("conversation", mcp);
     const headers = new Headers(defaults);
     if (caller !== undefined) url.searchParams.set("caller", caller);
-    if (id) headers.set(HEADER, id);
-    else if (id !== undefined || caller !== undefined) headers.delete(HEADER);
+    if (id) headers.set(CONVERSATION_HEADER, id);
+    else if (id !== undefined || caller !== undefined) headers.delete(CONVERSATION_HEADER);
     const init = {
       method,
       headers,

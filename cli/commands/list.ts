@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
 import { agentOption, mcpUrl, projectCommand, type ProjectOptions } from "../arguments.ts";
 import type { Tool } from "../../shared/index.ts";
 import { printable } from "../printable.ts";
@@ -30,7 +31,7 @@ async function listAgent(
   const { withRegistry } = await import("../registry/remote.ts");
   const { withClient } = await import("../client.ts");
   const { tools } = await withRegistry({ config, worker }, ({ base, key }) => {
-    const headers = { authorization: `Bearer ${key}`, "x-conversation-id": "toolmask-list" };
+    const headers = { authorization: `Bearer ${key}`, [CONVERSATION_HEADER]: "toolmask-list" };
     return withClient(mcpUrl(base, agent), headers, (client) => client.listTools());
   });
   const text = [agent, ...(tools as Tool[]).map(describeTool)].join("\n");

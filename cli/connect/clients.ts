@@ -1,5 +1,6 @@
+import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
+
 export const KEY = "TOOLMASK_KEY";
-export const CONVERSATION_HEADER = "x-conversation-id";
 
 /** A header's value: fixed text, or an environment variable after a prefix. */
 export type Header = string | { prefix?: string; variable: string };

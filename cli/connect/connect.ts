@@ -1,19 +1,13 @@
 import { join, relative } from "node:path";
 import type { Served } from "../../shared/index.ts";
+import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
 import { mcpUrl, type ProjectOptions } from "../arguments.ts";
 import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
 import { readProject, selectWorkers } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
 import { findTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
 import { localUrl, targetUrl } from "./address.ts";
-import {
-  CLIENTS,
-  CONVERSATION_HEADER,
-  KEY,
-  type Client,
-  type Header,
-  type Server,
-} from "./clients.ts";
+import { CLIENTS, KEY, type Client, type Header, type Server } from "./clients.ts";
 
 interface Options extends ProjectOptions, TargetOptions {
   client: keyof typeof CLIENTS;

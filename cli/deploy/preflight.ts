@@ -1,5 +1,6 @@
 import { relative } from "node:path";
-import { hashKey, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
+import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
 import { APPROVER_KEY_FILE, LOCAL_KEY_FILE, savedLocalKey } from "../local/state.ts";
 import type { Project } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
@@ -45,7 +46,7 @@ export async function preflight(
   const localKeys = [LOCAL_KEY_FILE, APPROVER_KEY_FILE].flatMap(
     (one) => savedLocalKey(project.root, one) ?? [],
   );
-  const localHashes = await Promise.all(localKeys.map((key) => hashKey(key)));
+  const localHashes = await Promise.all(localKeys.map((key) => sha256(key)));
   const local = keys.find(({ sha256 }) => localHashes.includes(sha256));
   if (local)
     add(true, `accepts the local key. Run: toolmask key revoke ${local.caller} ${name}${flag}`);

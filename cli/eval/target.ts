@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ProtocolError, type Client } from "@modelcontextprotocol/client";
 import type { EvalTool, Pack } from "../../shared/evals/index.ts";
+import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
 import { connection, TIMEOUT_MS } from "../client.ts";
 
 /** An MCP server whose tools are tested. */
@@ -31,7 +32,7 @@ export interface Link {
 export function link(target: Target, pack: Pack): Link {
   const headers = new Headers({
     ...pack.headers,
-    "x-conversation-id": `toolmask-eval-${randomUUID()}`,
+    [CONVERSATION_HEADER]: `toolmask-eval-${randomUUID()}`,
   });
   for (const [name, value] of Object.entries(target.headers ?? {})) headers.set(name, value);
   const { url } = target;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { hashKey, HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
+import { HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
 import { LOCAL_CALLER, SCOPES } from "../../shared/registry/records.ts";
 import { ADMIN_SCOPE } from "../../shared/state/conversations.ts";
 import { bridgedUpstreams, type LocalBridges } from "../bridge/local.ts";
@@ -73,9 +74,9 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
     withDependencies(project, selectWorkers(project, names)),
   );
   const hashes = {
-    local: await hashKey(localKey(project.root)),
+    local: await sha256(localKey(project.root)),
     approver: workers.some(({ served }) => served?.registry)
-      ? await hashKey(localKey(project.root, APPROVER_KEY_FILE))
+      ? await sha256(localKey(project.root, APPROVER_KEY_FILE))
       : undefined,
   };
   const vars = (worker: LoadedWorker): Record<string, unknown> =>

@@ -62,13 +62,13 @@ export function approve(agent: string, number: number, options: Options): Promis
   return withRegistry({ ...options, approver: true }, async ({ ask }) => {
     const path = `${agentPath(agent)}/${number}`;
     const { digest } = await ask<Shown>(path);
-    say(outcome(await ask(`${path}/approve`, { digest })));
+    say(outcome(await ask(`${path}/approve`, { digest }), options));
   });
 }
 
 export function reject(agent: string, number: number, options: Options): Promise<void> {
   return withRegistry(options, async ({ ask }) =>
-    say(outcome(await ask(`${agentPath(agent)}/${number}/reject`, {}))),
+    say(outcome(await ask(`${agentPath(agent)}/${number}/reject`, {}), options)),
   );
 }
 
@@ -76,7 +76,7 @@ export function rollback(agent: string, number: number, options: Options): Promi
   return withRegistry(options, async (registry) => {
     const live = (await revisionsOf(registry, agent)).find(({ status }) => status === "live");
     const parent = live?.number ?? 0;
-    say(outcome(await registry.ask(`${agentPath(agent)}/${number}/rollback`, { parent })));
+    say(outcome(await registry.ask(`${agentPath(agent)}/${number}/rollback`, { parent }), options));
   });
 }
 

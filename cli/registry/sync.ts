@@ -24,9 +24,13 @@ function fail(line: string): void {
   process.exitCode = 1;
 }
 
-export function outcome({ agent, number, status }: Shown): string {
+export function outcome({ agent, number, status }: Shown, options: RegistryOptions): string {
+  // Without these, the command would approve the local revision of that number.
+  const where = (["worker", "target", "url"] as const)
+    .flatMap((name) => (options[name] ? ` --${name} ${String(options[name])}` : []))
+    .join("");
   return status === "pending"
-    ? `${agent}: revision ${number} waits for a second person: toolmask registry approve ${agent} ${number}`
+    ? `${agent}: revision ${number} waits for a second person: toolmask registry approve ${agent} ${number}${where}`
     : `${agent}: revision ${number} is ${status}`;
 }
 
@@ -87,7 +91,7 @@ export async function publish(only: string[], options: SyncOptions): Promise<voi
           (revision) => {
             const kept = revision.status === "live" ? [] : bases.get(agent);
             bases.set(agent, [...new Set([...kept, revision.digest])]);
-            say(outcome(revision));
+            say(outcome(revision, options));
           },
           (error) => fail(`${agent}: ${explain(error)}`),
         );

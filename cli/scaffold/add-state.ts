@@ -8,7 +8,8 @@ const HOST = "conversations";
 const BINDING = 'name = "CONVERSATIONS", class_name = "ConversationObject"';
 const IMPORT = 'import { conversations } from "toolmask/state";';
 
-const HOST_SETTINGS = `workers_dev = false
+const HOST_SETTINGS = `find_additional_modules = false
+workers_dev = false
 preview_urls = false
 durable_objects.bindings = [{ ${BINDING} }]
 migrations = [{ tag = "v1", new_sqlite_classes = ["ConversationObject"] }]

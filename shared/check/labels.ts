@@ -1,5 +1,5 @@
 import type { Mask } from "../mask/mask.ts";
-import { hashKey } from "../policy/keys.ts";
+import { sha256 } from "../mask/sha256.ts";
 import { canonical } from "./contracts.ts";
 import { found, type Finding, type Toolset } from "./finding.ts";
 import type { Stated } from "./policy.ts";
@@ -72,7 +72,7 @@ export async function digestOf(toolsets: readonly Toolset[]): Promise<string> {
     name,
     { tools, instructions, taint, masks: masks.map(reach) },
   ]);
-  return (await hashKey(canonical(Object.fromEntries(content)))).slice(0, 32);
+  return (await sha256(canonical(Object.fromEntries(content)))).slice(0, 32);
 }
 
 /** Holds one Worker, or one agent's Workers, to what `table` of the settings states. */

@@ -2,6 +2,8 @@ import type { Call } from "./call.ts";
 import type { Label } from "./operation.ts";
 import type { Seen, TaintRule } from "./taint.ts";
 
+export const CONVERSATION_HEADER = "x-conversation-id";
+
 /** An upstream session, as the conversation keeps it. */
 export interface StoredSession {
   /** Tells it from the session that replaces it. */

@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import type { Caller } from "../mask/call.ts";
+import { sha256 } from "../mask/sha256.ts";
 import { check, problemText } from "../mask/shape.ts";
 
 export const HOST_SCOPE = "toolmask:host";
@@ -39,11 +40,6 @@ export function parseKeys(variable: unknown): ApiKey[] {
   return value;
 }
 
-export async function hashKey(key: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(key));
-  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
 export interface KeyRing {
   readonly size: number;
   /** The caller of a key that `find` has seen before. */
@@ -59,7 +55,7 @@ export function keyRing(variable: unknown): KeyRing {
   // Saves a digest a call. Only good keys enter, so it cannot outgrow the ring.
   const verified = new Map<string, Caller>();
   const verify = async (key: string): Promise<Caller | undefined> => {
-    const caller = byHash.get(await hashKey(key));
+    const caller = byHash.get(await sha256(key));
     if (caller) verified.set(key, caller);
     return caller;
   };

@@ -1,7 +1,8 @@
 import type { CallSource } from "../mask/call.ts";
+import { CONVERSATION_HEADER } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
-import { hashKey } from "../policy/keys.ts";
+import { sha256 } from "../mask/sha256.ts";
 import { deny, refusal } from "../server/refusal.ts";
 import { answerMcp } from "../server/serve.ts";
 import { createSite } from "../server/site.ts";
@@ -132,12 +133,12 @@ async function armsOf(
   tools: Toolset["tools"],
   { caller, headers }: CallSource,
 ): Promise<string> {
-  const conversation = [agent, caller.id, headers.get("x-conversation-id")];
+  const conversation = [agent, caller.id, headers.get(CONVERSATION_HEADER)];
   let arms = "";
   for (const { use, split } of tools) {
     if (!split) continue;
     // Without the share, so that raising it moves conversations one way only.
-    const hash = await hashKey(JSON.stringify([...conversation, use]));
+    const hash = await sha256(JSON.stringify([...conversation, use]));
     arms += parseInt(hash.slice(0, 8), 16) % 100 < split.percent ? "1" : "0";
   }
   return arms;

@@ -2,7 +2,7 @@ import diff from "microdiff";
 import type { Report } from "../check/check.ts";
 import { canonical } from "../check/contracts.ts";
 import type { Mask } from "../mask/mask.ts";
-import { hashKey } from "../policy/keys.ts";
+import { sha256 } from "../mask/sha256.ts";
 import { builder, contractChanges, contractOf } from "./catalog.ts";
 import { may, refuseErrors, review } from "./desk.ts";
 import type { Desk } from "./desk.ts";
@@ -91,7 +91,7 @@ function digestOf(
   toolset: Toolset,
   { definitions, contracts }: Examined,
 ): Promise<string> {
-  return hashKey(canonical({ agent, parent, toolset, definitions, contracts }));
+  return sha256(canonical({ agent, parent, toolset, definitions, contracts }));
 }
 
 async function needsApproval(

@@ -2,8 +2,8 @@ import type { Call } from "../mask/call.ts";
 import { spellOut, unapproved } from "../mask/confirm.ts";
 import { conversationOf } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
+import { sha256 } from "../mask/sha256.ts";
 import { identityOf } from "../mask/slots.ts";
-import { hashKey } from "../policy/keys.ts";
 
 const KEEP_MS = 10 * 60_000;
 const QUESTION = "approval";
@@ -41,7 +41,7 @@ export function approver(
     }
     const conversation = conversationOf(call);
     // The approval is for these words, and for the values behind them that the person never sees.
-    const digest = await hashKey(
+    const digest = await sha256(
       JSON.stringify(
         [question, identityOf(call), [...call.system.values()], [...(call.saved ?? [])]],
         spellOut,

@@ -1,5 +1,6 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
 import type { CallSource } from "../mask/call.ts";
+import { CONVERSATION_HEADER } from "../mask/conversation.ts";
 import { invalid, MaskError } from "../mask/errors.ts";
 import { parseJson } from "../mask/json.ts";
 import { binding, readSetting } from "../mask/setting.ts";
@@ -18,7 +19,6 @@ export interface ConversationOptions {
 }
 
 export const ADMIN_SCOPE = "toolmask:admin";
-export const HEADER = "x-conversation-id";
 export const META_KEYS = ["toolmask/conversation", "openai/session"];
 const MAX_ID = 256;
 const MIN_PUBLIC_ID = 16;
@@ -38,12 +38,13 @@ function holder(caller: string): string {
 
 /** The one place that says which conversation a call belongs to. */
 function addressOf({ caller, headers, meta }: CallSource): Address {
-  const id = headers.get(HEADER) || (META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null);
+  const id =
+    headers.get(CONVERSATION_HEADER) || (META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null);
   const refuse = (problem: string): never => {
     throw new MaskError(
       "system",
       {},
-      `The header ${HEADER} ${problem}. The host must send it; the model cannot.`,
+      `The header ${CONVERSATION_HEADER} ${problem}. The host must send it; the model cannot.`,
     );
   };
   // A host acts for many people, and so does the one caller that stands for all without a key.
@@ -119,7 +120,9 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
         );
       }
       const address: Address =
-        other === null ? addressOf(source) : [holder(other), source.headers.get(HEADER) || null];
+        other === null
+          ? addressOf(source)
+          : [holder(other), source.headers.get(CONVERSATION_HEADER) || null];
       const ask = asker(source, address);
       if (request.method === "DELETE") await ask("reset", [], 10_000);
       return Response.json({ caller: address[0], id: address[1], ...(await ask<object>("show")) });

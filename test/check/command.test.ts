@@ -70,3 +70,24 @@ test("wrangler.toml is held to what the masks need", async () => {
   );
   expect(stdout).not.toContain("open-sesame");
 });
+
+test.each([
+  ["node_modules/toolmask/shared/server/sdk", "warning"],
+  ["hoisted/toolmask/shared/server/sdk", "error"],
+])(
+  "a base_dir of %s, which is not the SDK's real folder, gets the right one",
+  async (folder, level) => {
+    const config = (line: string) => ({
+      "wrangler.toml": `find_additional_modules = true\n${line}\n${sample["wrangler.toml"]}`,
+    });
+    const root = tempProject({ ...sample, ...config(`base_dir = "${folder}"`) });
+    const findings = async () =>
+      JSON.parse((await toolmask(root, ["check", "notes", "--json"])).stdout).findings.filter(
+        (one: any) => one.argument === "base_dir",
+      );
+    const [finding] = await findings();
+    expect(finding.level).toBe(level);
+    write(root, config(/base_dir = ".*"/.exec(finding.fix)![0]));
+    expect(await findings()).toEqual([]);
+  },
+);

@@ -39,6 +39,19 @@ test("plain wrangler dev serves a Worker, with the keys of wrangler.toml", async
   const args = ["call", "stock-price", "stock_price", "--url", url!];
   expect((await toolmask(root, args, { TOOLMASK_KEY })).stdout).toContain("symbol");
   expect((await toolmask(root, args)).stderr).toContain("HTTP 401");
+
+  // Only the SDK answers this, so its module was found and loaded.
+  const response = await fetch(`${url}/mcp`, {
+    method: "POST",
+    headers: {
+      authorization: `Bearer ${TOOLMASK_KEY.trim()}`,
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+    },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "prompts/list" }),
+  });
+  expect(await response.json()).toMatchObject({ id: 1, error: { code: -32601 } });
+  expect(dev.seen.stdout).toContain("mcp-sdk.js");
 });
 
 test.each([

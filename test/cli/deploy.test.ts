@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { hashKey } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
 import { mockCloudflare } from "./cloudflare.ts";
 import { listen, tempProject, toolmask } from "./project.ts";
 import { edited, sample } from "./sample.ts";
 
 const localKey = { ".toolmask/local-key": "tm_local\n" };
-const localHash = await hashKey("tm_local");
+const localHash = await sha256("tm_local");
 
 test("--dry-run builds in order, names secrets first, and asks no server", async () => {
   const requests: unknown[] = [];
@@ -63,7 +63,7 @@ test.each([
     const key = (await toolmask(root, ["key", "add", "bot", "notes"])).stdout.trim();
     const { code, stderr } = await toolmask(root, ["deploy", "notes"], env);
     expect({ code, changes }, stderr).toEqual({ code: 0, changes: order });
-    expect(uploads["team-notes"]).toContain(await hashKey(key));
+    expect(uploads["team-notes"]).toContain(await sha256(key));
     for (const local of [key, localHash, "open-sesame", '"name":"TOOLMASK_LOCAL"']) {
       expect(uploads["team-notes"]).not.toContain(local);
     }

@@ -14,8 +14,10 @@ const pack = (field: string) =>
 
 test("two checkouts publish and pull, and neither loses an edit", async () => {
   const { root, read, serve } = gatewayProject();
-  const { edit, attempt, approve } = await serve();
-  expect(await edit("registry publish -m First")).toContain("revision 1 waits");
+  const { edit, attempt, approve, url } = await serve();
+  expect(await edit("registry publish -m First")).toContain(
+    `revision 1 waits for a second person: toolmask registry approve support 1 --url ${url}`,
+  );
   expect((await attempt("registry approve support 1")).stderr).toContain("second person");
   await approve("support 1");
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { hashKey } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/mask/sha256.ts";
 import { mockCloudflare } from "./cloudflare.ts";
 import { tempProject, toolmask } from "./project.ts";
 import { edited, sample } from "./sample.ts";
@@ -16,7 +16,7 @@ suffix = ""
 `;
 const project = (files = {}) => tempProject({ ...sample, "toolmask.toml": two, ...files });
 const newKey = async (root: string, ...args: string[]) =>
-  hashKey((await toolmask(root, ["key", "add", "bot", "notes", ...args])).stdout.trim());
+  sha256((await toolmask(root, ["key", "add", "bot", "notes", ...args])).stdout.trim());
 
 test("deploys a target's own Workers, database and keys, in order", async () => {
   const { env, changes, uploads } = await mockCloudflare({

@@ -218,6 +218,7 @@ describe("from npm pack", () => {
       await run(`npx --no toolmask key add support-bot gitea --target ${target}`);
       const printed = await deploy(target);
       expect(printed).toContain(`gitea-${target}`);
+      expect(printed).toContain("mcp-sdk.js");
       // It is as light as a Worker in the checkout.
       expect(Number(/gzip: ([\d.]+) KiB/.exec(printed)![1])).toBeLessThan(130);
     }

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -20,15 +20,16 @@ const ALLOWED = [
   "shared/upstreams/deadline.ts",
   "shared/upstreams/read-text.ts",
   "shared/upstreams/http/",
-  "node_modules/@modelcontextprotocol/core/",
-  "node_modules/@modelcontextprotocol/server/dist/",
-  // The SDK imports this interface itself. It has no exporter, and records nothing.
-  "node_modules/@modelcontextprotocol/server/node_modules/@opentelemetry/api/",
-  "node_modules/@opentelemetry/api/",
   "node_modules/@valibot/to-json-schema/",
   "node_modules/hono/",
   "node_modules/valibot/",
-  "node_modules/zod/",
+];
+const IN_SDK = [
+  "@modelcontextprotocol/core",
+  "@modelcontextprotocol/server",
+  // The SDK imports this interface itself. It has no exporter, and records nothing.
+  "@opentelemetry/api",
+  "zod",
 ];
 
 test("wrangler builds stock-price within 130 KB gzipped, from only what it needs", async () => {
@@ -49,6 +50,14 @@ test("wrangler builds stock-price within 130 KB gzipped, from only what it needs
     .map(([path]) => path);
   expect(sources).toContain("masks/yahoo/stock-price.ts");
   expect(sources.filter((path) => !ALLOWED.some((start) => path.startsWith(start)))).toEqual([]);
-  const gzipped = gzipSync(readFileSync(join(folder, "stock-price.js")));
-  expect(gzipped.length).toBeLessThanOrEqual(MAX_GZIP_BYTES);
+  expect(sources).not.toContain("shared/server/sdk/mcp-sdk.js");
+
+  const notices = readFileSync(join(checkout, "shared/server/sdk/LICENSES"), "utf8");
+  const packed = [...notices.matchAll(/^# (\S+) \d+\.\d+\.\d+$/gm)].map(([, name]) => name);
+  expect(packed.sort()).toEqual(IN_SDK);
+
+  const uploaded = readdirSync(folder).filter((file) => file.endsWith(".js"));
+  expect(uploaded.sort()).toEqual(["mcp-sdk.js", "stock-price.js"]);
+  const sizes = uploaded.map((file) => gzipSync(readFileSync(join(folder, file))).length);
+  expect(sizes[0]! + sizes[1]!).toBeLessThanOrEqual(MAX_GZIP_BYTES);
 });

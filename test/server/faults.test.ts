@@ -154,3 +154,18 @@ test("when the client leaves, the upstream request ends and the call is audited"
     timeout: 5000,
   });
 });
+
+test("a client that leaves during the wait for a retry is audited, and nothing is retried", async () => {
+  const audited = () => world.workers.logs.filter((line) => line.includes('"cancelled"')).length;
+  const before = audited();
+  let answered = 0;
+  world.api.reply((_, response) => {
+    response.writeHead(429, { "retry-after": "8" }).end(() => (answered = Date.now()));
+  });
+  const params = { name: "raw", arguments: { operation: "get" } };
+  await leaveDuring(world.url, params, () =>
+    expect(answered && Date.now() - answered).toBeGreaterThan(200),
+  );
+  await vi.waitFor(() => expect(audited()).toBe(before + 1), { timeout: 5000 });
+  expect(world.api.seen).toHaveLength(1);
+});

@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { CONVERSATION_HEADER } from "../../mask/conversation.ts";
 import { parseJson } from "../../mask/json.ts";
 import type { Mask } from "../../mask/mask.ts";
 import { resultText } from "../../mask/result.ts";
@@ -27,7 +28,7 @@ export function tryForm(
     <div class="row">
       ${argumentsIn(contract.tool).map(({ path, type, required }) => input(path, `argument:${path}`, "", required ? type : `${type}, optional`))}
       ${[...headers].map((header) => input(`Header ${header}`, `header:${header}`, "", "Set by the host"))}
-      ${site.state && caller.host && input("Conversation", "header:x-conversation-id", `try-${crypto.randomUUID().slice(0, 8)}`)}
+      ${site.state && caller.host && input("Conversation", `header:${CONVERSATION_HEADER}`, `try-${crypto.randomUUID().slice(0, 8)}`)}
       <button>Call</button>
     </div>
     <p class="hint">It runs for real, as ${caller.id}.</p>

@@ -1,8 +1,8 @@
 import type { Caller, CallSource } from "../../mask/call.ts";
 import type { RecordStore } from "../../mask/conversation.ts";
+import { CONVERSATION_HEADER } from "../../mask/conversation.ts";
 import { MaskError } from "../../mask/errors.ts";
 import type { Label } from "../../mask/operation.ts";
-import { HEADER } from "../../state/conversations.ts";
 
 /** All that a run needs to act as the call that started it. */
 export interface Start {
@@ -40,7 +40,7 @@ export class RunRecord {
   readonly #store: RecordStore;
 
   constructor({ env, slots }: Pick<CallSource, "env" | "slots">, id: string) {
-    const headers = new Headers({ [HEADER]: id });
+    const headers = new Headers({ [CONVERSATION_HEADER]: id });
     this.#store = slots.state!.open({ env, slots, caller: KEEPER, headers });
   }
 

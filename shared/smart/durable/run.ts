@@ -1,15 +1,16 @@
 import type { Workflow } from "@cloudflare/workers-types";
 import { hasScopes } from "../../mask/admit.ts";
 import type { Call } from "../../mask/call.ts";
+import { CONVERSATION_HEADER } from "../../mask/conversation.ts";
 import { MaskError } from "../../mask/errors.ts";
 import type { Mask } from "../../mask/mask.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { readSetting } from "../../mask/setting.ts";
 import type { Setting } from "../../mask/setting.ts";
+import { sha256 } from "../../mask/sha256.ts";
 import { identityOf } from "../../mask/slots.ts";
 import { seenSoFar } from "../../mask/taint.ts";
-import { hashKey } from "../../policy/keys.ts";
-import { HEADER, META_KEYS } from "../../state/conversations.ts";
+import { META_KEYS } from "../../state/conversations.ts";
 import { carry } from "./operations.ts";
 import { KEEP_MS, RunRecord } from "./record.ts";
 import type { Start, Status } from "./record.ts";
@@ -52,7 +53,7 @@ export class Run {
   /** The owner is part of the address, so to anyone else a handle leads nowhere. */
   static async #at(runs: Runs, call: Call, handle: string): Promise<Run> {
     const { id, anonymous = false } = call.caller;
-    const address = await hashKey(JSON.stringify([id, anonymous, identityOf(call), handle]));
+    const address = await sha256(JSON.stringify([id, anonymous, identityOf(call), handle]));
     return new Run(runs, call, handle, address);
   }
 
@@ -136,7 +137,11 @@ export class Run {
 
 /** Only the headers that were read as system arguments, so never the caller's key or token. */
 function startOf(call: Call, args: unknown): Start {
-  const names = [HEADER, "traceparent", ...[...call.system.keys()].map((arg) => arg.header)];
+  const names = [
+    CONVERSATION_HEADER,
+    "traceparent",
+    ...[...call.system.keys()].map((arg) => arg.header),
+  ];
   const headers = names.flatMap((name) => {
     const value = name && call.headers.get(name);
     return value ? [[name, value] as const] : [];

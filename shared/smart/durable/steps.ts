@@ -4,7 +4,7 @@ import { spellOut } from "../../mask/confirm.ts";
 import { MaskError, toMaskError } from "../../mask/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../../mask/errors.ts";
 import type { Operation } from "../../mask/operation.ts";
-import { hashKey } from "../../policy/keys.ts";
+import { sha256 } from "../../mask/sha256.ts";
 import { ask, carry, wait } from "./operations.ts";
 import type { RunRecord } from "./record.ts";
 
@@ -85,7 +85,7 @@ export class Steps {
     const call = this.#call;
     const same = JSON.stringify([name, input], spellOut);
     const turn = this.#next(same);
-    const key = `${name.slice(0, 100)} ${(await hashKey(same)).slice(0, 32)} ${turn}`;
+    const key = `${name.slice(0, 100)} ${(await sha256(same)).slice(0, 32)} ${turn}`;
     this.#reached.add(key);
     let memo: Memo;
     try {
