@@ -15,8 +15,6 @@ export interface Credential {
   readonly values: readonly Value[];
   headers(call: Call): Record<string, string> | Promise<Record<string, string>>;
   readonly needs?: readonly Need[];
-  /** `headers` never waits. */
-  readonly instant?: boolean;
   /** It needs the caller's token, which lasts only as long as the request. */
   readonly asCaller?: boolean;
   /** Drops what it has cached, after an upstream answered these headers with 401. */
@@ -45,7 +43,6 @@ export function readValue(value: Value, call: Call): string | undefined {
 export function bearer(token: Setting, scheme = "Bearer"): Credential {
   return {
     values: [token],
-    instant: true,
     headers: (call) => ({ authorization: `${scheme} ${readValue(token, call)}` }),
   };
 }
@@ -53,7 +50,6 @@ export function bearer(token: Setting, scheme = "Bearer"): Credential {
 export function basic(user: string | Setting, password: Setting): Credential {
   return {
     values: [user, password],
-    instant: true,
     headers(call) {
       const pair = new TextEncoder().encode(
         `${readValue(user, call)}:${readValue(password, call)}`,
@@ -113,16 +109,6 @@ export function connectionFetch(options: ConnectionOptions, call: Call): typeof 
   const binding = options.binding && readSetting(options.binding, call.env);
   const send: typeof fetch = binding ? (url, init) => binding.fetch(url, init) : fetch;
   return options.auth?.forget ? renewingOnce(send, options, call) : send;
-}
-
-const IN_WORKERD = navigator.userAgent === "Cloudflare-Workers";
-
-/** Whether a request waits on nothing but workerd's own fetch, which always heeds its signal. */
-export function heedsSignal({ auth, binding }: ConnectionOptions, call: Call): boolean {
-  if (!IN_WORKERD || (auth && !auth.instant)) return false;
-  const through =
-    binding && (call.env[binding.name] as { [Symbol.toStringTag]?: string } | undefined);
-  return !through || through[Symbol.toStringTag] === "Fetcher";
 }
 
 /** A 401 means that nothing was done, so even a write may go again with a fresh credential. */

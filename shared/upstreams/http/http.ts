@@ -2,8 +2,8 @@ import { recordRaw } from "../../mask/call.ts";
 import { invalid } from "../../mask/errors.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { Operation } from "../../mask/operation.ts";
-import { connectionFetch, connectionTraits, heedsSignal } from "../connection.ts";
-import { withDeadline, withSignal } from "../deadline.ts";
+import { connectionFetch, connectionTraits } from "../connection.ts";
+import { withDeadline } from "../deadline.ts";
 import type { DefineOperation, HttpOptions, OperationOptions } from "./options.ts";
 import { buildRequest } from "./request.ts";
 import type { Endpoint, Parts } from "./request.ts";
@@ -85,28 +85,23 @@ function operation(
     route: { url: upstream.baseUrl, binding: upstream.binding, auth: upstream.auth },
     ...connectionTraits(upstream, { ...upstream.query, baseUrl: upstream.baseUrl }),
     invoke: (input, call) =>
-      (heedsSignal(upstream, call) ? withSignal : withDeadline)(
-        name,
-        timeoutMs,
-        call,
-        async (signal) => {
-          const deadline = Date.now() + timeoutMs;
-          const request = await buildRequest(endpoint, input, call);
-          const fetch = connectionFetch(upstream, call);
-          const answer = await send(request, {
-            name,
-            fetch,
-            signal,
-            deadline,
-            retries,
-            maxBytes,
-            redirectOrigins,
-          });
-          recordRaw(call, answer.text);
-          const body = readBody(answer, call);
-          if (!options.full) return body;
-          return { status: answer.status, headers: Object.fromEntries(answer.headers), body };
-        },
-      ),
+      withDeadline(name, timeoutMs, call, async (signal) => {
+        const deadline = Date.now() + timeoutMs;
+        const request = await buildRequest(endpoint, input, call);
+        const fetch = connectionFetch(upstream, call);
+        const answer = await send(request, {
+          name,
+          fetch,
+          signal,
+          deadline,
+          retries,
+          maxBytes,
+          redirectOrigins,
+        });
+        recordRaw(call, answer.text);
+        const body = readBody(answer, call);
+        if (!options.full) return body;
+        return { status: answer.status, headers: Object.fromEntries(answer.headers), body };
+      }),
   };
 }

@@ -59,10 +59,7 @@ export async function send(request: Outgoing, sending: Sending): Promise<Incomin
       return answer;
     }
     repeated ||= answer instanceof MaskError || answer.status >= 500;
-    await new Promise((resolve) => {
-      setTimeout(resolve, wait);
-      sending.signal.addEventListener("abort", resolve);
-    });
+    await new Promise((resolve) => setTimeout(resolve, wait));
     sending.signal.throwIfAborted();
   }
 }
