@@ -10,7 +10,8 @@ import { IGNORED, PROJECT_FILES } from "./project-files.ts";
 const ADVICE: Record<string, string> = {
   "tsconfig.json":
     'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
-  "wrangler.toml": "See that wrangler.toml sets minify = true, and a recent compatibility_date.",
+  "wrangler.toml":
+    'See that wrangler.toml sets minify = true, a recent compatibility_date, and the three lines under "Cold starts" in toolmask\'s docs/server.md.',
 };
 
 function findSource(from?: string): string {
