@@ -70,10 +70,11 @@ const SDK_FOLDER = join("shared", "server", "sdk");
 /** A workspace may hoist toolmask, and pnpm links it, so `base_dir` can miss its real folder. */
 function* sdkElsewhere({ root }: Project, worker: LoadedWorker): Generator<Finding> {
   const { base_dir, find_additional_modules } = worker.config;
-  if (!find_additional_modules || !base_dir?.endsWith(SDK_FOLDER)) return;
+  if (!find_additional_modules || !base_dir) return;
   const real = worker.inputs.map(dirname).find((folder) => folder.endsWith(SDK_FOLDER));
-  if (!real || real === base_dir) return;
   const exists = existsSync(base_dir);
+  // Any other folder holds the project's own modules.
+  if (!real || real === base_dir || (exists && !base_dir.endsWith(SDK_FOLDER))) return;
   yield found(
     "wrangler",
     exists

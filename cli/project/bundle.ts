@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
@@ -38,7 +38,9 @@ function sdkApart(config: Worker["config"], beside: Bundle["beside"]): Plugin {
     setup(build) {
       build.onResolve({ filter: /^\.\/mcp-sdk\.js$/ }, ({ path, resolveDir }) => {
         if (!config.find_additional_modules || config.base_dir !== resolveDir) return undefined;
-        beside[SDK] = readFileSync(join(resolveDir, SDK), "utf8");
+        const file = join(resolveDir, SDK);
+        if (!existsSync(file)) return { errors: [{ text: `${file} is not built. Run: npm ci` }] };
+        beside[SDK] = readFileSync(file, "utf8");
         return { path, external: true };
       });
     },

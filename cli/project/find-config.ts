@@ -1,11 +1,12 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 
 /** The given file, else the nearest wrangler.toml at or above the current folder. */
 export function findConfig(given?: string): string {
   if (given !== undefined) {
     if (!existsSync(given)) throw new Error(`${given} does not exist.`);
-    return resolve(given);
+    // The bundler resolves links, and wrangler compares its paths with those of the configuration.
+    return join(realpathSync(dirname(given)), basename(given));
   }
   for (let folder = process.cwd(); ; folder = dirname(folder)) {
     const path = join(folder, "wrangler.toml");

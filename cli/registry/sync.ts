@@ -25,8 +25,8 @@ function fail(line: string): void {
 }
 
 export function outcome({ agent, number, status }: Shown, options: RegistryOptions): string {
-  // Without these, the command would approve the local revision of that number.
-  const where = (["worker", "target", "url"] as const)
+  // Without these, the command would approve that number in another registry.
+  const where = (["config", "worker", "target", "url"] as const)
     .flatMap((name) => (options[name] ? ` --${name} ${String(options[name])}` : []))
     .join("");
   return status === "pending"

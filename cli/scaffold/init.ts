@@ -3,9 +3,16 @@ import { join, resolve } from "node:path";
 import { editFile } from "../project/edit-vars.ts";
 import { addToWorker, type Added } from "./add-worker.ts";
 import { appended, existingIn, printChanges, writeMissing } from "./files.ts";
-import { asSource, completeManifest, ownSource, readManifest, versionIn } from "./manifest.ts";
+import {
+  asSource,
+  completeManifest,
+  installedAt,
+  ownSource,
+  readManifest,
+  versionIn,
+} from "./manifest.ts";
 import { SAMPLE_MASK } from "./mask-files.ts";
-import { IGNORED, PROJECT_FILES } from "./project-files.ts";
+import { IGNORED, projectFiles } from "./project-files.ts";
 
 const ADVICE: Record<string, string> = {
   "tsconfig.json":
@@ -57,11 +64,12 @@ export function init(folder: string, from?: string): void {
   const root = resolve(folder);
   const manifest = readManifest(root);
   const source = versionIn(manifest, "toolmask") ?? findSource(from);
-  const kept = existingIn(root, PROJECT_FILES);
+  const files = projectFiles(installedAt(root, manifest));
+  const kept = existingIn(root, files);
   const changed = [
     ...complete(root, ".gitignore", withIgnored),
     ...complete(root, "package.json", (text) => completeManifest(text, manifest, source)),
-    ...writeMissing(root, PROJECT_FILES),
+    ...writeMissing(root, files),
   ];
   // npm would link to a folder, whose own valibot would then be a second copy.
   const path = source.startsWith("file:") && resolve(root, source.slice("file:".length));

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import own from "../../package.json" with { type: "json" };
 import { inStyleOf } from "./files.ts";
@@ -32,6 +33,18 @@ export function readManifest(folder: string): Manifest {
 
 export function versionIn(manifest: Manifest, name: string): string | undefined {
   return manifest.dependencies?.[name] ?? manifest.devDependencies?.[name];
+}
+
+/** The real folder of a project's toolmask, which a workspace or pnpm may keep elsewhere. */
+export function installedAt(root: string, manifest: Manifest): string {
+  const usual = "node_modules/toolmask";
+  if (!versionIn(manifest, "toolmask")) return usual;
+  try {
+    const found = createRequire(join(root, "package.json")).resolve("toolmask/package.json");
+    return relative(realpathSync(root), dirname(found)).replaceAll("\\", "/");
+  } catch {
+    return usual;
+  }
 }
 
 /** Where this toolmask came from, as the package.json beside its node_modules says, or npx's. */

@@ -2,14 +2,15 @@ import type { Files } from "./files.ts";
 
 export const IGNORED = ["node_modules/", ".toolmask/", ".wrangler/", ".dev.vars*", ".env*"];
 
-export const PROJECT_FILES: Files = {
+/** `installed` is the folder of the toolmask package, from the project's. */
+export const projectFiles = (installed: string): Files => ({
   "wrangler.toml": `# Each [env.<worker>] is one Worker with its own URL. Environments inherit no vars or bindings.
 compatibility_date = "2026-12-01"
 minify = true
 keep_names = false
 # Uploads the MCP SDK as a module of its own, which a cold start then need not read.
 find_additional_modules = true
-base_dir = "node_modules/toolmask/shared/server/sdk"
+base_dir = ${JSON.stringify(`${installed}/shared/server/sdk`)}
 rules = [{ type = "ESModule", globs = ["*mcp-sdk.js"], fallthrough = true }]
 `,
   "tsconfig.json": `{
@@ -54,4 +55,4 @@ test("toolmask check finds nothing", { timeout: 60_000 }, () => {
   expect(status, stdout + stderr).toBe(0);
 });
 `,
-};
+});

@@ -74,6 +74,7 @@ test("wrangler.toml is held to what the masks need", async () => {
 test.each([
   ["node_modules/toolmask/shared/server/sdk", "warning"],
   ["hoisted/toolmask/shared/server/sdk", "error"],
+  ["node_modules/toolmask/shared/server/skd", "error"],
 ])(
   "a base_dir of %s, which is not the SDK's real folder, gets the right one",
   async (folder, level) => {
@@ -87,6 +88,8 @@ test.each([
       );
     const [finding] = await findings();
     expect(finding.level).toBe(level);
+    const deploy = await toolmask(root, ["deploy", "notes", "--dry-run"]);
+    expect(deploy.stderr).toContain(finding.fix);
     write(root, config(/base_dir = ".*"/.exec(finding.fix)![0]));
     expect(await findings()).toEqual([]);
   },

@@ -23,6 +23,16 @@ test("an empty folder gets a Worker that answers offline, and a second run chang
   expect((await toolmask(root, ["init"])).stdout).not.toContain("wrote");
 });
 
+test("in a workspace, base_dir leads to the hoisted package", async () => {
+  const manifest = JSON.stringify({ dependencies: { toolmask: "file:../toolmask.tgz" } });
+  const root = join(tempProject({ "app/package.json": manifest }), "app");
+  await toolmask(root, ["init"]);
+  const { code, stdout, stderr } = await toolmask(root, ["deploy", "--dry-run"]);
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain("mcp-sdk.js");
+  expect(stderr).not.toContain("base_dir");
+});
+
 test("an existing project, saved on Windows, keeps all that it has", async () => {
   const manifest = {
     name: "app",

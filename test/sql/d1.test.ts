@@ -57,8 +57,8 @@ test("a number stored as text, which sorts one way and compares another, is an e
 
 test("a column whose storage differs from its type is exact or an error, on every call", async () => {
   const first = { table: "things", limit: 1, columns: ["big"] };
-  await db.query("UPDATE things SET big = NULL, secret = NULL");
-  expect((await db.data("swapped_find_rows", first)).rows).toEqual([[null]]);
+  await db.query("UPDATE things SET big = 'none'");
+  expect((await db.data("swapped_find_rows", first)).rows).toEqual([["none"]]);
   await db.query("UPDATE things SET big = 9007199254740993, secret = '7'");
   for (let call = 0; call < 2; call++) {
     expect((await db.data("swapped_find_rows", first)).rows).toEqual([["9007199254740993"]]);
@@ -66,6 +66,15 @@ test("a column whose storage differs from its type is exact or an error, on ever
       "a value in secret that is not stored as integer",
     );
   }
+});
+
+test("a stored infinity, which D1 sends as null, never passes for one", async () => {
+  await db.query("UPDATE things SET ratio = -9e999");
+  const query = { table: "things", limit: 1, columns: ["ratio"] };
+  expect((await db.data("swapped_find_rows", query)).rows).toEqual([["-Inf"]]);
+  const message = "a value in ratio that is not stored as real";
+  expect(await db.error("t_find_rows", query)).toContain(message);
+  expect(await db.error("get", { id: 1 })).toContain(message);
 });
 
 test("a write through a view, which D1 does not count, is undone", async () => {

@@ -15,7 +15,7 @@ interface D1 {
   batch(statements: Statement[]): Promise<{ results: Record<string, unknown>[] }[]>;
 }
 
-// D1 binds every number as a double, and returns every number as one.
+// D1 binds every number as a double, and returns every number as one, but an infinity as null.
 const WHOLE: ReadonlySet<Kind> = new Set(["integer", "bigint", "boolean"]);
 const AS_TEXT: ReadonlySet<Kind> = new Set(["bigint", "decimal", "json", "text"]);
 
@@ -81,7 +81,10 @@ export function d1(name: string): Driver {
       return `${encoded.slice(0, 19)}.${encoded.slice(20, -1).padEnd(3, "0")}Z`;
     },
     cast: ({ kind }, place) => (WHOLE.has(kind) ? `cast(${place} as integer)` : place),
-    exact: ({ kind }, value) => (AS_TEXT.has(kind) ? `cast(${value} as text)` : value),
+    exact({ kind, nullable }, value) {
+      if (AS_TEXT.has(kind)) return `cast(${value} as text)`;
+      return nullable ? `iif(${value} in (9e999, -9e999), 'Inf', ${value})` : value;
+    },
     // In a TEXT column, 10 sorts before 9.
     checked: ({ kind }, value) =>
       WHOLE.has(kind) || kind === "real" ? `iif(typeof(${value}) = 'text', '', ${value})` : value,

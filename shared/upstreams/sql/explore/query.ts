@@ -64,11 +64,16 @@ export function orderBy(expression: string, nullable: boolean, descending = fals
   return `${expression} ${descending ? "desc" : "asc"}${nullable ? " nulls last" : ""}`;
 }
 
+/** A null may stand for a value that the database could not send, so it proves nothing. */
+function plainType(driver: Driver, { kind, nullable }: Column): string | undefined {
+  return nullable ? undefined : driver.plain[kind];
+}
+
 function compile(select: Select, careful: boolean): string {
   const { table, bindings, columns, where, groups, order, limit } = select;
   const { driver } = bindings;
   const exact = columns.map((column) =>
-    careful || !driver.plain[column.kind]
+    careful || !plainType(driver, column)
       ? driver.exact(column, driver.checked(column, column.ref))
       : column.ref,
   );
@@ -83,9 +88,9 @@ function compile(select: Select, careful: boolean): string {
 }
 
 function arrivedPlain(rows: Rows, { columns, bindings }: Select): boolean {
-  return columns.every(({ kind }, at) => {
-    const type = bindings.driver.plain[kind];
-    return !type || rows.every((row) => typeof row[at] === type || row[at] === null);
+  return columns.every((column, at) => {
+    const type = plainType(bindings.driver, column);
+    return !type || rows.every((row) => typeof row[at] === type);
   });
 }
 
