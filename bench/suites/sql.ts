@@ -61,7 +61,7 @@ export const sql: Suite = {
       contenders: () => [server("floor"), server("toolmask")].map(underLoad),
       metric: "cpu",
       against: ["floor"],
-      rounds: (asked) => asked * 2 + 1,
+      rounds: (asked) => asked * 4 + 1,
     },
   ],
   targets: [

@@ -91,7 +91,10 @@ export function memberBranches(
   const found: JsonSchema[] = [];
   for (const parent of parents) {
     const member = memberSchema(parent, key);
-    if (member !== false) found.push(...branches(member === true ? {} : member, root));
+    if (member === false) continue;
+    const forms = branches(member === true ? {} : member, root);
+    if (parents.length === 1) return forms;
+    found.push(...forms);
   }
   // The forms of a recursive union would double at each level.
   return found.length > 1 ? [...new Set(found)] : found;

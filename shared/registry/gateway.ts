@@ -7,7 +7,7 @@ import { deny, refusal } from "../server/refusal.ts";
 import { answerMcp } from "../server/serve.ts";
 import { createSite } from "../server/site.ts";
 import type { Site } from "../server/site.ts";
-import { withDeadline } from "../upstreams/deadline.ts";
+import { inTime } from "../upstreams/deadline.ts";
 import { builder } from "./catalog.ts";
 import { LOCAL_CALLER } from "./records.ts";
 import type { Revision, Toolset } from "./records.ts";
@@ -72,7 +72,7 @@ export function gateway(
     const known = loaded.get(agent);
     if (known) known.askedAt = started;
     try {
-      const revision = await withDeadline("The registry", timeoutMs, {}, async () =>
+      const revision = await inTime("The registry", timeoutMs, {}, async () =>
         storeOf(source).live(agent),
       );
       // A slow read must not bring back what a later one has replaced.

@@ -174,8 +174,8 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
     _meta: { ...meta, "io.modelcontextprotocol/serverInfo": site.info },
   });
   const uncached = (): object => ({ ...stamp(), ttlMs: 0, cacheScope: "private" });
-  const reply = (result: string): Response =>
-    new Response(`{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${result}}`, JSON_HEADERS);
+  const reply = (result: object): Response =>
+    new Response(JSON.stringify({ jsonrpc: "2.0", id, result }), JSON_HEADERS);
 
   if (method === "tools/call") {
     if (
@@ -188,13 +188,14 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
     )
       return undefined;
     return callTool(site, target.mask, params.arguments, target.call).then((result) =>
-      reply(JSON.stringify(legacy ? result : Object.assign(result, stamp(result._meta)))),
+      reply(legacy ? result : Object.assign(result, stamp(result._meta))),
     );
   }
   if (method === "tools/list" && plain(params)) {
     const rest = legacy ? "}" : `,${JSON.stringify(uncached()).slice(1)}`;
-    return listTools(site, source, legacy).then((tools) =>
-      reply(`{"tools":${toolsJson(tools)}${rest}`),
+    const head = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"tools":`;
+    return listTools(site, source, legacy).then(
+      (tools) => new Response(`${head}${toolsJson(tools)}${rest}}`, JSON_HEADERS),
     );
   }
   const about = {
@@ -203,13 +204,9 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
   };
   if (!legacy) {
     const discovers = method === "server/discover" && plain(params) && !site.longRuns;
-    return discovers
-      ? reply(JSON.stringify({ supportedVersions: [MODERN], ...about, ...uncached() }))
-      : undefined;
+    return discovers ? reply({ supportedVersions: [MODERN], ...about, ...uncached() }) : undefined;
   }
-  if (method === "ping" && plain(params)) return reply("{}");
+  if (method === "ping" && plain(params)) return reply({});
   if (method !== "initialize" || !initialize(params)) return undefined;
-  return reply(
-    JSON.stringify({ protocolVersion: params.protocolVersion, serverInfo: site.info, ...about }),
-  );
+  return reply({ protocolVersion: params.protocolVersion, serverInfo: site.info, ...about });
 }

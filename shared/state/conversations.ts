@@ -6,7 +6,7 @@ import { parseJson } from "../mask/json.ts";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { StateSlot } from "../mask/slots.ts";
 import { TOKEN_CALLER } from "../policy/keys.ts";
-import { withDeadline } from "../upstreams/deadline.ts";
+import { inTime } from "../upstreams/deadline.ts";
 import type { Question } from "./conversation-object.ts";
 
 export interface ConversationOptions {
@@ -76,7 +76,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
       waitMs = 0,
     ): Promise<Answer> =>
       // Not cancelled with the call: what has happened must still be stored.
-      withDeadline("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async () => {
+      inTime("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async () => {
         const question: Question = {
           method,
           args,

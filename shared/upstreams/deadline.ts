@@ -1,22 +1,19 @@
 import type { Call } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
 
-/**
- * Runs `work` until the time is up or the client leaves. It answers then even if `work` ignores
- * the signal.
- */
-export function withDeadline<Result>(
+/** Waits for `work` until the time is up or the client leaves, and then tells `stopped` why. */
+export function inTime<Result>(
   name: string,
   timeoutMs: number,
   call: Pick<Call, "signal">,
-  work: (signal: AbortSignal) => Promise<Result>,
+  work: () => Promise<Result>,
+  stopped?: (error: MaskError) => void,
 ): Promise<Result> {
   return new Promise((resolve, reject) => {
-    const controller = new AbortController();
     const stop = (error: MaskError): void => {
       release();
       reject(error);
-      controller.abort(error);
+      stopped?.(error);
     };
     const cancel = (): void => stop(new MaskError("cancelled", { uncertain: true }));
     const timer = setTimeout(() => {
@@ -29,9 +26,26 @@ export function withDeadline<Result>(
       call.signal?.removeEventListener("abort", cancel);
     };
     call.signal?.addEventListener("abort", cancel);
-    work(controller.signal).then(
+    work().then(
       (result) => (release(), resolve(result)),
       (error: unknown) => (release(), reject(error as Error)),
     );
   });
+}
+
+/** The same, with a signal for work that can be stopped. It answers even if `work` ignores that. */
+export function withDeadline<Result>(
+  name: string,
+  timeoutMs: number,
+  call: Pick<Call, "signal">,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  return inTime(
+    name,
+    timeoutMs,
+    call,
+    () => work(controller.signal),
+    (error) => controller.abort(error),
+  );
 }

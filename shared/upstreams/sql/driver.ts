@@ -12,7 +12,8 @@ export interface Query {
 }
 
 export interface Limits {
-  signal: AbortSignal;
+  /** Given to a driver that `stops`. */
+  signal?: AbortSignal;
   timeoutMs: number;
 }
 
@@ -40,6 +41,8 @@ export interface Driver {
   restore(type: Type, expression: string): string;
   /** The name of the function that finds text in text, counting from 1. */
   readonly position: string;
+  /** It can stop a statement that is under way. */
+  readonly stops?: boolean;
   read(binding: unknown, query: Query, limits: Limits): Promise<Rows>;
   /** The statement has a RETURNING clause. It is undone unless it touches 1 to `maxRows` rows. */
   write(binding: unknown, query: Query, maxRows: number, limits: Limits): Promise<Rows>;

@@ -4,7 +4,7 @@ import { invalid } from "../../mask/errors.ts";
 import { effectTraits, requireLabels, systemValues } from "../../mask/operation.ts";
 import type { Effect, EffectOptions, Label, Operation, SystemArgs } from "../../mask/operation.ts";
 import { readSetting } from "../../mask/setting.ts";
-import { withDeadline } from "../deadline.ts";
+import { inTime, withDeadline } from "../deadline.ts";
 import type { Driver, Limits, Rows } from "./driver.ts";
 import type { Column } from "./types.ts";
 import { isFinal, decode } from "./values.ts";
@@ -44,6 +44,7 @@ export function sqlOperation<Input, Output>(
 ): Operation<Input, Output> {
   // To PostgreSQL, 0 is no limit.
   if (!(timeoutMs > 0)) invalid(`sql ${upstream}`, "`timeoutMs` must be above 0.");
+  const within = driver.stops ? withDeadline : inTime;
   return {
     kind: "operation",
     name,
@@ -54,7 +55,7 @@ export function sqlOperation<Input, Output>(
     needs: [driver.binding],
     timeoutMs,
     invoke: (input, call) =>
-      withDeadline(name, timeoutMs, call, async (signal) =>
+      within(name, timeoutMs, call, async (signal?: AbortSignal) =>
         work(input, {
           signal,
           timeoutMs,

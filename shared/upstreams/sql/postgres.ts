@@ -53,7 +53,7 @@ async function transact(
   // A Worker's socket cannot outlive its request. Hyperdrive holds the pool.
   const client = connect(connectionString, { max: 1, fetch_types: false, onnotice: () => {} });
   const close = (): void => void client.end({ timeout: 0 }).catch(() => {});
-  signal.addEventListener("abort", close);
+  signal?.addEventListener("abort", close);
   let committing = false;
   try {
     return await client.begin(accept ? "read write" : "read only", async (transaction) => {
@@ -62,7 +62,7 @@ async function transact(
         // The extended protocol takes one statement, so none can end the transaction.
         transaction.unsafe(text, values, { simple: false }).values(),
       ]);
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
       if (accept) accept(rows);
       else await transaction.rollback();
       committing = Boolean(accept);
@@ -95,6 +95,7 @@ export function postgres(name: string): Driver {
       return kind === "real" ? `${value}::text::float8` : value;
     },
     restore: (_type, value) => value,
+    stops: true,
     read: transact,
     write(hyperdrive, { text, values }, maxRows, limits) {
       const capped = `with touched as (${text}) select * from touched limit ${maxRows + 1}`;

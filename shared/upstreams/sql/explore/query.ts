@@ -18,7 +18,7 @@ const MAX_STATEMENTS = 200;
 export class Bindings {
   readonly values: Value[] = [];
   readonly driver: Driver;
-  readonly #places = new Map<string, string>();
+  readonly #uses: string[] = [];
 
   constructor(driver: Driver) {
     this.driver = driver;
@@ -27,7 +27,7 @@ export class Bindings {
   copy(): Bindings {
     const copy = new Bindings(this.driver);
     copy.values.push(...this.values);
-    for (const [key, place] of this.#places) copy.#places.set(key, place);
+    copy.#uses.push(...this.#uses);
     return copy;
   }
 
@@ -39,12 +39,11 @@ export class Bindings {
   }
 
   place(value: Value, use: string): string {
-    const key = `${use} ${value}`;
-    if (!this.#places.has(key)) {
-      if (this.values.length === MAX_VALUES) fail("This holds too many values. Ask with fewer.");
-      this.#places.set(key, this.driver.placeholder(this.values.push(value)));
-    }
-    return this.#places.get(key)!;
+    const known = this.values.findIndex((one, at) => one === value && this.#uses[at] === use);
+    if (known >= 0) return this.driver.placeholder(known + 1);
+    if (this.values.length === MAX_VALUES) fail("This holds too many values. Ask with fewer.");
+    this.#uses.push(use);
+    return this.driver.placeholder(this.values.push(value));
   }
 }
 
@@ -107,14 +106,9 @@ export function selectOperation(options: SqlOptions, maxRows: number): Operation
     );
     const where = [...tenant, ...select.where];
     const limit = Math.min(select.limit, maxRows) + 1;
-    const key = JSON.stringify([
-      table.name,
-      columns.map(({ ref }) => ref),
-      where,
-      groups,
-      order,
-      limit,
-    ]);
+    // No part is empty or holds a NUL, so no two statements have one key.
+    const refs = columns.map(({ ref }) => ref);
+    const key = [table.name, limit, ...refs, "", ...where, "", ...groups, "", ...order].join("\0");
     const prepare = (careful: boolean): { text: string; careful: boolean } => {
       if (statements.size === MAX_STATEMENTS) statements.clear();
       const statement = { text: compile({ ...select, where, limit }, careful), careful };

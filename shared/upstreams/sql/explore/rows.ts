@@ -78,17 +78,15 @@ export async function findPage(
     order: order.map((field) => orderBy(field.order, field.nullable, descending)),
     limit,
   });
+  const sorted = order.map((field) => columns.indexOf(field));
   const position = (last: unknown[]): Position => [
     query,
-    ...(order.map((field) => last[columns.indexOf(field)]) as Position),
+    ...(sorted.map((at) => last[at]) as Position),
   ];
   const { items, has_more, next_cursor } = pages.page(rows, limit, position);
 
   // The allow-list may be wrong, and a seek passes over both a cursor's twin and a null.
-  if (
-    has_more &&
-    JSON.stringify(position(rows[items.length]!)) === JSON.stringify(position(items.at(-1)!))
-  )
+  if (has_more && sorted.every((at) => rows[items.length]![at] === items.at(-1)![at]))
     fail(
       `Two rows of ${table.name} have the same key (${table.key.map(({ name }) => name).join(", ")}), so paging would skip one. Filter until one page holds all, and tell the user.`,
     );
