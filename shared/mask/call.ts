@@ -84,6 +84,7 @@ export function startCall(source: CallSource): Call {
     waitUntil,
     given,
     raw,
+    // Set later. Adding a member then would make V8 recompile the hot path after each full GC.
     tool: undefined,
     system: new Map(),
     secrets: new Set(),

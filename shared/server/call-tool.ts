@@ -24,6 +24,7 @@ export async function callTool(
     version: mask.version,
     caller: call.caller.id,
     outcome: "ok",
+    // Here so that the usual record keeps one shape.
     ms: 0,
     operations: 0,
     rawSize: 0,

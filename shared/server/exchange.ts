@@ -62,6 +62,7 @@ export function toExchange(
 }
 
 export const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
+export const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 
 /** The pipeline refuses these too, but only here can the refusal have an HTTP status. */
 function forbidden(site: Site, request: Request, mask: Mask, call: Call): Response | undefined {

@@ -85,6 +85,7 @@ export function serve(options: ServeOptions): Served {
           signal,
           waitUntil,
           raw,
+          // Here so that the object keeps one shape.
           meta: undefined,
         });
       };

@@ -2,7 +2,7 @@ import type { CallSource } from "../mask/call.ts";
 import { isRecord } from "../mask/json-schema.ts";
 import type { Tool } from "../mask/tool.ts";
 import { callTool } from "./call-tool.ts";
-import { VERSION_KEY } from "./exchange.ts";
+import { CAPABILITIES_KEY, VERSION_KEY } from "./exchange.ts";
 import type { Exchange } from "./exchange.ts";
 import { listTools } from "./listing.ts";
 import { refusal } from "./refusal.ts";
@@ -15,7 +15,6 @@ import type { Site } from "./site.ts";
 const MODERN = "2026-07-28";
 const LEGACY: unknown[] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const RESERVED = "io.modelcontextprotocol/";
-const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 // workerd copies a Headers faster than it reads a record.
 const JSON_HEADERS = { headers: new Headers({ "content-type": "application/json" }) };
 

@@ -12,6 +12,7 @@ import { approver } from "../approval.ts";
 import type { ApprovalRequest, Interruption } from "../approval.ts";
 import { audit } from "../audit.ts";
 import { callTool } from "../call-tool.ts";
+import { CAPABILITIES_KEY } from "../exchange.ts";
 import type { Exchange } from "../exchange.ts";
 import { findMask, listTools, toolsFor } from "../listing.ts";
 import { capabilitiesOf } from "../site.ts";
@@ -80,7 +81,7 @@ async function answerCall(
     call.progress = (step) => void notify("notifications/progress", { ...step, progressToken });
 
   let interruption: Interruption | undefined;
-  const client = source.meta?.[sdk.CLIENT_CAPABILITIES_META_KEY] as
+  const client = source.meta?.[CAPABILITIES_KEY] as
     | Pick<ApprovalRequest, "elicitation">
     | undefined;
   const request = {

@@ -1,6 +1,6 @@
-// bin/build.js bundles these into mcp-sdk.js. Classes from another copy of the SDK do not mix with them.
+// bin/build-sdk.js bundles these into mcp-sdk.js.
+// Classes from another copy of the SDK do not mix with them.
 export {
-  CLIENT_CAPABILITIES_META_KEY,
   createMcpHandler,
   inputRequired,
   isLegacyRequest,

@@ -6,6 +6,7 @@ import type { Call, CallSource } from "../../mask/call.ts";
 import { toMaskError } from "../../mask/errors.ts";
 import { printable } from "../../mask/printable.ts";
 import { textOf } from "../../mask/result.ts";
+import { CAPABILITIES_KEY } from "../../server/exchange.ts";
 import type { Sdk } from "../../server/sdk/load.ts";
 import type { Site } from "../../server/site.ts";
 import { KEEP_MS } from "./record.ts";
@@ -31,12 +32,12 @@ interface Capabilities {
   elicitation?: { form?: unknown; url?: unknown };
 }
 
-function capabilities(sdk: Sdk, { meta }: CallSource): Capabilities {
-  return meta?.[sdk.CLIENT_CAPABILITIES_META_KEY] ?? {};
+function capabilities({ meta }: CallSource): Capabilities {
+  return meta?.[CAPABILITIES_KEY] ?? {};
 }
 
 export function takesTasks(sdk: Sdk, source: CallSource): boolean {
-  return Boolean(capabilities(sdk, source).extensions?.[sdk.TASKS_EXTENSION_ID]);
+  return Boolean(capabilities(source).extensions?.[sdk.TASKS_EXTENSION_ID]);
 }
 
 export function toTask(sdk: Sdk, taskId: string, view: View, call: Call): DetailedTask {
@@ -61,7 +62,7 @@ export function toTask(sdk: Sdk, taskId: string, view: View, call: Call): Detail
     return { ...task, status: "completed", result: { ...result, content } };
   }
   if (!question) return { ...task, status: "working", statusMessage: view.message };
-  const { elicitation } = capabilities(sdk, call);
+  const { elicitation } = capabilities(call);
   if (!elicitation || (elicitation.url && !elicitation.form))
     return { ...task, status: "working", statusMessage: questionPrompt(taskId, question.text) };
   const params = { mode: "form", message: printable(question.text), requestedSchema: FORM };
