@@ -1,7 +1,7 @@
 import { PRICE } from "./job.ts";
 
 /** A wide quote, with as many days of history as bring it to about `bytes`. */
-export function quoteBody(bytes: number): string {
+export function quoteBody(bytes: number, unicode = false): string {
   const fields = Array.from({ length: 85 }, (_, at) => [
     `marketField${at}`,
     [at * 1234.56, `value number ${at}`, at % 2 === 0, at * 1_000_003][at % 4],
@@ -18,9 +18,10 @@ export function quoteBody(bytes: number): string {
       low: (cents - 173) / 100,
       close: (cents + 37) / 100,
       volume: cents * 3571,
+      note: unicode && day % 20 === 0 ? "Dividende versée : 0,25 €" : undefined,
     };
     history.push(row);
-    size += JSON.stringify(row).length + 1;
+    size += Buffer.byteLength(JSON.stringify(row)) + 1;
   }
   return JSON.stringify({ quote, history });
 }

@@ -24,6 +24,8 @@ export interface Case {
   era?: Era;
   tools?: number;
   bytes?: number;
+  /** The body has characters beyond Latin-1 throughout. */
+  unicode?: boolean;
   list?: boolean;
 }
 
@@ -31,13 +33,19 @@ export function peersOf(era: Era): string[] {
   return Object.keys(PEERS).filter((peer) => PEERS[peer]!.includes(era));
 }
 
-export function quoteUpstream(bytes = BASE_BYTES): WorkerSpec {
-  return { main: "bench/quote/workers/upstream.ts", vars: { BODY: quoteBody(bytes) } };
+export function quoteUpstream(bytes = BASE_BYTES, unicode = false): WorkerSpec {
+  return { main: "bench/quote/workers/upstream.ts", vars: { BODY: quoteBody(bytes, unicode) } };
 }
 
 /** The floor, toolmask, and each peer of the era both bare and with checks. */
-export function quoteServers({ era = "2025", tools = 1, bytes, list }: Case = {}): Server[] {
-  const upstream = quoteUpstream(bytes);
+export function quoteServers({
+  era = "2025",
+  tools = 1,
+  bytes,
+  unicode,
+  list,
+}: Case = {}): Server[] {
+  const upstream = quoteUpstream(bytes, unicode);
   const server = (entry: string, checks = false): Server => ({
     name: checks ? `${entry}+checks` : entry,
     workers: {

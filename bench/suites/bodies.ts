@@ -13,11 +13,17 @@ function growth(metric: Metric, atMost: number): Target {
 export const bodies: Suite = {
   scenarios: [
     loadScenario("call-400kb", "tools/call with a body of 400 KB", { bytes: 400_000 }),
+    loadScenario("call-400kb-unicode", "The same, with text beyond ASCII", {
+      bytes: 400_000,
+      unicode: true,
+    }),
     loadScenario("call-4mb", "tools/call with a body of 4 MB", { bytes: 4_000_000 }),
   ],
   targets: [
-    rateTarget("call-400kb", ["floor"], 0.7),
-    rateTarget("call-400kb", ["sdk2"], 1),
+    ...["call-400kb", "call-400kb-unicode"].flatMap((name) => [
+      rateTarget(name, ["floor"], 0.7),
+      rateTarget(name, ["sdk2"], 1),
+    ]),
     // Ten times the size, and a fifth more for the noise in timing.
     growth("cpu", 12),
     growth("memory", 10),

@@ -1,12 +1,15 @@
-const decoder = new TextDecoder();
-const FIRST_BUFFER = 16_384;
-const MAX_SPARE_BYTES = 16 * 1024 * 1024;
+// In workerd, TextDecoder takes several times as long over text with any character beyond ASCII.
+import { StringDecoder } from "node:string_decoder";
+
+const FIRST_PIECE = 16 * 1024;
+// At two bytes a character it stays under 128 KiB, above which V8 gives a string fresh pages.
+const PIECE = 60 * 1024;
+const MAX_SPARE = 64;
 // In workerd one read that fills the buffer costs a fraction of a loop. Node throws on a short one.
 const WHOLE_READS = "readAtLeast" in ReadableStreamBYOBReader.prototype;
 
 // A new buffer for each body costs more than reading it.
 const spare: Uint8Array<ArrayBuffer>[] = [];
-let spareBytes = 0;
 
 /** Reads a body as text, or gives `undefined` once it is known to pass `maxBytes`. */
 export function readText(
@@ -24,28 +27,26 @@ export function readText(
 async function readCounted(body: Response["body"], maxBytes: number): Promise<string | undefined> {
   if (!body) return "";
   const reader = body.getReader({ mode: "byob" });
-  spareBytes -= spare.at(-1)?.length ?? 0;
-  let buffer: Uint8Array<ArrayBuffer> = spare.pop() ?? new Uint8Array(FIRST_BUFFER);
-  let filled = 0;
-  while (filled <= maxBytes) {
+  let buffer: Uint8Array<ArrayBuffer> = spare.pop() ?? new Uint8Array(FIRST_PIECE);
+  const decoder = new StringDecoder();
+  let text = "";
+  for (let filled = 0, room = maxBytes + 1; room > 0;) {
     if (filled === buffer.length) {
-      const larger = new Uint8Array(Math.min(filled * 4, maxBytes + 1));
-      larger.set(buffer);
-      buffer = larger;
+      text += decoder.write(buffer);
+      if (filled < PIECE) buffer = new Uint8Array(PIECE);
+      filled = 0;
     }
-    const view: Uint8Array<ArrayBuffer> = buffer.subarray(filled, maxBytes + 1);
+    const view: Uint8Array<ArrayBuffer> = buffer.subarray(filled, filled + room);
     const min = WHOLE_READS ? view.length : 1;
     const { value } = await reader.read(view, { min });
     if (value) buffer = new Uint8Array(value.buffer);
     filled += value?.length ?? 0;
+    room -= value?.length ?? 0;
     if (value && value.length >= min) continue;
 
-    const text = decoder.decode(buffer.subarray(0, filled));
-    if (buffer.length > 0 && spareBytes + buffer.length <= MAX_SPARE_BYTES) {
-      spare.push(buffer);
-      spareBytes += buffer.length;
-    }
-    return text;
+    text += decoder.end(buffer.subarray(0, filled));
+    if (buffer.length > 0 && spare.length < MAX_SPARE) spare.push(buffer);
+    return text.startsWith("\uFEFF") ? text.slice(1) : text;
   }
   reader.cancel().catch(() => {});
   return undefined;

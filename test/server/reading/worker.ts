@@ -1,0 +1,8 @@
+import { readText } from "../../../shared/upstreams/read-text.ts";
+
+export default {
+  async fetch(request: Request) {
+    const { url, maxBytes } = await request.json();
+    return Response.json({ text: await readText(await fetch(url), maxBytes) });
+  },
+};
