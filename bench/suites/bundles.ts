@@ -9,7 +9,8 @@ import { quoteServers } from "../quote/servers.ts";
 function sized(name: string, make: () => Promise<Bundle>): Contender {
   const measure = async (): Promise<Sample> => {
     const { code, beside } = await make();
-    return { gzip: gzipSync([code, ...Object.values(beside)].join("")).length / 1000 };
+    const sizes = [code, ...Object.values(beside)].map((module) => gzipSync(module).length);
+    return { gzip: sizes.reduce((sum, size) => sum + size) / 1000 };
   };
   return { name, start: async () => measure };
 }
