@@ -1,4 +1,5 @@
 import { parse } from "@decimalturn/toml-patch";
+import { quote } from "shlex";
 import { sha256 } from "../shared/mask/sha256.ts";
 import { HOST_SCOPE, KEYS_VARIABLE, type ApiKey } from "../shared/policy/keys.ts";
 import type { ProjectOptions } from "./arguments.ts";
@@ -51,7 +52,7 @@ function heldBy({ name, config }: Worker, target?: Target): ApiKey[] {
 /** What makes a change count. */
 function nextStep({ target, targets }: Place, changed: string[], lead: string): string {
   if (!target && targets.length > 0) return LOCAL_ONLY;
-  return `${lead}: toolmask deploy ${changed.join(" ")}${target ? ` --target ${target.name}` : ""}`;
+  return `${lead}: toolmask deploy ${changed.map(quote).join(" ")}${target ? ` --target ${target.name}` : ""}`;
 }
 
 /** Changes the keys of all the Workers or of none. Returns the names of those that changed. */

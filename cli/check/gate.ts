@@ -11,9 +11,7 @@ export async function passesCheck(
 ): Promise<boolean> {
   const { findings } = await checkProject(project, names, { loaded });
   // Both commands report on variables and bindings themselves, with the secrets in view.
-  const open = findings.filter(
-    ({ rule, argument, waived }) => !waived && (rule !== "wrangler" || argument === "base_dir"),
-  );
+  const open = findings.filter(({ rule, waived }) => !waived && rule !== "wrangler");
   for (const finding of open) console.error(findingText(finding));
   return open.every(({ level }) => level !== "error");
 }

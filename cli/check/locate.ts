@@ -30,7 +30,7 @@ function word(text: string): string {
 /** The files to search for a finding, and the patterns to try, best first. */
 function clues(project: Project, finding: Finding, worker?: LoadedWorker): [string[], string[]] {
   const { rule, tool, agent } = finding;
-  if (worker && rule === "wrangler")
+  if (worker && (rule === "wrangler" || rule === "build"))
     return [[project.configPath], [`^\\s*\\[+env\\.["']?${word(worker.name)}`]];
   if (worker && tool) {
     const operations = worker.served?.byName.get(tool)?.operations ?? [];

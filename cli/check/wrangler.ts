@@ -1,5 +1,5 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { readFileSync } from "node:fs";
+import { quote } from "shlex";
 import * as v from "valibot";
 import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
 import { found, type Finding } from "../../shared/check/finding.ts";
@@ -8,6 +8,7 @@ import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { readTable } from "../project/settings.ts";
+import { buildFindings } from "./build.ts";
 import { sourcesOf } from "./locate.ts";
 
 function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Generator<Finding> {
@@ -37,7 +38,7 @@ function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Ge
     needs.filter(({ kind }) => kind === "secret").map(({ name }) => name),
   )) {
     if (!config.vars[name]) continue;
-    const fix = `Move it to .dev.vars, and run: wrangler secret put ${name} --env ${worker.name}`;
+    const fix = `Move it to .dev.vars, and run: wrangler secret put ${quote(name)} --env ${quote(worker.name)}`;
     yield found("wrangler", `The secret ${name} is plain text in vars.`, fix, about(name, "error"));
   }
   for (const { name, class_name, script_name = worker.service } of config.durable_objects
@@ -65,26 +66,6 @@ function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Ge
   }
 }
 
-const SDK_FOLDER = join("shared", "server", "sdk");
-
-/** A workspace may hoist toolmask, and pnpm links it, so `base_dir` can miss its real folder. */
-function* sdkElsewhere({ root }: Project, worker: LoadedWorker): Generator<Finding> {
-  const { base_dir, find_additional_modules } = worker.config;
-  if (!find_additional_modules || !base_dir) return;
-  const real = worker.inputs.map(dirname).find((folder) => folder.endsWith(SDK_FOLDER));
-  const exists = existsSync(base_dir);
-  // Any other folder holds the project's own modules.
-  if (!real || real === base_dir || (exists && !base_dir.endsWith(SDK_FOLDER))) return;
-  yield found(
-    "wrangler",
-    exists
-      ? "base_dir is not the real folder of toolmask's MCP SDK, so wrangler would upload that twice."
-      : "base_dir names a folder that does not exist.",
-    `Set base_dir = ${JSON.stringify(relative(root, real).replaceAll("\\", "/"))}.`,
-    { worker: worker.name, argument: "base_dir", level: exists ? "warning" : "error" },
-  );
-}
-
 /** Where wrangler.toml and the needs of the Workers with masks differ. */
 export function wranglerFindings(project: Project, workers: LoadedWorker[]): Finding[] {
   const targets = JSON.stringify(readTable(project.root, "targets", v.unknown()));
@@ -92,6 +73,6 @@ export function wranglerFindings(project: Project, workers: LoadedWorker[]): Fin
     .filter(({ served }) => served)
     .flatMap((worker) => [
       ...outOfStep(project, worker, targets),
-      ...sdkElsewhere(project, worker),
+      ...buildFindings(project, worker),
     ]);
 }

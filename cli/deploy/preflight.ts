@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { quote } from "shlex";
 import { sha256 } from "../../shared/mask/sha256.ts";
 import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
 import { APPROVER_KEY_FILE, LOCAL_KEY_FILE, savedLocalKey } from "../local/state.ts";
@@ -32,7 +33,7 @@ export async function preflight(
   };
 
   const flag = target ? ` --target ${target.name}` : "";
-  const file = target ? ` --config ${relative(".", project.configPath)}` : "";
+  const file = target ? ` --config ${quote(relative(".", project.configPath))}` : "";
   const varsPlace = target ? placeInTarget(target, name, "vars") : `[env.${name}.vars]`;
 
   for (const text of loopbacks(served, vars, varsPlace)) {
@@ -49,16 +50,19 @@ export async function preflight(
   const localHashes = await Promise.all(localKeys.map((key) => sha256(key)));
   const local = keys.find(({ sha256 }) => localHashes.includes(sha256));
   if (local)
-    add(true, `accepts the local key. Run: toolmask key revoke ${local.caller} ${name}${flag}`);
+    add(
+      true,
+      `accepts the local key. Run: toolmask key revoke ${quote(local.caller)} ${quote(name)}${flag}`,
+    );
   if (served?.auth === "keys" && keys.length === 0 && !secrets?.includes(KEYS_VARIABLE)) {
     add(
       false,
-      `has no key, so it will refuse every request. Run: toolmask key add <caller> ${name}${flag}`,
+      `has no key, so it will refuse every request. Run: toolmask key add <caller> ${quote(name)}${flag}`,
     );
   }
 
   for (const need of unmetNeeds(worker, vars)) {
-    const put = `wrangler secret put ${need.name} --env ${name}${file}`;
+    const put = `wrangler secret put ${quote(need.name)} --env ${quote(name)}${file}`;
     if (need.kind !== "secret") {
       // A variable may be set as a secret, which a dry run cannot see.
       const certain = need.kind === "binding" || secrets !== undefined;

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { quote } from "shlex";
 import { printable } from "../printable.ts";
 import { findConfig } from "../project/find-config.ts";
 import { checkState } from "../scaffold/add-state.ts";
@@ -141,7 +142,7 @@ async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions
       ? [`Calls, and their secrets, go to ${url} (${urlVariable}).`]
       : []),
     ...[...todo].map((line) => `to do: ${line}`),
-    `Read the draft, then run \`npx toolmask check\` and \`npx toolmask dev ${worker}\`.`,
+    `Read the draft, then run \`npx toolmask check\` and \`npx toolmask dev ${quote(worker)}\`.`,
   ];
   console.log(printable(report.join("\n")));
 }

@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { quote } from "shlex";
 import type { Project } from "../project/config.ts";
 import { settingsOf, workersUsing, type Found } from "./find-upstreams.ts";
 import { readLock, writeLock } from "./lock-file.ts";
@@ -23,7 +24,8 @@ export async function pinUpstream(
   const { name } = upstream.options;
   const file = relative(project.root, lockPath);
   const old = await readLock(lockPath);
-  if (!old && options.check) throw new Error(`${file} is missing. Run: toolmask pin ${name}`);
+  if (!old && options.check)
+    throw new Error(`${file} is missing. Run: toolmask pin ${quote(name)}`);
   const users = await workersUsing(project, lockPath);
   const vars = settingsOf(project, users, options.worker);
   const offer = options.from
@@ -44,7 +46,7 @@ export async function pinUpstream(
   if (lock.pending) {
     lines.push(
       oneLine(`  Not served until accepted: ${lock.pending.join(", ")}`),
-      `  To serve one: toolmask pin ${name} --accept <name>`,
+      `  To serve one: toolmask pin ${quote(name)} --accept <name>`,
     );
   }
   console.log([`${name} ${outcome}`, ...lines].join("\n"));

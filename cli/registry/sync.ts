@@ -1,4 +1,5 @@
 import { join, relative, resolve } from "node:path";
+import { quote } from "shlex";
 import type { Pack } from "../../shared/evals/index.ts";
 import { FORMAT, type Revision, type Version } from "../../shared/registry/records.ts";
 import type { Shown } from "../../shared/registry/toolsets.ts";
@@ -27,7 +28,7 @@ function fail(line: string): void {
 export function outcome({ agent, number, status }: Shown, options: RegistryOptions): string {
   // Without these, the command would approve that number in another registry.
   const where = (["config", "worker", "target", "url"] as const)
-    .flatMap((name) => (options[name] ? ` --${name} ${String(options[name])}` : []))
+    .flatMap((name) => (options[name] ? ` --${name} ${quote(String(options[name]))}` : []))
     .join("");
   return status === "pending"
     ? `${agent}: revision ${number} waits for a second person: toolmask registry approve ${agent} ${number}${where}`

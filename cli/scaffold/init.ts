@@ -18,7 +18,7 @@ const ADVICE: Record<string, string> = {
   "tsconfig.json":
     'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
   "wrangler.toml":
-    'See that wrangler.toml sets minify = true, a recent compatibility_date, and the three lines under "Cold starts" in toolmask\'s docs/server.md.',
+    'See that wrangler.toml sets minify = true, a compatibility_date of 2026-08-04 or later, and the three lines under "Cold starts" in toolmask\'s docs/server.md.',
 };
 
 function findSource(from?: string): string {

@@ -22,6 +22,7 @@ export const RULES = {
   contract: "error",
   unrecorded: "warning",
   wrangler: "error",
+  build: "error",
   tokens: "error",
   "stale-setting": "warning",
 } as const;
@@ -34,7 +35,7 @@ export interface Finding {
   worker?: string;
   agent?: string;
   tool?: string;
-  /** A top-level argument, or for the wrangler rule a variable or binding. */
+  /** A top-level argument, or a variable, binding or key in wrangler.toml. */
   argument?: string;
   message: string;
   fix: string;

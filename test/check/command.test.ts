@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { checkout, startToolmask, tempProject, toolmask, write } from "../cli/project.ts";
 import { edited, sample } from "../cli/sample.ts";
+import { startWorkers } from "../support/workers.ts";
 
 const MASK = "masks/read-note.ts";
 const leaky = edited(MASK, "v.object({ id:", "v.object({\napi_key: v.string(), id:");
@@ -92,5 +93,30 @@ test.each([
     expect(deploy.stderr).toContain(finding.fix);
     write(root, config(/base_dir = ".*"/.exec(finding.fix)![0]));
     expect(await findings()).toEqual([]);
+  },
+);
+
+test.each([
+  ["2026-08-03", [], false],
+  ["2026-08-03", ["nodejs_compat"], true],
+  ["2026-08-04", [], true],
+  ["2026-08-04", ["no_nodejs_compat"], true],
+  ["2026-08-04", ["no_nodejs_compat", "no_nodejs_compat_v2"], false],
+])(
+  "the date %s with the flags %j is refused only if workerd refuses it",
+  async (date, flags, starts) => {
+    const settings = `"${date}"\ncompatibility_flags = ${JSON.stringify(flags)}`;
+    const root = tempProject({ ...sample, ...edited("wrangler.toml", '"2026-12-01"', settings) });
+    const start = startWorkers({ config: join(root, "wrangler.toml") }).then(({ close }) =>
+      close(),
+    );
+    expect(
+      await start.then(
+        () => true,
+        () => false,
+      ),
+    ).toBe(starts);
+    const { code, stderr } = await toolmask(root, ["deploy", "notes", "--dry-run"]);
+    expect([code === 0, !stderr.includes("error [build]")], stderr).toEqual([starts, starts]);
   },
 );

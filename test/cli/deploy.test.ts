@@ -35,6 +35,11 @@ test.each([
     `TOOLMASK_API_KEYS = [{ caller = "me", sha256 = "${localHash}" }]\nTEAM =`,
     "accepts the local key",
   ],
+  [
+    "TEAM =",
+    `TOOLMASK_API_KEYS = [{ caller = "R&D bot", sha256 = "${localHash}" }]\nTEAM =`,
+    "toolmask key revoke 'R&D bot' notes",
+  ],
   ["TEAM =", 'TOOLMASK_API_KEYS = "tm_pasted"\nTEAM =', "keys of notes cannot be read"],
   ['"sql"', '"slq"', "slq, which does not exist"],
 ])("refuses before it builds anything (%#)", async (from, to, message) => {

@@ -1,9 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { standing } from "../../cli/registry/bases.ts";
 import { readFiles } from "../../cli/registry/files.ts";
 import { calls, startModelServer } from "../support/model-server.ts";
+import { outcome } from "../../cli/registry/sync.ts";
 import { tempProject, write } from "./project.ts";
 import { entry, gatewayProject, spec, toolset } from "./registry-support.ts";
 
@@ -11,6 +13,15 @@ vi.setConfig({ testTimeout: 240_000 });
 const AGENT = "registry/agents/support.json";
 const pack = (field: string) =>
   `worker: gate\ncases:\n  - { name: reads, user: Read it., tool: note, output: { ${field}: Hi } }\n`;
+
+test("the approval command reaches a shell as the words that were given", () => {
+  const given = { config: "it's my $HOME/`id`.toml", url: "https://example.com/?a=1&b=2;c" };
+  const line = outcome({ agent: "support", number: 2, status: "pending" } as any, given as any);
+  const script = `printf '%s\\n' ${line.split("approve ")[1]}`;
+  expect(execFileSync("sh", ["-c", script], { encoding: "utf8" })).toBe(
+    ["support", 2, "--config", given.config, "--url", given.url, ""].join("\n"),
+  );
+});
 
 test("two checkouts publish and pull, and neither loses an edit", async () => {
   const { root, read, serve } = gatewayProject();

@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { found, type Finding } from "../../shared/check/finding.ts";
+import type { Project } from "../project/config.ts";
+import type { LoadedWorker } from "../project/load.ts";
+
+// From this compatibility date on, a Worker has Node's modules without asking.
+const NODE_SINCE = "2026-08-04";
+const SDK_FOLDER = join("shared", "server", "sdk");
+
+/** A workspace may hoist toolmask, and pnpm links it, so `base_dir` can miss its real folder. */
+function* sdkElsewhere({ root }: Project, worker: LoadedWorker): Generator<Finding> {
+  const { base_dir, find_additional_modules } = worker.config;
+  if (!find_additional_modules || !base_dir) return;
+  const real = worker.inputs.map(dirname).find((folder) => folder.endsWith(SDK_FOLDER));
+  const exists = existsSync(base_dir);
+  // Any other folder holds the project's own modules.
+  if (!real || real === base_dir || (exists && !base_dir.endsWith(SDK_FOLDER))) return;
+  yield found(
+    "build",
+    exists
+      ? "base_dir is not the real folder of toolmask's MCP SDK, so wrangler would upload that twice."
+      : "base_dir names a folder that does not exist.",
+    `Set base_dir = ${JSON.stringify(relative(root, real).replaceAll("\\", "/"))}.`,
+    { worker: worker.name, argument: "base_dir", level: exists ? "warning" : "error" },
+  );
+}
+
+function* withoutNode({ name, config }: LoadedWorker): Generator<Finding> {
+  const { compatibility_date: date = "", compatibility_flags: flags } = config;
+  const on = (flag: string): boolean =>
+    flags.includes(flag) || (date >= NODE_SINCE && !flags.includes(`no_${flag}`));
+  if (on("nodejs_compat") || on("nodejs_compat_v2")) return;
+  yield found(
+    "build",
+    "It cannot start without Node's modules, which these compatibility settings leave out.",
+    date >= NODE_SINCE
+      ? "Remove no_nodejs_compat from compatibility_flags."
+      : `Set compatibility_date to ${NODE_SINCE} or later.`,
+    { worker: name, argument: date >= NODE_SINCE ? "compatibility_flags" : "compatibility_date" },
+  );
+}
+
+/** Settings with which a Worker that serves masks is built badly, or cannot start. */
+export function buildFindings(project: Project, worker: LoadedWorker): Finding[] {
+  return [...sdkElsewhere(project, worker), ...withoutNode(worker)];
+}
