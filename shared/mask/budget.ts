@@ -54,8 +54,8 @@ function cutLines(text: string, room: number, name: string, cuts: string[]): str
   return kept;
 }
 
-function cut(value: unknown, room: number, at: Place): unknown {
-  if (sizeOf(value) <= room) return value;
+function cut(value: unknown, room: number, at: Place, size = sizeOf(value)): unknown {
+  if (size <= room) return value;
   const place = { ...at, schemas: at.schemas.filter((schema) => admits(schema, jsonType(value))) };
   if (typeof value === "string") return cutString(value, room, place);
   if (Array.isArray(value)) return cutList(value, room, place);
@@ -109,13 +109,16 @@ function share<Key extends string | number>(
 ): [Key, unknown][] {
   let room = total;
   // What cannot be cut goes first, so that the others make room for it.
-  const bySize = entries.map((entry) => ({ entry, size: isUrl(entry[1]) ? 0 : sizeOf(entry[1]) }));
-  bySize.sort((a, b) => a.size - b.size);
-  bySize.forEach(({ entry }, index) => {
+  const bySize = entries.map((entry) => {
+    const size = sizeOf(entry[1]);
+    return { entry, size, rank: isUrl(entry[1]) ? 0 : size };
+  });
+  bySize.sort((a, b) => a.rank - b.rank);
+  bySize.forEach(({ entry, size }, index) => {
     const [key, value] = entry;
     const schemas = memberBranches(place.schemas, key, place.root);
     const part = Math.floor(room / (entries.length - index));
-    entry[1] = cut(value, part, { ...place, schemas, path: [...place.path, key] });
+    entry[1] = cut(value, part, { ...place, schemas, path: [...place.path, key] }, size);
     room -= sizeOf(entry[1]);
   });
   return entries;

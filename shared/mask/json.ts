@@ -9,7 +9,8 @@ export function parseJson(text: string): unknown {
 
 /** Whether JSON text may hold an integer that `JSON.parse` rounds. */
 export function mayRound(text: string): boolean {
-  return /\d{16}/.test(text);
+  // Sixteen digits. With the first eight spelt out, V8 skips ahead and is several times as fast.
+  return /\d\d\d\d\d\d\d\d\d{8}/.test(text);
 }
 
 export function holdsNumber(value: unknown, test: (number: number) => boolean): boolean {

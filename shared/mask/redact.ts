@@ -57,13 +57,37 @@ export function redactError(thrown: unknown, secrets: ReadonlySet<string>): Mask
 /** Redacts the strings of JSON-like data; class instances pass as they are. */
 export function redact<Value>(value: Value, secrets: ReadonlySet<string>): Value {
   if (secrets.size === 0) return value;
-  if (typeof value === "string") return redactText(value, secrets) as Value;
-  if (Array.isArray(value)) return value.map((item: unknown) => redact(item, secrets)) as Value;
-  if (!value || (Object.getPrototypeOf(value) ?? Object.prototype) !== Object.prototype)
-    return value;
+  // No escape is shorter than what it stands for, so most keys and values need no search.
+  let shortest = Infinity;
+  for (const secret of secrets) shortest = Math.min(shortest, secret.length);
+  const clean = (text: string): string =>
+    text.length < shortest ? text : redactText(text, secrets);
+  // A copy costs many times a look, and an echo is rare.
+  return changes(value, clean) ? (mapStrings(value, clean) as Value) : value;
+}
+
+type Clean = (text: string) => string;
+
+function isPlain(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  return (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
+}
+
+function changes(value: unknown, clean: Clean): boolean {
+  if (typeof value === "string") return clean(value) !== value;
+  if (Array.isArray(value)) return value.some((item) => changes(item, clean));
+  if (!isPlain(value)) return false;
+  for (const key in value) if (clean(key) !== key || changes(value[key], clean)) return true;
+  return false;
+}
+
+function mapStrings(value: unknown, clean: Clean): unknown {
+  if (typeof value === "string") return clean(value);
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, clean));
+  if (!isPlain(value)) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [redactText(key, secrets), redact(item, secrets)]),
-  ) as Value;
+    Object.entries(value).map(([key, item]) => [clean(key), mapStrings(item, clean)]),
+  );
 }
 
 /** Redacts before it cuts, so that a cut cannot leave half a secret. */

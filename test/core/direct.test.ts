@@ -189,6 +189,37 @@ test("in Node, a binding may answer from memory", async () => {
   expect(await callMask(mask, {}, { env: { API } })).toEqual({ text: "hi" });
 });
 
+test.each([
+  [
+    { rows: [{ a: 1 }, { a: [null, "sixsix"] }] },
+    { rows: [{ a: 1 }, { a: [null, "[redacted]"] }] },
+  ],
+  [{ rows: { sixsix: 1 } }, { rows: { "[redacted]": 1 } }],
+  [
+    { a: "sixsi", b: "a-much-longer-secret" },
+    { a: "sixsi", b: "[redacted]" },
+  ],
+  [{ a: "sixsi" }, { a: "sixsi" }],
+])("a lone echo is found at any depth, in a key or a value: %j", async (answer, clean) => {
+  const before = structuredClone(answer);
+  const echo = fn({
+    name: "echo",
+    effect: "read",
+    labels: [],
+    env: { long: secret("LONG"), short: secret("SHORT") },
+    run: () => answer,
+  });
+  const mask = defineMask({ ...base, name: "m", output: Text, uses: { echo } }).run(
+    async ({ call }) => ({ text: JSON.stringify(await call.echo()) }),
+  );
+  const { text } = await callMask(
+    mask,
+    {},
+    { env: { LONG: "a-much-longer-secret", SHORT: "sixsix" } },
+  );
+  expect([JSON.parse(text), answer]).toEqual([clean, before]);
+});
+
 test("the secret parts of a URL are redacted on their own", async () => {
   const hook = fn({
     name: "hook",
