@@ -13,7 +13,7 @@ function growth(metric: Metric, atMost: number): Target {
 export const bodies: Suite = {
   scenarios: [
     loadScenario("call-400kb", "tools/call with a body of 400 KB", { bytes: 400_000 }),
-    loadScenario("call-400kb-unicode", "The same, with text beyond ASCII", {
+    loadScenario("call-400kb-unicode", "tools/call with 400 KB of text beyond ASCII", {
       bytes: 400_000,
       unicode: true,
     }),
