@@ -60,34 +60,27 @@ export function redact<Value>(value: Value, secrets: ReadonlySet<string>): Value
   // No escape is shorter than what it stands for, so most keys and values need no search.
   let shortest = Infinity;
   for (const secret of secrets) shortest = Math.min(shortest, secret.length);
-  const clean = (text: string): string =>
-    text.length < shortest ? text : redactText(text, secrets);
-  // A copy costs many times a look, and an echo is rare.
-  return changes(value, clean) ? (mapStrings(value, clean) as Value) : value;
+  return mapStrings(value, (text) =>
+    text.length < shortest ? text : redactText(text, secrets),
+  ) as Value;
 }
 
-type Clean = (text: string) => string;
-
-function isPlain(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  return (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
-}
-
-function changes(value: unknown, clean: Clean): boolean {
-  if (typeof value === "string") return clean(value) !== value;
-  if (Array.isArray(value)) return value.some((item) => changes(item, clean));
-  if (!isPlain(value)) return false;
-  for (const key in value) if (clean(key) !== key || changes(value[key], clean)) return true;
-  return false;
-}
-
-function mapStrings(value: unknown, clean: Clean): unknown {
+/** Always a copy, which leaves behind what a walk does not see, such as the `input` of a match. */
+function mapStrings(value: unknown, clean: (text: string) => string): unknown {
   if (typeof value === "string") return clean(value);
+  if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, clean));
-  if (!isPlain(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [clean(key), mapStrings(item, clean)]),
-  );
+  if ((Object.getPrototypeOf(value) ?? Object.prototype) !== Object.prototype) return value;
+  // A spread is many times faster than entries, which only a changed key needs.
+  const copy: Record<string, unknown> = { ...value };
+  let renames = false;
+  for (const key in copy) {
+    const item = mapStrings(copy[key], clean);
+    if (item !== copy[key]) copy[key] = item;
+    renames ||= clean(key) !== key;
+  }
+  if (!renames) return copy;
+  return Object.fromEntries(Object.entries(copy).map(([key, item]) => [clean(key), item]));
 }
 
 /** Redacts before it cuts, so that a cut cannot leave half a secret. */

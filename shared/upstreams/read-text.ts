@@ -30,7 +30,7 @@ async function readCounted(body: Response["body"], maxBytes: number): Promise<st
   let buffer: Uint8Array<ArrayBuffer> = spare.pop() ?? new Uint8Array(FIRST_PIECE);
   const decoder = new StringDecoder();
   let text = "";
-  for (let filled = 0, room = maxBytes + 1; room > 0;) {
+  for (let filled = 0, room = Math.floor(maxBytes) + 1; room > 0;) {
     if (filled === buffer.length) {
       text += decoder.write(buffer);
       if (filled < PIECE) buffer = new Uint8Array(PIECE);

@@ -220,6 +220,34 @@ test.each([
   expect([JSON.parse(text), answer]).toEqual([clean, before]);
 });
 
+test("a secret stays out of run in the hidden members of a result, and under __proto__", async () => {
+  const echo = fn({
+    name: "echo",
+    effect: "read",
+    labels: [],
+    env: { token: secret("TOKEN") },
+    run: (_, { env }) => ({
+      match: /id=(\d)/.exec(`${env.token} id=5`),
+      hidden: Object.defineProperty({}, "token", { value: env.token }),
+    }),
+  });
+  const odd = fn({
+    name: "odd",
+    effect: "read",
+    labels: [],
+    run: () => JSON.parse('{"__proto__":{"a":"secret-token"}}'),
+  });
+  const mask = defineMask({ ...base, name: "m", output: Text, uses: { echo, odd } }).run(
+    async ({ call }: any) => {
+      const { match, hidden } = await call.echo();
+      return { text: JSON.stringify([match[1], match.input, hidden.token, await call.odd()]) };
+    },
+  );
+  expect((await callMask(mask, {}, { env: options.env })).text).toBe(
+    '["5",null,null,{"__proto__":{"a":"[redacted]"}}]',
+  );
+});
+
 test("the secret parts of a URL are redacted on their own", async () => {
   const hook = fn({
     name: "hook",

@@ -35,6 +35,11 @@ describe.each(Object.entries(READERS))("a body of no declared length, in %s", (_
       }
   });
 
+  test("is held to a limit that is no whole number", async () => {
+    expect(await read(Buffer.from("abc"), 3.5)).toBe("abc");
+    expect(await read(Buffer.from("abcde"), 3.5)).toBeUndefined();
+  });
+
   test("loses a leading BOM, and no other U+FEFF", async () => {
     const block = "\uFEFF".padEnd(1022, "a");
     for (const kib of [1, 16, 60, 76]) {
