@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { found, type Finding } from "../../shared/check/finding.ts";
+import { NODE_SINCE } from "../project/bundle.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 
-// From this compatibility date on, a Worker has Node's modules without asking.
-const NODE_SINCE = "2026-08-04";
 const SDK_FOLDER = join("shared", "server", "sdk");
 
 /** A workspace may hoist toolmask, and pnpm links it, so `base_dir` can miss its real folder. */

@@ -1,4 +1,5 @@
 import { join, relative } from "node:path";
+import { quote } from "shlex";
 import type { Served } from "../../shared/index.ts";
 import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
 import { mcpUrl, type ProjectOptions } from "../arguments.ts";
@@ -58,8 +59,6 @@ function refuseCredentials({ url, header }: Options): void {
   );
 }
 
-const shellWord = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
-
 /** What the user must still do, on stderr. */
 function advise(servers: Server[], options: Options, keyFile?: string): void {
   const client: Client = CLIENTS[options.client];
@@ -75,7 +74,7 @@ function advise(servers: Server[], options: Options, keyFile?: string): void {
     } else if (variable !== KEY) {
       console.error(`Set ${variable} for the header ${name}, unless the key's claim supplies it.`);
     } else if (keyFile) {
-      console.error(`Start the client after: export ${KEY}="$(cat ${shellWord(keyFile)})"`);
+      console.error(`Start the client after: export ${KEY}="$(cat ${quote(keyFile)})"`);
     } else {
       console.error(`Set ${KEY} to a key from \`toolmask key add\`.`);
     }

@@ -1,3 +1,4 @@
+import { quote } from "shlex";
 import { checkPack, type Case, type Pack, type PackFile } from "../../shared/evals/index.ts";
 import { caseFor } from "../../shared/evals/pack.ts";
 import type { Problem } from "../../shared/mask/shape.ts";
@@ -94,7 +95,7 @@ export async function planEvals(
   for (const { name } of rivals) {
     if (!plans.some(({ tools, cases }) => tools === name && cases.length > 0)) {
       throw new Error(
-        `No case runs against "${name}". Add it under a pack's "wordings", or pass --against ${name}=<worker or URL>.`,
+        `No case runs against "${name}". Add it under a pack's "wordings", or pass --against ${quote(name)}=<worker or URL>.`,
       );
     }
   }

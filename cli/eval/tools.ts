@@ -1,4 +1,5 @@
 import type { ModelMessage } from "ai";
+import { quote } from "shlex";
 import { fit } from "../../shared/evals/check-pack.ts";
 import type { EvalTool } from "../../shared/evals/index.ts";
 import { asText } from "../../shared/evals/match.ts";
@@ -26,7 +27,7 @@ export interface Reading extends ToolCall {
 export function notAllowed(name: string, { target }: Toolbox): string {
   if (target.unserved)
     return `${name} would have to run, and a gateway runs tools only for an agent. Add "agent:" to the pack.`;
-  return `${name} would have to run, and is not known to be read-only. Pass --allow-writes ${name}, or test it without its result.`;
+  return `${name} would have to run, and is not known to be read-only. Pass --allow-writes ${quote(name)}, or test it without its result.`;
 }
 
 export function readCall(call: ToolCall, { tools, target }: Toolbox): Reading {

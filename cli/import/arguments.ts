@@ -1,3 +1,4 @@
+import { quote } from "shlex";
 import { admits, jsonType } from "../../shared/mask/json-schema.ts";
 import { forms, type Form } from "./forms.ts";
 import { inputCode, piped, requireUsable } from "./input-code.ts";
@@ -70,7 +71,7 @@ export function chooseArguments(
       const [kind, from] = parseSource(name, choice?.value);
       const why = choice
         ? ""
-        : ` It looks like identity or a secret; --add ${name} overrules that.`;
+        : ` It looks like identity or a secret; --add ${quote(name)} overrules that.`;
       notes.push(`${name} comes from the ${kind} ${from}, not from the model.${why}`);
       const schema = code.type === "v.string()" ? undefined : piped(code, false);
       const options = object([
@@ -117,7 +118,7 @@ function readChoices(fields: Field[], choices: Choices): Map<Field, Choice> {
       }
       if (chosen.has(field)) throw new Refusal(`"${name}" is named twice in the options.`);
       if (how === "add" && value !== undefined)
-        throw new Refusal(`for a value, use --fix ${text}.`);
+        throw new Refusal(`for a value, use --fix ${quote(text)}.`);
       chosen.set(field, { how, value });
     }
   }

@@ -110,12 +110,9 @@ test.each([
     const start = startWorkers({ config: join(root, "wrangler.toml") }).then(({ close }) =>
       close(),
     );
-    expect(
-      await start.then(
-        () => true,
-        () => false,
-      ),
-    ).toBe(starts);
+    expect(await start.then(() => "started", String)).toContain(
+      starts ? "started" : "compatibility_date to 2026-08-04",
+    );
     const { code, stderr } = await toolmask(root, ["deploy", "notes", "--dry-run"]);
     expect([code === 0, !stderr.includes("error [build]")], stderr).toEqual([starts, starts]);
   },
