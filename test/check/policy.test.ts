@@ -106,11 +106,17 @@ test("a contract cannot change under its version, even after a later one", async
 });
 
 test("the rules need no Node module, and no Worker that only serves carries them", async () => {
-  const inputs = async (entry: string) => {
-    const options = { bundle: true, write: false, metafile: true, format: "esm" } as const;
+  const inputs = async (entry: string, external: string[] = []) => {
+    const options = {
+      bundle: true,
+      write: false,
+      metafile: true,
+      format: "esm",
+      external,
+    } as const;
     const { metafile } = await build({ ...options, entryPoints: [entry], conditions: ["workerd"] });
     return Object.keys(metafile.inputs).join();
   };
   expect(await inputs("shared/check/check.ts")).toContain("shared/check/labels.ts");
-  expect(await inputs("shared/index.ts")).not.toContain("shared/check/");
+  expect(await inputs("shared/index.ts", ["node:string_decoder"])).not.toContain("shared/check/");
 });
