@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { found, type Finding } from "../../shared/check/finding.ts";
-import { NODE_SINCE } from "../project/bundle.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { NODE_SINCE } from "../project/node-since.ts";
 
 const SDK_FOLDER = join("shared", "server", "sdk");
 
@@ -27,16 +27,17 @@ function* sdkElsewhere({ root }: Project, worker: LoadedWorker): Generator<Findi
 
 function* withoutNode({ name, config }: LoadedWorker): Generator<Finding> {
   const { compatibility_date: date = "", compatibility_flags: flags } = config;
+  const byDefault = date >= NODE_SINCE;
   const on = (flag: string): boolean =>
-    flags.includes(flag) || (date >= NODE_SINCE && !flags.includes(`no_${flag}`));
+    flags.includes(flag) || (byDefault && !flags.includes(`no_${flag}`));
   if (on("nodejs_compat") || on("nodejs_compat_v2")) return;
   yield found(
     "build",
     "It cannot start without Node's modules, which these compatibility settings leave out.",
-    date >= NODE_SINCE
+    byDefault
       ? "Remove no_nodejs_compat from compatibility_flags."
       : `Set compatibility_date to ${NODE_SINCE} or later.`,
-    { worker: name, argument: date >= NODE_SINCE ? "compatibility_flags" : "compatibility_date" },
+    { worker: name, argument: byDefault ? "compatibility_flags" : "compatibility_date" },
   );
 }
 

@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { localBridges, type LocalBridges } from "../bridge/local.ts";
-import { bundle, NODE_SINCE } from "../project/bundle.ts";
+import { bundle } from "../project/bundle.ts";
 import { boundServices, type Project, type Worker } from "../project/config.ts";
 import { loadWorker, type LoadedWorker } from "../project/load.ts";
+import { NODE_SINCE } from "../project/node-since.ts";
 import { migrate } from "./migrations.ts";
 import { absentWorker, ROUTER, router } from "./router.ts";
 

@@ -12,9 +12,6 @@ export interface Bundle {
   inputs: string[];
 }
 
-/** From this compatibility date on, a Worker has Node's modules without asking. */
-export const NODE_SINCE = "2026-08-04";
-
 /** workerd has Node's modules only as imports, so `require("x")` goes through a module that imports it. */
 const nodeModules: Plugin = {
   name: "node-modules",
