@@ -1,6 +1,6 @@
 import { parse } from "@decimalturn/toml-patch";
 import { quote } from "shlex";
-import { sha256 } from "../shared/mask/sha256.ts";
+import { sha256 } from "../shared/util/sha256.ts";
 import { HOST_SCOPE, KEYS_VARIABLE, type ApiKey } from "../shared/policy/keys.ts";
 import type { ProjectOptions } from "./arguments.ts";
 import { readProject, selectWorkers, type Project, type Worker } from "./project/config.ts";

@@ -1,1 +1,1 @@
-export { printable } from "../shared/mask/printable.ts";
+export { printable } from "../shared/util/printable.ts";

@@ -5,7 +5,7 @@ export { callMask } from "./mask/call-mask.ts";
 export { defineMask } from "./mask/define-mask.ts";
 export { fail, MaskError } from "./mask/errors.ts";
 export { savedValue } from "./mask/saved.ts";
-export { open } from "./mask/schema-parts.ts";
+export { open } from "./schema/schema-parts.ts";
 export { binding, env, secret } from "./mask/setting.ts";
 export { table } from "./mask/table.ts";
 export { narrow } from "./narrow/narrow.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../shared/mask/sha256.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import { SCOPES } from "../../shared/registry/records.ts";
 import { underLoad, type Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { sha256 } from "../../shared/mask/sha256.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import { HOST_SCOPE } from "../../shared/policy/keys.ts";
 import { underLoad, type Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";

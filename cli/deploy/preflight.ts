@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { quote } from "shlex";
-import { sha256 } from "../../shared/mask/sha256.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
 import { APPROVER_KEY_FILE, LOCAL_KEY_FILE, savedLocalKey } from "../local/state.ts";
 import type { Project } from "../project/config.ts";

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import type { PackFile } from "../../shared/evals/index.ts";
 import { inputError } from "../../shared/mask/input-error.ts";
 import type { Mask } from "../../shared/mask/mask.ts";
-import { repair } from "../../shared/mask/repair.ts";
+import { repair } from "../../shared/schema/repair.ts";
 import { prepareSession } from "../local/session.ts";
 import { localKey, runningDev } from "../local/state.ts";
 import { devVars, readProject, withDependencies } from "../project/config.ts";

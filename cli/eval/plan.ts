@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import { checkPack, type Case, type Pack, type PackFile } from "../../shared/evals/index.ts";
 import { caseFor } from "../../shared/evals/pack.ts";
-import type { Problem } from "../../shared/mask/shape.ts";
+import type { Problem } from "../../shared/schema/shape.ts";
 import { link, reword, type Target } from "./target.ts";
 import { notAllowed, type Toolbox } from "./tools.ts";
 

@@ -5,8 +5,8 @@ import type { EvalTool } from "../../shared/evals/index.ts";
 import { asText } from "../../shared/evals/match.ts";
 import type { Turn } from "../../shared/evals/pack.ts";
 import { MaskError } from "../../shared/mask/errors.ts";
-import { isRecord } from "../../shared/mask/json-schema.ts";
-import { problemText } from "../../shared/mask/shape.ts";
+import { isRecord } from "../../shared/schema/json-schema.ts";
+import { problemText } from "../../shared/schema/shape.ts";
 import type { ToolCall } from "./model.ts";
 import type { Link, Reply, Target } from "./target.ts";
 

@@ -1,6 +1,6 @@
 import type { Case } from "../../shared/evals/index.ts";
 import { fieldMismatch, mismatch, type Judge } from "../../shared/evals/match.ts";
-import { parseJson } from "../../shared/mask/json.ts";
+import { parseJson } from "../../shared/util/json.ts";
 import type { Ask, Move } from "./model.ts";
 import type { Link, Reply } from "./target.ts";
 import {

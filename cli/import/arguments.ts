@@ -1,5 +1,5 @@
 import { quote } from "shlex";
-import { admits, jsonType } from "../../shared/mask/json-schema.ts";
+import { admits, jsonType } from "../../shared/schema/json-schema.ts";
 import { forms, type Form } from "./forms.ts";
 import { inputCode, piped, requireUsable } from "./input-code.ts";
 import { Refusal, type Description } from "./openapi.ts";

@@ -1,4 +1,4 @@
-import { isRecord, jsonType, type JsonSchema } from "../../shared/mask/json-schema.ts";
+import { isRecord, jsonType, type JsonSchema } from "../../shared/schema/json-schema.ts";
 import { Refusal, target, type Description } from "./openapi.ts";
 
 const MAX_FORMS = 300;

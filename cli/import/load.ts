@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { isRecord } from "../../shared/mask/json-schema.ts";
-import { readText } from "../../shared/upstreams/read-text.ts";
+import { isRecord } from "../../shared/schema/json-schema.ts";
+import { readText } from "../../shared/util/read-text.ts";
 import { printable } from "../printable.ts";
 import type { Description } from "./openapi.ts";
 

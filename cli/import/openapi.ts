@@ -1,4 +1,4 @@
-import { isRecord, resolveRef, type JsonSchema } from "../../shared/mask/json-schema.ts";
+import { isRecord, resolveRef, type JsonSchema } from "../../shared/schema/json-schema.ts";
 import type { Style } from "../../shared/upstreams/http/styles.ts";
 
 // The parts of OpenAPI 3 that are read. Nothing validates them, so they enter code only as literals.

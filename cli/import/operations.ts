@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { isRecord } from "../../shared/mask/json-schema.ts";
+import { isRecord } from "../../shared/schema/json-schema.ts";
 import { printable } from "../printable.ts";
 import { follow, Refusal, type Description, type OperationObject } from "./openapi.ts";
 import { sentences, snake, some, words } from "./text.ts";

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../../shared/mask/json-schema.ts";
+import type { JsonSchema } from "../../shared/schema/json-schema.ts";
 import type { Style } from "../../shared/upstreams/http/styles.ts";
 import { forms, isFile, isScalar, properties, type Form } from "./forms.ts";
 import { follow, isJson, Refusal, type Description } from "./openapi.ts";

@@ -1,5 +1,5 @@
 import { exposureFindings } from "../../shared/check/exposure.ts";
-import type { JsonSchema } from "../../shared/mask/json-schema.ts";
+import type { JsonSchema } from "../../shared/schema/json-schema.ts";
 import type { Tool } from "../../shared/mask/tool.ts";
 
 /** Whether `toolmask check` would object to leaving this argument to the model. */

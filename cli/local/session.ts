@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { sha256 } from "../../shared/mask/sha256.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import { HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
 import { LOCAL_CALLER, SCOPES } from "../../shared/registry/records.ts";
 import { ADMIN_SCOPE } from "../../shared/state/conversations.ts";

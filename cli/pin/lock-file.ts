@@ -1,7 +1,7 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { transform } from "esbuild";
-import { isRecord } from "../../shared/mask/json-schema.ts";
+import { isRecord } from "../../shared/schema/json-schema.ts";
 import type { Lock } from "../../shared/upstreams/mcp/options.ts";
 import { printable } from "../printable.ts";
 import { importCode } from "../project/load.ts";

@@ -1,4 +1,4 @@
-import { isRecord, resolveRef, type JsonSchema } from "../../shared/mask/json-schema.ts";
+import { isRecord, resolveRef, type JsonSchema } from "../../shared/schema/json-schema.ts";
 
 type Node = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { isRecord } from "../../shared/mask/json-schema.ts";
+import { isRecord } from "../../shared/schema/json-schema.ts";
 import { secret } from "../../shared/mask/setting.ts";
 import type { ToolDefinition } from "../../shared/narrow/narrow.ts";
 import { bearer } from "../../shared/upstreams/connection.ts";

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type * as v from "valibot";
 import { parse, stringify } from "yaml";
 import { parsePack, type Pack } from "../../shared/evals/index.ts";
-import { check, problemText } from "../../shared/mask/shape.ts";
+import { check, problemText } from "../../shared/schema/shape.ts";
 import { AgentName, MAX_IMPORT, Ref, Spec, Toolset } from "../../shared/registry/records.ts";
 import { keepDigits } from "../arguments.ts";
 import { explain } from "../explain.ts";

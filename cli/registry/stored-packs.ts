@@ -1,4 +1,4 @@
-import { problemText } from "../../shared/mask/shape.ts";
+import { problemText } from "../../shared/schema/shape.ts";
 import { readPack, type PackFile } from "../../shared/evals/index.ts";
 import type { Version } from "../../shared/registry/records.ts";
 import type { Shown } from "../../shared/registry/toolsets.ts";

@@ -1,4 +1,4 @@
-import { isRecord } from "../mask/json-schema.ts";
+import { isRecord } from "../schema/json-schema.ts";
 import { found, type Finding, type Toolset } from "./finding.ts";
 
 /** By Worker, tool and version, the tool as it was listed. Old versions stay, so none is reused. */

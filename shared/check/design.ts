@@ -1,4 +1,4 @@
-import { isRecord, type JsonSchema } from "../mask/json-schema.ts";
+import { isRecord, type JsonSchema } from "../schema/json-schema.ts";
 import type { Tool } from "../mask/tool.ts";
 import { found, type Finding } from "./finding.ts";
 import type { Policy } from "./policy.ts";

@@ -1,5 +1,5 @@
 import type { Mask } from "../mask/mask.ts";
-import { sha256 } from "../mask/sha256.ts";
+import { sha256 } from "../util/sha256.ts";
 import { canonical } from "./contracts.ts";
 import { found, type Finding, type Toolset } from "./finding.ts";
 import type { Stated } from "./policy.ts";

@@ -1,4 +1,4 @@
-import { isRecord, resolveRef, type JsonSchema } from "../mask/json-schema.ts";
+import { isRecord, resolveRef, type JsonSchema } from "../schema/json-schema.ts";
 
 export interface Place {
   path: string;

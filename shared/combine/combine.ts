@@ -1,12 +1,12 @@
 import { invalid, MaskError, toMaskError } from "../mask/errors.ts";
-import { splitPath } from "../mask/field-path.ts";
-import type { JsonSchema } from "../mask/json-schema.ts";
-import { jsonShape } from "../mask/json-shape.ts";
+import { splitPath } from "../schema/field-path.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
+import { jsonShape } from "../schema/json-shape.ts";
 import { createMask } from "../mask/mask.ts";
 import type { Mask, RunContext } from "../mask/mask.ts";
 import { resultText, textOf } from "../mask/result.ts";
 import type { ToolResult } from "../mask/result.ts";
-import { check, problemText } from "../mask/shape.ts";
+import { check, problemText } from "../schema/shape.ts";
 import type { Refuse } from "../narrow/spec.ts";
 import { inputSchema, outputSchema, resultSchema, schemaAt } from "./schemas.ts";
 import type { Step } from "./schemas.ts";

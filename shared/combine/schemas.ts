@@ -1,7 +1,7 @@
-import { compact, mapSchemas } from "../mask/compact.ts";
-import { splitPath } from "../mask/field-path.ts";
-import { branches } from "../mask/json-schema.ts";
-import type { JsonSchema } from "../mask/json-schema.ts";
+import { compact, mapSchemas } from "../schema/compact.ts";
+import { splitPath } from "../schema/field-path.ts";
+import { branches } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 import type { Mask } from "../mask/mask.ts";
 import type { Refuse } from "../narrow/spec.ts";
 import type { CombineSpec, StepSpec } from "./spec.ts";

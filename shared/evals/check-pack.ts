@@ -1,8 +1,8 @@
-import { splitPath } from "../mask/field-path.ts";
-import { admits, branches, memberBranches, type JsonSchema } from "../mask/json-schema.ts";
-import { jsonShape } from "../mask/json-shape.ts";
-import { repair } from "../mask/repair.ts";
-import { problemText, type Problem } from "../mask/shape.ts";
+import { splitPath } from "../schema/field-path.ts";
+import { admits, branches, memberBranches, type JsonSchema } from "../schema/json-schema.ts";
+import { jsonShape } from "../schema/json-shape.ts";
+import { repair } from "../schema/repair.ts";
+import { problemText, type Problem } from "../schema/shape.ts";
 import { caseFor, type Case, type Pack } from "./pack.ts";
 import type { Rule } from "./rule.ts";
 

@@ -1,5 +1,5 @@
-import { splitPath } from "../mask/field-path.ts";
-import { isRecord } from "../mask/json-schema.ts";
+import { splitPath } from "../schema/field-path.ts";
+import { isRecord } from "../schema/json-schema.ts";
 import { DECIMAL, type Literal, type Rule } from "./rule.ts";
 
 /** Asks a model whether a value meets a criterion. It answers with a reason when it does not. */

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { isRecord } from "../mask/json-schema.ts";
-import type { Checked } from "../mask/shape.ts";
+import { isRecord } from "../schema/json-schema.ts";
+import type { Checked } from "../schema/shape.ts";
 import { Literal, mapping, Rule, Scalar, section, some, Words } from "./rule.ts";
 
 const MAX_CASES = 2000;

@@ -1,8 +1,8 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Document, YAMLError } from "yaml";
-import { pathText } from "../mask/json-schema.ts";
-import { printable } from "../mask/printable.ts";
-import type { Problem } from "../mask/shape.ts";
+import { pathText } from "../schema/json-schema.ts";
+import { printable } from "../util/printable.ts";
+import type { Problem } from "../schema/shape.ts";
 import { readPack, type Pack } from "./pack.ts";
 
 export const MAX_PACK_SIZE = 2_000_000;

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { isRecord } from "../mask/json-schema.ts";
+import { isRecord } from "../schema/json-schema.ts";
 
 /**
  * A pack's scalars are all text, and take their type from what they are compared with. So YAML's

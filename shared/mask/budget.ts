@@ -1,6 +1,13 @@
-import { admits, branches, isRecord, jsonType, memberBranches, pathText } from "./json-schema.ts";
-import type { JsonSchema } from "./json-schema.ts";
-import { holdsRounded, parseJson } from "./json.ts";
+import {
+  admits,
+  branches,
+  isRecord,
+  jsonType,
+  memberBranches,
+  pathText,
+} from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
+import { holdsRounded, parseJson } from "../util/json.ts";
 
 // Shorter strings are names and ids, which are wrong once cut.
 const MIN_TEXT = 200;

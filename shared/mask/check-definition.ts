@@ -1,7 +1,7 @@
 import { invalid } from "./errors.ts";
-import { hasPath, splitPath } from "./field-path.ts";
+import { hasPath, splitPath } from "../schema/field-path.ts";
 import type { MaskDefinition } from "./mask.ts";
-import { problemText } from "./shape.ts";
+import { problemText } from "../schema/shape.ts";
 
 const NAME = /^[a-z][a-z0-9_]{0,47}$/;
 

@@ -1,7 +1,7 @@
 import type { Call } from "./call.ts";
 import { MaskError } from "./errors.ts";
 import type { Arguments, Mask } from "./mask.ts";
-import { printable } from "./printable.ts";
+import { printable } from "../util/printable.ts";
 import { taintWarning } from "./taint.ts";
 
 /** Asks for a person's approval where the outermost mask needs one, before it runs. */

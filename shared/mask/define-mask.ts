@@ -15,7 +15,7 @@ import type { Effect, Label, Operation, SystemArgs, SystemValues, None } from ".
 import { asContent } from "./result.ts";
 import type { Content } from "./result.ts";
 import type { Saved } from "./saved.ts";
-import { valibotShape } from "./shape.ts";
+import { valibotShape } from "../schema/shape.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
 

@@ -7,7 +7,7 @@ import type { Presentation } from "./result.ts";
 import type { Saved } from "./saved.ts";
 import { uniqueNeeds } from "./setting.ts";
 import type { Need } from "./setting.ts";
-import type { Shape } from "./shape.ts";
+import type { Shape } from "../schema/shape.ts";
 
 export type Use = Operation | Mask;
 export type Uses = Readonly<Record<string, Use>>;

@@ -8,11 +8,11 @@ import { systemValues } from "./operation.ts";
 import type { Label, Operation } from "./operation.ts";
 import { promptText, reword } from "./prompts.ts";
 import { addSecret, redact, redactError } from "./redact.ts";
-import { repair } from "./repair.ts";
+import { repair } from "../schema/repair.ts";
 import { loadSaved, storeSaved } from "./saved.ts";
 import type { Saved } from "./saved.ts";
-import { trusted } from "./shape.ts";
-import type { Problem } from "./shape.ts";
+import { trusted } from "../schema/shape.ts";
+import type { Problem } from "../schema/shape.ts";
 import { enterOperation } from "./taint.ts";
 
 export const UNCERTAIN =

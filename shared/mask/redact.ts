@@ -1,5 +1,5 @@
 import { MaskError, toMaskError } from "./errors.ts";
-import { findAll, percentDecoded } from "./escapes.ts";
+import { findAll, percentDecoded } from "../util/escapes.ts";
 
 const MARK = "[redacted]";
 // Shorter values turn up in ordinary text by chance.

@@ -1,6 +1,6 @@
 import { cutData, cutText } from "./budget.ts";
 import { MaskError } from "./errors.ts";
-import { holdsNumber } from "./json.ts";
+import { holdsNumber } from "../util/json.ts";
 import type { Mask } from "./mask.ts";
 import type { Outcome } from "./pipeline.ts";
 

@@ -5,7 +5,7 @@ import { invalid, MaskError } from "./errors.ts";
 import type { Mask } from "./mask.ts";
 import { systemValue } from "./operation.ts";
 import type { SystemArg } from "./operation.ts";
-import { check, trusted } from "./shape.ts";
+import { check, trusted } from "../schema/shape.ts";
 import { identityOf } from "./slots.ts";
 
 export interface SavedOptions<Schema extends v.GenericSchema = v.GenericSchema> {

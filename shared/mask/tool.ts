@@ -1,5 +1,5 @@
-import { compact } from "./compact.ts";
-import type { JsonSchema } from "./json-schema.ts";
+import { compact } from "../schema/compact.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 import type { Mask } from "./mask.ts";
 
 /** A mask as `tools/list` shows it. */

@@ -1,5 +1,5 @@
-import { splitPath } from "../mask/field-path.ts";
-import { isRecord } from "../mask/json-schema.ts";
+import { splitPath } from "../schema/field-path.ts";
+import { isRecord } from "../schema/json-schema.ts";
 import { isFilled, isHidden, mergeArguments } from "./spec.ts";
 import type { ArgumentSpec } from "./spec.ts";
 

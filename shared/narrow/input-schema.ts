@@ -1,9 +1,9 @@
-import { hasPath } from "../mask/field-path.ts";
-import { admits, branches, isRecord } from "../mask/json-schema.ts";
-import type { JsonSchema } from "../mask/json-schema.ts";
-import { jsonShape } from "../mask/json-shape.ts";
-import { problemText } from "../mask/shape.ts";
-import type { Problem } from "../mask/shape.ts";
+import { hasPath } from "../schema/field-path.ts";
+import { admits, branches, isRecord } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
+import { jsonShape } from "../schema/json-shape.ts";
+import { problemText } from "../schema/shape.ts";
+import type { Problem } from "../schema/shape.ts";
 import { allEdits, forcesValue, isRequired } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { isFilled, isHidden } from "./spec.ts";

@@ -1,7 +1,7 @@
 import { MaskError } from "../mask/errors.ts";
-import { splitPath } from "../mask/field-path.ts";
-import { branches, isRecord } from "../mask/json-schema.ts";
-import type { JsonSchema } from "../mask/json-schema.ts";
+import { splitPath } from "../schema/field-path.ts";
+import { branches, isRecord } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 
 /** The fields to keep. A field with no members is kept whole. */
 export interface Picks {

@@ -1,5 +1,5 @@
-import { admits, branches, isRecord, jsonType, memberBranches } from "../mask/json-schema.ts";
-import type { JsonSchema } from "../mask/json-schema.ts";
+import { admits, branches, isRecord, jsonType, memberBranches } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 
 /** Drops the fields that a closed object of `root` does not declare. */
 export function dropUndeclared<Data>(data: Data, root: JsonSchema): Data {

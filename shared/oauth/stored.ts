@@ -5,7 +5,7 @@ import { readSetting, secret } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
 import { readValue } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
-import { readText } from "../upstreams/read-text.ts";
+import { readText } from "../util/read-text.ts";
 import { boundedCache } from "./cache.ts";
 import type { Cache } from "./cache.ts";
 import { TIMEOUT_MS } from "./config.ts";

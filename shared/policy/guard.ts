@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { invalid } from "../mask/errors.ts";
-import { splitPath, valuesAt } from "../mask/field-path.ts";
+import { splitPath, valuesAt } from "../schema/field-path.ts";
 import type { Arguments, Guard } from "../mask/mask.ts";
-import { check, problemText } from "../mask/shape.ts";
+import { check, problemText } from "../schema/shape.ts";
 import { isInside, isOnOrigin } from "./places.ts";
 
 const FromSystem = v.strictObject({ system: v.string() });

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { Caller } from "../mask/call.ts";
-import { sha256 } from "../mask/sha256.ts";
-import { check, problemText } from "../mask/shape.ts";
+import { sha256 } from "../util/sha256.ts";
+import { check, problemText } from "../schema/shape.ts";
 
 export const HOST_SCOPE = "toolmask:host";
 /** Starts the id of every caller that came with a token. */

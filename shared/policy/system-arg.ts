@@ -2,8 +2,8 @@ import * as v from "valibot";
 import type { Call } from "../mask/call.ts";
 import { invalid, MaskError } from "../mask/errors.ts";
 import type { SystemArg } from "../mask/operation.ts";
-import { repair } from "../mask/repair.ts";
-import { check, problemText, valibotShape } from "../mask/shape.ts";
+import { repair } from "../schema/repair.ts";
+import { check, problemText, valibotShape } from "../schema/shape.ts";
 
 export interface SystemArgOptions<Schema extends v.GenericSchema = v.GenericSchema> {
   header?: string;

@@ -1,11 +1,11 @@
 import { Hono } from "hono/tiny";
 import * as v from "valibot";
 import { startCall } from "../mask/call.ts";
-import { parseJson } from "../mask/json.ts";
+import { parseJson } from "../util/json.ts";
 import { resultText } from "../mask/result.ts";
-import { check, problemText } from "../mask/shape.ts";
+import { check, problemText } from "../schema/shape.ts";
 import { callTool } from "../server/call-tool.ts";
-import { readText } from "../upstreams/read-text.ts";
+import { readText } from "../util/read-text.ts";
 import { contractChanges } from "./catalog.ts";
 import { countTokens, demand, may } from "./desk.ts";
 import type { Desk } from "./desk.ts";

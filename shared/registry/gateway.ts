@@ -2,7 +2,7 @@ import type { CallSource } from "../mask/call.ts";
 import { CONVERSATION_HEADER } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
-import { sha256 } from "../mask/sha256.ts";
+import { sha256 } from "../util/sha256.ts";
 import { deny, refusal } from "../server/refusal.ts";
 import { answerMcp } from "../server/serve.ts";
 import { createSite } from "../server/site.ts";

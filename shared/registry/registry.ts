@@ -4,7 +4,7 @@ import { Policy } from "../check/policy.ts";
 import type { CallSource } from "../mask/call.ts";
 import { invalid } from "../mask/errors.ts";
 import { binding, readSetting } from "../mask/setting.ts";
-import { check, problemText } from "../mask/shape.ts";
+import { check, problemText } from "../schema/shape.ts";
 import type { RegistrySlot } from "../server/site.ts";
 import { refOf } from "./catalog.ts";
 import { gateway } from "./gateway.ts";

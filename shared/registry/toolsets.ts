@@ -2,7 +2,7 @@ import diff from "microdiff";
 import type { Report } from "../check/check.ts";
 import { canonical } from "../check/contracts.ts";
 import type { Mask } from "../mask/mask.ts";
-import { sha256 } from "../mask/sha256.ts";
+import { sha256 } from "../util/sha256.ts";
 import { builder, contractChanges, contractOf } from "./catalog.ts";
 import { may, refuseErrors, review } from "./desk.ts";
 import type { Desk } from "./desk.ts";

@@ -4,7 +4,7 @@ import { checkPack } from "../evals/check-pack.ts";
 import { readPack } from "../evals/pack.ts";
 import type { Pack } from "../evals/pack.ts";
 import type { Mask } from "../mask/mask.ts";
-import { problemText } from "../mask/shape.ts";
+import { problemText } from "../schema/shape.ts";
 import { builder, contractOf } from "./catalog.ts";
 import { refuseErrors, review } from "./desk.ts";
 import type { Desk } from "./desk.ts";

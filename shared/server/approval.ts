@@ -2,7 +2,7 @@ import type { Call } from "../mask/call.ts";
 import { spellOut, unapproved } from "../mask/confirm.ts";
 import { conversationOf } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
-import { sha256 } from "../mask/sha256.ts";
+import { sha256 } from "../util/sha256.ts";
 import { identityOf } from "../mask/slots.ts";
 
 const KEEP_MS = 10 * 60_000;

@@ -2,7 +2,7 @@ import { admit } from "../mask/admit.ts";
 import { startCall } from "../mask/call.ts";
 import type { Call, CallSource } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
-import { parseJson } from "../mask/json.ts";
+import { parseJson } from "../util/json.ts";
 import type { Mask } from "../mask/mask.ts";
 import { findMask } from "./listing.ts";
 import { deny } from "./refusal.ts";

@@ -3,7 +3,7 @@ import { Hono } from "hono/tiny";
 import type { Context } from "hono";
 import type { Caller, CallSource, Env } from "../mask/call.ts";
 import { toMaskError } from "../mask/errors.ts";
-import { readText } from "../upstreams/read-text.ts";
+import { readText } from "../util/read-text.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
 import { toExchange } from "./exchange.ts";

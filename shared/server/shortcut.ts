@@ -1,5 +1,5 @@
 import type { CallSource } from "../mask/call.ts";
-import { isRecord } from "../mask/json-schema.ts";
+import { isRecord } from "../schema/json-schema.ts";
 import type { Tool } from "../mask/tool.ts";
 import { callTool } from "./call-tool.ts";
 import { CAPABILITIES_KEY, VERSION_KEY } from "./exchange.ts";

@@ -1,10 +1,10 @@
 import { MaskError, toMaskError } from "../mask/errors.ts";
 import type { ErrorKind } from "../mask/errors.ts";
 import { inputError } from "../mask/input-error.ts";
-import type { JsonSchema } from "../mask/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 import type { AnyCalls, Mask } from "../mask/mask.ts";
 import { UNCERTAIN } from "../mask/pipeline.ts";
-import { repair } from "../mask/repair.ts";
+import { repair } from "../schema/repair.ts";
 import { textOf, toResult } from "../mask/result.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";

@@ -1,8 +1,8 @@
 import type * as v from "valibot";
 import { fail, MaskError } from "../mask/errors.ts";
 import type { AnyCalls } from "../mask/mask.ts";
-import { compact } from "../mask/compact.ts";
-import { valibotShape } from "../mask/shape.ts";
+import { compact } from "../schema/compact.ts";
+import { valibotShape } from "../schema/shape.ts";
 import { admitted, attempt, feedback, listed, offered } from "./attempt.ts";
 import type { Attempt } from "./attempt.ts";
 import { checkLoop, GIVE_UP, LIMITS } from "./loop-options.ts";

@@ -1,7 +1,7 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
 import { parseUrl } from "../upstreams/connection.ts";
-import { readText } from "../upstreams/read-text.ts";
+import { readText } from "../util/read-text.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
 

@@ -2,7 +2,7 @@ import type { DurableObjectNamespace } from "@cloudflare/workers-types";
 import type { CallSource } from "../mask/call.ts";
 import { CONVERSATION_HEADER } from "../mask/conversation.ts";
 import { invalid, MaskError } from "../mask/errors.ts";
-import { parseJson } from "../mask/json.ts";
+import { parseJson } from "../util/json.ts";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { StateSlot } from "../mask/slots.ts";
 import { TOKEN_CALLER } from "../policy/keys.ts";

@@ -3,7 +3,7 @@ import type { ErrorFacts } from "../mask/errors.ts";
 import type { Mask, Use } from "../mask/mask.ts";
 import { systemValues } from "../mask/operation.ts";
 import type { Operation } from "../mask/operation.ts";
-import { statusError } from "../upstreams/http/failure.ts";
+import { statusError } from "../upstreams/status.ts";
 
 export interface Stub {
   readonly operation: Operation;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sha256 } from "../../shared/mask/sha256.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import { mockCloudflare } from "./cloudflare.ts";
 import { listen, tempProject, toolmask } from "./project.ts";
 import { edited, sample } from "./sample.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { sha256 } from "../../shared/mask/sha256.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import { mockCloudflare } from "./cloudflare.ts";
 import { tempProject, toolmask } from "./project.ts";
 import { edited, sample } from "./sample.ts";

@@ -3,8 +3,8 @@ import { curate, mcp } from "toolmask/mcp";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { cutData } from "../../shared/mask/budget.ts";
-import { compact } from "../../shared/mask/compact.ts";
-import { branches, memberBranches } from "../../shared/mask/json-schema.ts";
+import { compact } from "../../shared/schema/compact.ts";
+import { branches, memberBranches } from "../../shared/schema/json-schema.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 import { pickSections } from "../../shared/narrow/sections.ts";
 

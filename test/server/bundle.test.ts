@@ -18,7 +18,7 @@ const ALLOWED = [
   "shared/server/",
   "shared/upstreams/connection.ts",
   "shared/upstreams/deadline.ts",
-  "shared/upstreams/read-text.ts",
+  "shared/util/read-text.ts",
   "shared/upstreams/http/",
   "node_modules/@valibot/to-json-schema/",
   "node_modules/hono/",

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { readText } from "../../shared/upstreams/read-text.ts";
+import { readText } from "../../shared/util/read-text.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { startWorkers } from "../support/workers.ts";
 

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { printable } from "../../mask/printable.ts";
+import { printable } from "../../util/printable.ts";
 import { Refused, refsOf } from "../records.ts";
 import type { Shown } from "../toolsets.ts";
 import { ask } from "./bench.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { printable } from "../../mask/printable.ts";
+import { printable } from "../../util/printable.ts";
 import type { Html } from "./bench.ts";
 import { argumentsIn, fieldsIn } from "./fields.ts";
 import type { Field } from "./fields.ts";

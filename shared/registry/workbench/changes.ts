@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { canonical } from "../../check/contracts.ts";
-import { printable } from "../../mask/printable.ts";
+import { printable } from "../../util/printable.ts";
 import type { Desk } from "../desk.ts";
 import type { Revision, Version } from "../records.ts";
 import { content, differences } from "../toolsets.ts";

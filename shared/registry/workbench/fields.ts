@@ -1,7 +1,7 @@
 import { formsOf } from "../../check/schema-walk.ts";
-import { isRecord } from "../../mask/json-schema.ts";
-import type { JsonSchema } from "../../mask/json-schema.ts";
-import { parseJson } from "../../mask/json.ts";
+import { isRecord } from "../../schema/json-schema.ts";
+import type { JsonSchema } from "../../schema/json-schema.ts";
+import { parseJson } from "../../util/json.ts";
 import type { Contract } from "../records.ts";
 
 // Deeper fields go with their parent, which also ends a recursive schema.

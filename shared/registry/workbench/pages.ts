@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { Hono } from "hono/tiny";
 import type { Context } from "hono";
-import { readText } from "../../upstreams/read-text.ts";
+import { readText } from "../../util/read-text.ts";
 import type { Desk } from "../desk.ts";
 import { Refused } from "../records.ts";
 import { agentPage, agentsPage } from "./agents.ts";

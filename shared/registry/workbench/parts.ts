@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import type { Finding } from "../../check/finding.ts";
-import { printable } from "../../mask/printable.ts";
+import { printable } from "../../util/printable.ts";
 import { may } from "../desk.ts";
 import type { Desk } from "../desk.ts";
 import { SCOPES } from "../records.ts";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { printable } from "../../mask/printable.ts";
+import { printable } from "../../util/printable.ts";
 import { ask, families, textIn } from "./bench.ts";
 import type { Answer, Html, Listed, Visit } from "./bench.ts";
 import { badge, count, heading, table, toolLink, traits } from "./parts.ts";

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { CONVERSATION_HEADER } from "../../mask/conversation.ts";
-import { parseJson } from "../../mask/json.ts";
+import { parseJson } from "../../util/json.ts";
 import type { Mask } from "../../mask/mask.ts";
 import { resultText } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";

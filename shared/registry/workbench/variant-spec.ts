@@ -1,7 +1,7 @@
 import { canonical } from "../../check/contracts.ts";
-import { splitPath } from "../../mask/field-path.ts";
-import { isRecord } from "../../mask/json-schema.ts";
-import { parseJson } from "../../mask/json.ts";
+import { splitPath } from "../../schema/field-path.ts";
+import { isRecord } from "../../schema/json-schema.ts";
+import { parseJson } from "../../util/json.ts";
 import { editTree } from "../../narrow/edits.ts";
 import { isFilled, isHidden } from "../../narrow/spec.ts";
 import type { ArgumentSpec, NarrowSpec } from "../../narrow/spec.ts";

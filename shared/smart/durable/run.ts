@@ -7,7 +7,7 @@ import type { Mask } from "../../mask/mask.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { readSetting } from "../../mask/setting.ts";
 import type { Setting } from "../../mask/setting.ts";
-import { sha256 } from "../../mask/sha256.ts";
+import { sha256 } from "../../util/sha256.ts";
 import { identityOf } from "../../mask/slots.ts";
 import { seenSoFar } from "../../mask/taint.ts";
 import { META_KEYS } from "../../state/conversations.ts";

@@ -4,7 +4,7 @@ import { spellOut } from "../../mask/confirm.ts";
 import { MaskError, toMaskError } from "../../mask/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../../mask/errors.ts";
 import type { Operation } from "../../mask/operation.ts";
-import { sha256 } from "../../mask/sha256.ts";
+import { sha256 } from "../../util/sha256.ts";
 import { ask, carry, wait } from "./operations.ts";
 import type { RunRecord } from "./record.ts";
 

@@ -4,7 +4,7 @@ import * as v from "valibot";
 import { startCall } from "../../mask/call.ts";
 import type { Call, CallSource } from "../../mask/call.ts";
 import { toMaskError } from "../../mask/errors.ts";
-import { printable } from "../../mask/printable.ts";
+import { printable } from "../../util/printable.ts";
 import { textOf } from "../../mask/result.ts";
 import { CAPABILITIES_KEY } from "../../server/exchange.ts";
 import type { Sdk } from "../../server/sdk/load.ts";

@@ -1,7 +1,7 @@
 import type * as v from "valibot";
 import type { Call } from "../../mask/call.ts";
 import { MaskError } from "../../mask/errors.ts";
-import { check, trusted } from "../../mask/shape.ts";
+import { check, trusted } from "../../schema/shape.ts";
 import { connectionHeaders, parseUrl, readValue } from "../connection.ts";
 import type { HttpOptions, OperationOptions } from "./options.ts";
 import { encode, inline, pairs } from "./styles.ts";

@@ -1,11 +1,9 @@
-import type * as v from "valibot";
 import type { Call } from "../../mask/call.ts";
 import { MaskError } from "../../mask/errors.ts";
-import { isRecord } from "../../mask/json-schema.ts";
-import { schemaParts } from "../../mask/schema-parts.ts";
-import { check, trusted } from "../../mask/shape.ts";
-import type { Checked } from "../../mask/shape.ts";
-import { holdsRounded, mayRound, parseExact, parseJson } from "../../mask/json.ts";
+import { isRecord } from "../../schema/json-schema.ts";
+import { exactParser } from "../../schema/exact-parser.ts";
+import { trusted } from "../../schema/shape.ts";
+import { parseJson } from "../../util/json.ts";
 import { failure } from "./failure.ts";
 import type { Limits, OperationOptions } from "./options.ts";
 import type { Incoming } from "./send.ts";
@@ -47,25 +45,5 @@ export function bodyReader(
       if (error instanceof MaskError) error.facts.uncertain = true;
       throw error;
     }
-  };
-}
-
-/** Checks a body so that no integer in the result is rounded, and parses twice only on a hit. */
-function exactParser(schema: v.GenericSchema): (body: unknown, text: string) => Checked {
-  // A transform or a fallback could hide a rounded number from the check on the result.
-  const hides = schemaParts(schema).some(
-    (part) => part.kind === "transformation" || "fallback" in part,
-  );
-  const empty = schema.type === "array" ? [] : "entries" in schema ? {} : undefined;
-  return (body, text) => {
-    const first = check(schema, body === undefined ? empty : body);
-    const doubtful =
-      hides || first.problems ? mayRound(text) && holdsRounded(body) : holdsRounded(first.value);
-    if (!doubtful) return first;
-    const exact = check(schema, parseExact(text));
-    if (!exact.problems || first.problems) return exact;
-    const message =
-      "an integer beyond 2^53 arrives as a string of its digits, so accept a string here";
-    return { problems: exact.problems.map(({ path }) => ({ path, message })) };
   };
 }

@@ -1,5 +1,5 @@
 import { MaskError } from "../../mask/errors.ts";
-import { readText } from "../read-text.ts";
+import { readText } from "../../util/read-text.ts";
 import type { Outgoing } from "./request.ts";
 
 export interface Sending {

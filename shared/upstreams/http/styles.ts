@@ -1,5 +1,5 @@
 import { MaskError } from "../../mask/errors.ts";
-import { isRecord } from "../../mask/json-schema.ts";
+import { isRecord } from "../../schema/json-schema.ts";
 
 export interface Style {
   style?:

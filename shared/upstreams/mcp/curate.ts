@@ -1,6 +1,6 @@
 import { invalid } from "../../mask/errors.ts";
-import { hasPath, splitPath } from "../../mask/field-path.ts";
-import type { JsonSchema } from "../../mask/json-schema.ts";
+import { hasPath, splitPath } from "../../schema/field-path.ts";
+import type { JsonSchema } from "../../schema/json-schema.ts";
 import type { Mask } from "../../mask/mask.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { narrow } from "../../narrow/narrow.ts";

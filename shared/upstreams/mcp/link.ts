@@ -7,13 +7,13 @@ import {
 import type { DiscoverResult, Tool } from "@modelcontextprotocol/client";
 import type { Call } from "../../mask/call.ts";
 import { MaskError } from "../../mask/errors.ts";
-import { holdsRounded } from "../../mask/json.ts";
-import { isRecord } from "../../mask/json-schema.ts";
+import { holdsRounded } from "../../util/json.ts";
+import { isRecord } from "../../schema/json-schema.ts";
 import { excerpt, redactText } from "../../mask/redact.ts";
 import { textOf } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { parseUrl, readValue } from "../connection.ts";
-import { statusPrompt } from "../http/failure.ts";
+import { statusPrompt } from "../status.ts";
 import type { McpUpstream } from "./options.ts";
 import { openWire } from "./wire.ts";
 

@@ -1,13 +1,13 @@
 import { recordRaw } from "../../mask/call.ts";
 import type { Call } from "../../mask/call.ts";
 import { invalid, MaskError } from "../../mask/errors.ts";
-import type { JsonSchema } from "../../mask/json-schema.ts";
-import { jsonShape } from "../../mask/json-shape.ts";
+import type { JsonSchema } from "../../schema/json-schema.ts";
+import { jsonShape } from "../../schema/json-shape.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { SystemArgs, None } from "../../mask/operation.ts";
 import { resultText } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
-import { problemText } from "../../mask/shape.ts";
+import { problemText } from "../../schema/shape.ts";
 import { connectionTraits } from "../connection.ts";
 import { withDeadline } from "../deadline.ts";
 import type { Settings } from "../fn.ts";

@@ -1,6 +1,6 @@
 import { MaskError } from "../../mask/errors.ts";
 import { connectionFetch, connectionHeaders } from "../connection.ts";
-import { readText } from "../read-text.ts";
+import { readText } from "../../util/read-text.ts";
 import type { Visit } from "./link.ts";
 
 /** The `fetch` under the SDK's client, which has no size cap or credentials of its own. */

@@ -1,5 +1,5 @@
 import { MaskError } from "../../mask/errors.ts";
-import { holdsRounded } from "../../mask/json.ts";
+import { holdsRounded } from "../../util/json.ts";
 import type { Column, Kind, Type } from "./types.ts";
 
 const WHOLE = /^-?\d+$/;

@@ -1,4 +1,4 @@
-import { readText } from "../../../shared/upstreams/read-text.ts";
+import { readText } from "../../../shared/util/read-text.ts";
 
 export default {
   async fetch(request: Request) {

@@ -4,7 +4,7 @@ import { timeZone } from "../../../arguments/time-window.ts";
 import { defineMask } from "../../../mask/define-mask.ts";
 import type { Mask } from "../../../mask/mask.ts";
 import { DEFAULT_BUDGET } from "../../../mask/result.ts";
-import { open } from "../../../mask/schema-parts.ts";
+import { open } from "../../../schema/schema-parts.ts";
 import type { Database } from "../sql.ts";
 import { aggregate, AGGREGATE } from "./aggregate.ts";
 import { readCatalog } from "./catalog.ts";

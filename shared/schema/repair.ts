@@ -1,7 +1,7 @@
-import { MaskError } from "./errors.ts";
+import { MaskError } from "../mask/errors.ts";
 import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
-import { parseJson } from "./json.ts";
+import { parseJson } from "../util/json.ts";
 import type { Problem } from "./shape.ts";
 
 const MAX_DEPTH = 64;

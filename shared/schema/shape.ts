@@ -1,8 +1,8 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import type { ConversionConfig } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import { invalid, MaskError } from "./errors.ts";
-import type { ErrorKind } from "./errors.ts";
+import { invalid, MaskError } from "../mask/errors.ts";
+import type { ErrorKind } from "../mask/errors.ts";
 import { branches, jsonType, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import { findOpenShape, schemaParts } from "./schema-parts.ts";
