@@ -3,7 +3,11 @@ import type { Call } from "../mask/call.ts";
 import { invalid, MaskError } from "../mask/errors.ts";
 import { addSecret } from "../mask/redact.ts";
 import type { Setting } from "../mask/setting.ts";
+import { USER_AGENT } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
+import { statusError } from "../upstreams/status.ts";
+import type { Answer } from "../upstreams/status.ts";
+import { readText } from "../util/read-text.ts";
 import { boundedCache } from "./cache.ts";
 import { readConfig, secureUrl, settingsOf, TIMEOUT_MS } from "./config.ts";
 import type { Text } from "./config.ts";
@@ -33,6 +37,7 @@ const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 const DEFAULT_LIFE_S = 300;
 const MARGIN_S = 30;
+const MAX_BYTES = 1024 * 1024;
 
 /** The Worker acts as itself. */
 export function clientCredentials(options: GrantOptions): Credential {
@@ -93,15 +98,19 @@ async function obtain(
     secret,
   );
   addSecret(call.secrets, secret);
-  let status = 0;
+  let answered: Answer | undefined;
   try {
     const response = await client.genericTokenEndpointRequest(server, self, proof, type, form, {
+      headers: { "user-agent": USER_AGENT },
       signal: AbortSignal.timeout(TIMEOUT_MS),
       [client.allowInsecureRequests]: true,
     });
-    ({ status } = response);
+    const { status } = response;
+    const text = await readText(response, MAX_BYTES);
+    answered = { status, text };
+    if (text === undefined) throw new Error(`it sent over ${MAX_BYTES} bytes`);
     // An ID token is of no use here, and the library would hold it to an issuer that is not known.
-    const { id_token: _, ...body } = (await response.json()) as Record<string, unknown>;
+    const { id_token: _, ...body } = JSON.parse(text) as Record<string, unknown>;
     const answer = Response.json(body, { status });
     const token = await client.processGenericTokenEndpointResponse(server, self, answer);
     if (token.token_type !== "bearer") throw new Error("it is not a bearer token");
@@ -113,10 +122,12 @@ async function obtain(
     const code = error instanceof client.ResponseBodyError ? error.error : undefined;
     // A parser's message quotes the body, which may hold a token.
     const why = code ?? (error instanceof SyntaxError ? "not JSON" : String(error));
-    const detail = `No token from ${endpoint.origin}${status ? `, HTTP ${status}` : ""}: ${why}`;
-    if (!status || status === 429 || status >= 500) throw new MaskError("unreachable", { detail });
-    if (type !== EXCHANGE || !/^(invalid_(grant|request|scope)|access_denied)$/.test(code ?? ""))
-      throw new MaskError("config", { detail });
+    const from = endpoint.origin + (answered ? `, HTTP ${answered.status}` : "");
+    const detail = `No token from ${from}: ${why}`;
+    if (!answered) throw new MaskError("unreachable", { detail });
+    const failure = statusError(answered, { detail }, "token");
+    const denied = /^(invalid_(grant|request|scope)|access_denied)$/.test(code ?? "");
+    if (failure.kind !== "config" || type !== EXCHANGE || !denied) throw failure;
     const prompt =
       "The sign-in service did not let this user do that. Do not retry; tell the user.";
     throw new MaskError("forbidden", { detail }, prompt);

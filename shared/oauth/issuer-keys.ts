@@ -2,9 +2,11 @@ import { createLocalJWKSet, createRemoteJWKSet, errors } from "jose";
 import type { JSONWebKeySet, JWTVerifyGetKey } from "jose";
 import { allowInsecureRequests, discoveryRequest, processDiscoveryResponse } from "oauth4webapi";
 import { MaskError } from "../mask/errors.ts";
+import { USER_AGENT } from "../upstreams/connection.ts";
 import { secureUrl, TIMEOUT_MS } from "./config.ts";
 
 export const KEYS_MAX_AGE_MS = 600_000;
+const headers = { "user-agent": USER_AGENT };
 
 async function discover(issuer: string): Promise<string> {
   const url = secureUrl(issuer, "The OAuth issuer");
@@ -12,7 +14,7 @@ async function discover(issuer: string): Promise<string> {
   const problems: string[] = [];
   for (const algorithm of ["oauth2", "oidc"] as const) {
     try {
-      const response = await discoveryRequest(url, { ...options, algorithm });
+      const response = await discoveryRequest(url, { ...options, headers, algorithm });
       const { jwks_uri } = await processDiscoveryResponse(url, response);
       if (jwks_uri) return jwks_uri;
       problems.push(`${algorithm}: no jwks_uri`);
@@ -31,6 +33,7 @@ export function issuerKeys(issuer: string, jwks: string, cooldownMs: number): JW
       if (jwks.startsWith("{")) keys ??= createLocalJWKSet(JSON.parse(jwks) as JSONWebKeySet);
       // In workerd jose shares no pending fetch between requests.
       keys ??= createRemoteJWKSet(secureUrl(jwks || (await discover(issuer)), "The JWKS URL"), {
+        headers,
         cooldownDuration: cooldownMs,
         cacheMaxAge: KEYS_MAX_AGE_MS,
         timeoutDuration: TIMEOUT_MS,

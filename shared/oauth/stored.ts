@@ -3,7 +3,7 @@ import { invalid, MaskError } from "../mask/errors.ts";
 import type { SystemArg } from "../mask/operation.ts";
 import { readSetting, secret } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
-import { readValue } from "../upstreams/connection.ts";
+import { readValue, USER_AGENT } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
 import { readText } from "../util/read-text.ts";
 import { boundedCache } from "./cache.ts";
@@ -48,7 +48,8 @@ async function lookUp(store: Store, value: string): Promise<string | null | unde
   if (!("fetch" in store)) return store.get(value);
   const url = `https://vault.invalid/credential?for=${encodeURIComponent(value)}`;
   const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await store.fetch(url, { signal, redirect: "manual" });
+  const headers = { "user-agent": USER_AGENT };
+  const response = await store.fetch(url, { headers, signal, redirect: "manual" });
   const text = await readText(response, MAX_BYTES);
   if (response.status === 404) return undefined;
   if (response.status !== 200) throw new Error(`HTTP ${response.status}`);

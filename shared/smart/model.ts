@@ -1,9 +1,11 @@
-import { MaskError } from "../mask/errors.ts";
+import { MaskError, toMaskError } from "../mask/errors.ts";
 import { effectTraits, requireLabels } from "../mask/operation.ts";
 import type { Label, Operation } from "../mask/operation.ts";
 import { env, readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
 import { withDeadline } from "../upstreams/deadline.ts";
+import { isPassing } from "../upstreams/status.ts";
+import { retry } from "../util/retry.ts";
 import { resolveModel } from "./providers.ts";
 import { modelStep } from "./step.ts";
 import type { ModelRequest, ModelStep } from "./step.ts";
@@ -65,7 +67,8 @@ export function model(options: ModelOptions): Model {
       try {
         return await withDeadline(name, Math.min(timeoutMs, left), call, async (signal) => {
           const resolved = await resolveModel(config);
-          const step = await retrying(retries, signal, () => modelStep(resolved, request, signal));
+          const policy = { retries, signal, backoffMs: 250, waitMs };
+          const step = await retry(() => modelStep(resolved, request, signal), policy);
           return { ...step, startedAt };
         });
       } catch (error) {
@@ -77,21 +80,10 @@ export function model(options: ModelOptions): Model {
   };
 }
 
-async function retrying<Result>(
-  retries: number,
-  signal: AbortSignal,
-  attempt: () => Promise<Result>,
-): Promise<Result> {
-  for (let tried = 0; ; tried++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      const { kind, facts } = error as MaskError;
-      if (tried >= retries || (kind !== "status" && kind !== "unreachable")) throw error;
-      const waitMs = (facts.retryAfterSeconds ?? 0.25 * 2 ** tried) * 1000;
-      if (waitMs > MAX_WAIT_MS || signal.aborted) throw error;
-      await new Promise((resolve) => setTimeout(resolve, waitMs));
-      if (signal.aborted) throw error;
-    }
-  }
+function waitMs(error: unknown, backoffMs: number): number | undefined {
+  const { kind, facts } = toMaskError(error);
+  if (kind !== "unreachable" && !isPassing(facts.status)) return undefined;
+  const asked = facts.retryAfterSeconds;
+  const ms = asked === undefined ? backoffMs : asked * 1000;
+  return ms <= MAX_WAIT_MS ? ms : undefined;
 }

@@ -1,6 +1,6 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
-import { parseUrl } from "../upstreams/connection.ts";
+import { parseUrl, USER_AGENT } from "../upstreams/connection.ts";
 import { readText } from "../util/read-text.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -68,8 +68,10 @@ export async function resolveModel(config: ModelConfig): Promise<LanguageModelV4
 }
 
 const send: typeof fetch = async (url, init) => {
+  const sent = new Headers(init?.headers);
+  sent.set("user-agent", USER_AGENT);
   // A redirect would carry the key and the conversation to another host.
-  const response = await fetch(url, { ...init, redirect: "manual" });
+  const response = await fetch(url, { ...init, headers: sent, redirect: "manual" });
   const text = await readText(response, MAX_BYTES);
   if (text === undefined)
     throw new MaskError("too_large", { detail: "The model sent over 8 MiB." });

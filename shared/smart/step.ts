@@ -6,6 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
 import type { Tool } from "../mask/tool.ts";
+import { statusError } from "../upstreams/status.ts";
 
 export type Message = LanguageModelV4Message;
 type Said = Extract<Message, { role: "assistant" }>;
@@ -135,8 +136,10 @@ function providerError(error: unknown): MaskError {
     message,
     statusCode: status,
     responseHeaders,
+    responseBody: text,
   } = error as Error & {
     statusCode?: number;
+    responseBody?: string;
     responseHeaders?: Record<string, string>;
   };
   const detail = `The model failed: ${[status, name, message].filter(Boolean).join(" ")}`.slice(
@@ -151,16 +154,5 @@ function providerError(error: unknown): MaskError {
     const unread = name.startsWith("AI_") && name !== "AI_APICallError";
     return new MaskError(unread ? "response" : "unreachable", { detail });
   }
-  if (status < 300) return new MaskError("response", { detail });
-  if (status < 400 || [401, 402, 403, 404].includes(status))
-    return new MaskError("config", { detail, status });
-  if (status !== 429 && status !== 408 && status < 500) {
-    const prompt = "The model behind this tool refused the request. Send less, or tell the user.";
-    return new MaskError("rejected", { detail, status }, prompt);
-  }
-  const wait = Number.parseFloat(responseHeaders?.["retry-after"] ?? "");
-  const retryAfterSeconds = wait >= 0 ? wait : undefined;
-  const when = retryAfterSeconds ? `in ${Math.ceil(retryAfterSeconds)} seconds` : "later";
-  const prompt = `The model behind this tool is busy. Try again ${when}.`;
-  return new MaskError("status", { detail, status, retryAfterSeconds }, prompt);
+  return statusError({ status, headers: new Headers(responseHeaders), text }, { detail }, "model");
 }

@@ -33,7 +33,7 @@ export function httpError(
   status: number,
   facts: Pick<ErrorFacts, "code" | "reason" | "retryAfterSeconds"> = {},
 ): MaskError {
-  return statusError(status, { ...facts, uncertain: status >= 500 });
+  return statusError({ status }, facts);
 }
 
 /** A copy of a mask that holds no real operation. Faults of the test itself go to `faults`. */

@@ -6,6 +6,9 @@ import { addSecret } from "../mask/redact.ts";
 import { readSetting } from "../mask/setting.ts";
 import type { Need, Setting } from "../mask/setting.ts";
 
+/** workerd sends none, and some APIs refuse a request without one. */
+export const USER_AGENT = "toolmask";
+
 /** A fixed value, one from the Worker's environment, or a system argument. */
 export type Value = string | Setting | SystemArg;
 
@@ -95,6 +98,7 @@ export async function connectionHeaders(
     if (value === undefined) delete headers[name.toLowerCase()];
     else headers[name.toLowerCase()] = value;
   }
+  headers["user-agent"] ??= USER_AGENT;
   if (options.auth) Object.assign(headers, await options.auth.headers(call));
   for (const name in headers) {
     if (!/[^\t\x20-\x7e]/.test(headers[name]!)) continue;

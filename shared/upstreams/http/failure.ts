@@ -1,30 +1,27 @@
 import type { Call } from "../../mask/call.ts";
-import type { MaskError } from "../../mask/errors.ts";
+import type { ErrorFacts, MaskError } from "../../mask/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { excerpt } from "../../mask/redact.ts";
 import { statusError } from "../status.ts";
 import type { Limits } from "./options.ts";
-import { retryAfterSeconds } from "./send.ts";
 import type { Incoming } from "./send.ts";
 
 const MAX_REASON = 500;
 
-/** The error for a status outside 2xx or, with `code`, for a failure inside a 2xx body. */
+/** The error for a status outside 2xx or for a failure inside a 2xx body. */
 export function failure(
   name: string,
   answer: Incoming,
   readable: Limits["readable"],
   call: Call,
-  code?: string,
+  facts: Pick<ErrorFacts, "code" | "uncertain"> = {},
 ): MaskError {
   const { status, text } = answer;
   // What a server says about our credentials or its own faults is no help to the model.
   const reason = status < 500 && status !== 401 ? readableText(text, readable, call) : undefined;
-  return statusError(status, {
-    code,
+  return statusError(answer, {
+    ...facts,
     reason,
-    retryAfterSeconds: retryAfterSeconds(answer.headers),
-    uncertain: answer.repeated || status >= 500,
     detail: `${name}: HTTP ${status} ${excerpt(text, call.secrets, MAX_REASON)}`,
   });
 }

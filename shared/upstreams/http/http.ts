@@ -88,20 +88,14 @@ function operation(
       withDeadline(name, timeoutMs, call, async (signal) => {
         const deadline = Date.now() + timeoutMs;
         const request = await buildRequest(endpoint, input, call);
-        const fetch = connectionFetch(upstream, call);
-        const answer = await send(request, {
-          name,
-          fetch,
-          signal,
-          deadline,
-          retries,
-          maxBytes,
-          redirectOrigins,
+        const connect = (): typeof fetch => connectionFetch(upstream, call);
+        const sending = { name, connect, signal, deadline, retries, maxBytes, redirectOrigins };
+        return send(request, sending, (answer) => {
+          recordRaw(call, answer.text);
+          const body = readBody(answer, call);
+          if (!options.full) return body;
+          return { status: answer.status, headers: Object.fromEntries(answer.headers), body };
         });
-        recordRaw(call, answer.text);
-        const body = readBody(answer, call);
-        if (!options.full) return body;
-        return { status: answer.status, headers: Object.fromEntries(answer.headers), body };
       }),
   };
 }

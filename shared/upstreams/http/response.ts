@@ -36,7 +36,7 @@ export function bodyReader(
       if (schema && text.trim()) throw unreadable("a body that is not JSON");
     }
     const code = isRecord(body) && failed(body);
-    if (code) throw failure(name, answer, readable, call, code === true ? undefined : code);
+    if (code) throw failure(name, answer, readable, call, code === true ? {} : { code });
     if (!parse) return undefined;
     try {
       return trusted(parse(body, text), "response", `The response of ${name}`);

@@ -1,10 +1,13 @@
-import { MaskError } from "../../mask/errors.ts";
+import { MaskError, toMaskError } from "../../mask/errors.ts";
 import { readText } from "../../util/read-text.ts";
+import { retry } from "../../util/retry.ts";
+import { USER_AGENT } from "../connection.ts";
 import type { Outgoing } from "./request.ts";
 
 export interface Sending {
   name: string;
-  fetch: typeof fetch;
+  /** Gives the `fetch` of one attempt, which may renew a credential once. */
+  connect: () => typeof fetch;
   signal: AbortSignal;
   /** When the timeout falls, in epoch milliseconds. */
   deadline: number;
@@ -17,57 +20,59 @@ export interface Incoming {
   status: number;
   headers: Headers;
   text: string;
-  /** An earlier attempt may have taken effect. */
-  repeated?: boolean;
 }
 
 const RETRIED = new Set([408, 429, 502, 503, 504]);
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 5;
 
-export function retryAfterSeconds(headers: Headers): number | undefined {
-  const value = headers.get("retry-after") ?? "";
-  const seconds = /^\d+(\.\d+)?$/.test(value)
-    ? Number(value)
-    : (Date.parse(value) - Date.now()) / 1000;
-  return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
-}
-
-export async function send(request: Outgoing, sending: Sending): Promise<Incoming> {
-  for (let attempt = 0, repeated = false; ; attempt++) {
-    let answer: Incoming | MaskError;
+/** Sends a request, again if that may help, and gives what `read` makes of the answer. */
+export function send<Result>(
+  request: Outgoing,
+  sending: Sending,
+  read: (answer: Incoming) => Result,
+): Promise<Result> {
+  const { name, retries, signal, deadline } = sending;
+  // Once a request may have taken effect, no later refusal can say that it did not.
+  let uncertain = false;
+  const accepted = (): void => void (uncertain = true);
+  const attempt = async (): Promise<Result> => {
+    let answer: Incoming | undefined;
     try {
-      answer = await exchange(request, sending);
-      answer.repeated = repeated;
-      if (!RETRIED.has(answer.status)) return answer;
-    } catch (error) {
-      if (error instanceof MaskError) throw error;
-      answer = new MaskError("unreachable", {
-        detail: `${sending.name}: ${String(error)}`,
-        uncertain: true,
-      });
+      return read((answer = await exchange(request, sending, accepted)));
+    } catch (thrown) {
+      if (answer && !(thrown instanceof MaskError)) throw thrown;
+      const error =
+        thrown instanceof MaskError
+          ? thrown
+          : new MaskError("unreachable", { detail: `${name}: ${String(thrown)}`, uncertain: true });
+      error.facts.uncertain = uncertain ||= error.facts.uncertain ?? false;
+      throw error;
     }
-    const asked = answer instanceof MaskError ? undefined : retryAfterSeconds(answer.headers);
-    const wait = asked === undefined ? 100 * 2 ** attempt * (0.5 + Math.random()) : asked * 1000;
-    // A wait that outlasts the timeout helps nobody: the model is told when to come back.
-    if (
-      attempt >= sending.retries ||
-      sending.signal.aborted ||
-      Date.now() + wait >= sending.deadline
-    ) {
-      if (answer instanceof MaskError) throw answer;
-      return answer;
-    }
-    repeated ||= answer instanceof MaskError || answer.status >= 500;
-    await new Promise((resolve) => setTimeout(resolve, wait));
-    sending.signal.throwIfAborted();
-  }
+  };
+  return retry(attempt, {
+    retries,
+    signal,
+    backoffMs: 100,
+    waitMs(error, backoffMs) {
+      const { kind, facts } = toMaskError(error);
+      if (kind !== "unreachable" && !RETRIED.has(facts.status!)) return undefined;
+      const asked = facts.retryAfterSeconds;
+      const waitMs = asked === undefined ? backoffMs : asked * 1000;
+      // A wait that outlasts the timeout helps nobody: the model is told when to come back.
+      return Date.now() + waitMs < deadline ? waitMs : undefined;
+    },
+  });
 }
 
 /** Redirects are followed here, since `fetch` would carry API keys and cookies to another origin. */
-async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
+async function exchange(
+  first: Outgoing,
+  sending: Sending,
+  accepted: () => void,
+): Promise<Incoming> {
   let request = first;
-  let transport = sending.fetch;
+  let transport = sending.connect();
   for (let hops = 0; ; hops++) {
     const { url, method, headers, body } = request;
     const response = await transport(url, {
@@ -83,7 +88,7 @@ async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
       const received = response.headers;
       const text =
         (await readText(response, sending.maxBytes, received)) ?? tooLarge(response, sending);
-      return { status, headers: received, text, repeated: false };
+      return { status, headers: received, text };
     }
 
     response.body?.cancel().catch(() => {});
@@ -100,6 +105,7 @@ async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
     if (!reads && status < 303) refuse(`would turn a ${method} into a GET. Use the final URL`);
     request = { ...request, url: next.href };
     if (!reads && status === 303) {
+      accepted();
       const { "content-type": _, ...rest } = headers;
       request = { url: next.href, method: "GET", headers: rest };
     }
@@ -107,7 +113,7 @@ async function exchange(first: Outgoing, sending: Sending): Promise<Incoming> {
     if (!sending.redirectOrigins.includes(next.origin) || (!reads && status !== 303)) {
       refuse(`leads to ${next.origin}. Only a GET follows, and only to \`redirectOrigins\``);
     }
-    request.headers = { accept: headers.accept! };
+    request.headers = { accept: headers.accept!, "user-agent": USER_AGENT };
     transport = fetch;
   }
 }
