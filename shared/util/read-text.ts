@@ -1,53 +1,84 @@
-// In workerd, TextDecoder takes several times as long over text with any character beyond ASCII.
-import { StringDecoder } from "node:string_decoder";
+import { MaskError } from "../mask/errors.ts";
+import { SMALL_READ } from "./large-reads.ts";
+import { readBytes } from "./read-capped.ts";
 
-const FIRST_PIECE = 16 * 1024;
-// At two bytes a character it stays under 128 KiB, above which V8 gives a string fresh pages.
-const PIECE = 60 * 1024;
-const MAX_SPARE = 64;
-// In workerd one read that fills the buffer costs a fraction of a loop. Node throws on a short one.
-const WHOLE_READS = "readAtLeast" in ReadableStreamBYOBReader.prototype;
+type Message = Request | Response;
+type HeaderSource = Pick<Headers, "get">;
 
-// A new buffer for each body costs more than reading it.
-const spare: Uint8Array<ArrayBuffer>[] = [];
+// Only real compressions are refused, since servers also put "UTF-8" or "none" in that header.
+const UNSUPPORTED = /\b(zstd|compress|dcb|dcz)\b/i;
 
-/** Reads a body as text, or gives `undefined` once it is known to pass `maxBytes`. */
-export function readText(
-  message: Request | Response,
+/**
+ * Reads a body as text in its declared charset, or gives `undefined` once it is known to pass
+ * `maxBytes`. Throws a `MaskError` for a body that cannot be decoded.
+ */
+export async function readText(
+  message: Message,
   maxBytes: number,
-  headers: Pick<Headers, "get"> = message.headers,
+  headers: HeaderSource = message.headers,
 ): Promise<string | undefined> {
-  const declared = headers.get("content-length");
-  // HTTP holds a body to its declared length, but a compressed one can be far longer than that.
-  if (declared === null || headers.get("content-encoding") !== null)
-    return readCounted(message.body, maxBytes);
-  return Number(declared) <= maxBytes ? message.text() : readCounted(message.body, -1);
+  const bytes = await readBody(message, maxBytes, headers);
+  if (!bytes) return undefined;
+  if (bytes.length === 0) return "";
+  const charset = charsetOf(bytes, headers.get("content-type"));
+  try {
+    return new TextDecoder(charset, { fatal: true }).decode(bytes);
+  } catch (error) {
+    throw unreadable(
+      message,
+      error instanceof RangeError
+        ? `its charset ${charset} is unknown`
+        : `it is not valid ${charset} text`,
+    );
+  }
 }
 
-async function readCounted(body: Response["body"], maxBytes: number): Promise<string | undefined> {
-  if (!body) return "";
-  const reader = body.getReader({ mode: "byob" });
-  let buffer: Uint8Array<ArrayBuffer> = spare.pop() ?? new Uint8Array(FIRST_PIECE);
-  const decoder = new StringDecoder();
-  let text = "";
-  for (let filled = 0, room = Math.floor(maxBytes) + 1; room > 0;) {
-    if (filled === buffer.length) {
-      text += decoder.write(buffer);
-      if (filled < PIECE) buffer = new Uint8Array(PIECE);
-      filled = 0;
-    }
-    const view: Uint8Array<ArrayBuffer> = buffer.subarray(filled, filled + room);
-    const min = WHOLE_READS ? view.length : 1;
-    const { value } = await reader.read(view, { min });
-    if (value) buffer = new Uint8Array(value.buffer);
-    filled += value?.length ?? 0;
-    room -= value?.length ?? 0;
-    if (value && value.length >= min) continue;
-
-    text += decoder.end(buffer.subarray(0, filled));
-    if (buffer.length > 0 && spare.length < MAX_SPARE) spare.push(buffer);
-    return text.startsWith("\uFEFF") ? text.slice(1) : text;
+/** The bytes of a body, decompressed, or `undefined` once it is known to pass `maxBytes`. */
+export async function readBody(
+  message: Message,
+  maxBytes: number,
+  headers: HeaderSource = message.headers,
+): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  const encoding = headers.get("content-encoding");
+  // HTTP holds a body to its declared length, but a compressed one can be far longer than that.
+  const length = encoding === null ? Number(headers.get("content-length") ?? NaN) : NaN;
+  if (length > maxBytes) {
+    message.body?.cancel().catch(() => {});
+    return undefined;
   }
-  reader.cancel().catch(() => {});
+  // Most requests are such, and this spares them a stream.
+  if (length <= SMALL_READ) return message.bytes();
+  const bytes = await readBytes(message.body, maxBytes);
+  const unsupported = bytes?.length && encoding && UNSUPPORTED.exec(encoding);
+  if (unsupported)
+    throw unreadable(message, `its content-encoding ${unsupported[0]} is not supported`);
+  const format = bytes && encoding !== null && compressionOf(bytes);
+  if (!format) return bytes;
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream(format));
+  return readBytes(inflated, maxBytes).catch(() => {
+    throw unreadable(message, `its ${format} compression is broken`);
+  });
+}
+
+/** Runtimes undo some encodings and leave the header, so only the bytes say what is left to undo. */
+function compressionOf([first = 0, second = 0]: Uint8Array): CompressionFormat | undefined {
+  if (first === 0x1f && second === 0x8b) return "gzip";
+  // A zlib header, at each level of compression.
+  if (first === 0x78 && [0x01, 0x5e, 0x9c, 0xda].includes(second)) return "deflate";
   return undefined;
+}
+
+/** A byte order mark overrules the header, as in browsers. */
+function charsetOf(bytes: Uint8Array, contentType: string | null): string {
+  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return "UTF-8";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "UTF-16BE";
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "UTF-16LE";
+  return /;\s*charset\s*=\s*["']?([\w.:-]{1,40})/i.exec(contentType ?? "")?.[1] ?? "UTF-8";
+}
+
+function unreadable(message: Message, cause: string): MaskError {
+  if (message instanceof Request)
+    return new MaskError("input", {}, `The request cannot be read: ${cause}.`);
+  const detail = `The service's answer cannot be read: ${cause}.`;
+  return new MaskError("response", { detail, uncertain: true }, `${detail} Tell the user.`);
 }

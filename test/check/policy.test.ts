@@ -118,5 +118,5 @@ test("the rules need no Node module, and no Worker that only serves carries them
     return Object.keys(metafile.inputs).join();
   };
   expect(await inputs("shared/check/check.ts")).toContain("shared/check/labels.ts");
-  expect(await inputs("shared/index.ts", ["node:string_decoder"])).not.toContain("shared/check/");
+  expect(await inputs("shared/index.ts")).not.toContain("shared/check/");
 });

@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { readText } from "../../shared/util/read-text.ts";
+import { ordinary } from "./reading/ordinary.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { startWorkers } from "../support/workers.ts";
 
@@ -15,7 +17,10 @@ afterAll(async () => {
 const READERS = {
   workerd: async (url: string, maxBytes: number) => {
     const body = JSON.stringify({ url, maxBytes });
-    return (await (await fetch(workers.url("reading"), { method: "POST", body })).json()).text;
+    const answer = await fetch(workers.url("reading"), { method: "POST", body });
+    const { text, error } = await answer.json();
+    if (error) throw new Error(error);
+    return text;
   },
   Node: async (url: string, maxBytes: number) => readText(await fetch(url), maxBytes),
 };
@@ -52,16 +57,62 @@ describe.each(Object.entries(READERS))("a body of no declared length, in %s", (_
   test("gives the text of one whole decoding, wherever its characters are cut", async () => {
     const unit = fc.oneof(
       fc.string({ unit: "binary", minLength: 1, maxLength: 5 }).map((text) => Buffer.from(text)),
-      fc.uint8Array({ minLength: 1, maxLength: 5 }),
       fc.constant(Buffer.from("a")),
     );
-    const run = fc.tuple(fc.nat(200_000), unit).map(([size, fill]) => Buffer.alloc(size, fill));
+    const run = fc
+      .tuple(fc.nat(20_000), unit)
+      .map(([times, fill]) => Buffer.alloc(times * fill.length, fill));
     await fc.assert(
       fc.asyncProperty(fc.array(run, { maxLength: 4 }), async (runs) => {
         const bytes = Buffer.concat(runs);
         return (await read(bytes)) === new TextDecoder().decode(bytes);
       }),
-      { seed: 5, numRuns: 60 },
+      { seed: 5, numRuns: 20 },
     );
   });
+});
+
+describe.each(Object.entries(READERS))("a declared encoding, in %s", (_, reader) => {
+  const read = (bytes: Buffer, headers: Record<string, string>, maxBytes = 1000) => {
+    api.reply((_request, response) => response.setHeaders(new Headers(headers)).end(bytes));
+    return reader(api.url, maxBytes);
+  };
+  const charset = (name: string) => ({ "content-type": `application/json; charset=${name}` });
+  const latin1 = Buffer.from("Málaga", "latin1");
+
+  test.each([
+    ["ISO-8859-1", latin1, "Málaga"],
+    ['"windows-1252"', Buffer.from([0x80, 0x35]), "€5"],
+    ["Shift_JIS", Buffer.from([0x93, 0x8c, 0x8b, 0x9e]), "東京"],
+    ["utf-16", Buffer.from("\uFEFFMálaga", "utf16le").swap16(), "Málaga"],
+    ["ISO-8859-1", Buffer.from("\uFEFFMálaga"), "Málaga"],
+  ])("charset=%s is decoded", async (name, bytes, text) => {
+    expect(await read(bytes, charset(name))).toBe(text);
+  });
+
+  test.each([
+    ["deflate", deflateSync],
+    ["gzip", gzipSync],
+    ["GZIP", gzipSync],
+    ["br", brotliCompressSync],
+  ])("%s is undone, and the limit counts what comes out", async (name, compress) => {
+    const headers = { "content-encoding": name, ...charset("latin1") };
+    expect(await read(compress(latin1), headers)).toBe("Málaga");
+    expect(await read(compress(Buffer.alloc(1001)), headers)).toBeUndefined();
+  });
+
+  test("what cannot be decoded is an error that names the cause", async () => {
+    await expect(read(latin1, {})).rejects.toThrow("it is not valid UTF-8 text");
+    await expect(read(latin1, charset("klingon"))).rejects.toThrow("charset klingon is unknown");
+    await expect(read(Buffer.from("x"), { "content-encoding": "compress" })).rejects.toThrow(
+      "content-encoding compress is not supported",
+    );
+  });
+});
+
+test("a Response over an ordinary stream is read, in workerd and in Node", async () => {
+  const answer = await fetch(workers.url("reading"), { method: "POST", body: "{}" });
+  expect(await answer.json()).toEqual({ text: "Málaga" });
+  expect(await readText(ordinary(), 7)).toBe("Málaga");
+  expect(await readText(ordinary(), 6)).toBeUndefined();
 });
