@@ -3,7 +3,6 @@ import { dirname, join, relative } from "node:path";
 import { found, type Finding } from "../../shared/check/finding.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
-import { NODE_SINCE } from "../project/node-since.ts";
 
 const SDK_FOLDER = join("shared", "server", "sdk");
 
@@ -25,23 +24,7 @@ function* sdkElsewhere({ root }: Project, worker: LoadedWorker): Generator<Findi
   );
 }
 
-function* withoutNode({ name, config }: LoadedWorker): Generator<Finding> {
-  const { compatibility_date: date = "", compatibility_flags: flags } = config;
-  const byDefault = date >= NODE_SINCE;
-  const on = (flag: string): boolean =>
-    flags.includes(flag) || (byDefault && !flags.includes(`no_${flag}`));
-  if (on("nodejs_compat") || on("nodejs_compat_v2")) return;
-  yield found(
-    "build",
-    "It cannot start without Node's modules, which these compatibility settings leave out.",
-    byDefault
-      ? "Remove no_nodejs_compat from compatibility_flags."
-      : `Set compatibility_date to ${NODE_SINCE} or later.`,
-    { worker: name, argument: byDefault ? "compatibility_flags" : "compatibility_date" },
-  );
-}
-
-/** Settings with which a Worker that serves masks is built badly, or cannot start. */
+/** Settings with which a Worker that serves masks is built badly. */
 export function buildFindings(project: Project, worker: LoadedWorker): Finding[] {
-  return [...sdkElsewhere(project, worker), ...withoutNode(worker)];
+  return [...sdkElsewhere(project, worker)];
 }

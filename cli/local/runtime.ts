@@ -6,7 +6,6 @@ import { localBridges, type LocalBridges } from "../bridge/local.ts";
 import { bundle } from "../project/bundle.ts";
 import { boundServices, type Project, type Worker } from "../project/config.ts";
 import { loadWorker, type LoadedWorker } from "../project/load.ts";
-import { NODE_SINCE } from "../project/node-since.ts";
 import { migrate } from "./migrations.ts";
 import { absentWorker, ROUTER, router } from "./router.ts";
 
@@ -33,8 +32,6 @@ export interface Runtime {
 
 /** Starts Workers that are built already. It may be used again once they are closed. The port is a free one by default. */
 export type Start = (options: { migrations: boolean; port?: number }) => Promise<Runtime>;
-
-const NO_NODE = `toolmask needs Node's modules. Set compatibility_date to ${NODE_SINCE} or later, and remove any no_nodejs_compat flag.`;
 
 async function workerOptions<W extends Worker>(
   worker: W,
@@ -100,7 +97,6 @@ export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W
     } catch (error) {
       // After a failed start, dispose() rejects with the same error.
       await close().catch(() => undefined);
-      if (/No such module \W+node:string_decoder/.test(String(error))) throw new Error(NO_NODE);
       if (!String(error).includes("Address already in use")) throw error;
       throw new Error(`Port ${port} is in use. Stop what holds it, or choose another with --port.`);
     }

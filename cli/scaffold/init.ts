@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { editFile } from "../project/edit-vars.ts";
-import { NODE_SINCE } from "../project/node-since.ts";
 import { addToWorker, type Added } from "./add-worker.ts";
 import { appended, existingIn, printChanges, writeMissing } from "./files.ts";
 import {
@@ -18,7 +17,7 @@ import { IGNORED, projectFiles } from "./project-files.ts";
 const ADVICE: Record<string, string> = {
   "tsconfig.json":
     'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
-  "wrangler.toml": `See that wrangler.toml sets minify = true, a compatibility_date of ${NODE_SINCE} or later, and the three lines under "Cold starts" in toolmask's docs/server.md.`,
+  "wrangler.toml": `See that wrangler.toml sets minify = true, and the three lines under "Cold starts" in toolmask's docs/server.md.`,
 };
 
 function findSource(from?: string): string {

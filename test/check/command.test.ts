@@ -96,24 +96,10 @@ test.each([
   },
 );
 
-test.each([
-  ["2026-08-03", [], false],
-  ["2026-08-03", ["nodejs_compat"], true],
-  ["2026-08-04", [], true],
-  ["2026-08-04", ["no_nodejs_compat"], true],
-  ["2026-08-04", ["no_nodejs_compat", "no_nodejs_compat_v2"], false],
-])(
-  "the date %s with the flags %j is refused only if workerd refuses it",
-  async (date, flags, starts) => {
-    const settings = `"${date}"\ncompatibility_flags = ${JSON.stringify(flags)}`;
-    const root = tempProject({ ...sample, ...edited("wrangler.toml", '"2026-12-01"', settings) });
-    const start = startWorkers({ config: join(root, "wrangler.toml") }).then(({ close }) =>
-      close(),
-    );
-    expect(await start.then(() => "started", String)).toContain(
-      starts ? "started" : "compatibility_date to 2026-08-04",
-    );
-    const { code, stderr } = await toolmask(root, ["deploy", "notes", "--dry-run"]);
-    expect([code === 0, !stderr.includes("error [build]")], stderr).toEqual([starts, starts]);
-  },
-);
+test("a Worker starts, and deploys, without Node's modules", async () => {
+  const root = tempProject({ ...sample, ...edited("wrangler.toml", "2026-12-01", "2026-08-03") });
+  const workers = await startWorkers({ config: join(root, "wrangler.toml") });
+  await workers.close();
+  const { code, stderr } = await toolmask(root, ["deploy", "notes", "--dry-run"]);
+  expect(code, stderr).toBe(0);
+});
