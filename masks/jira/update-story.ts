@@ -15,6 +15,8 @@ const Key = v.pipe(v.string(), v.trim(), v.toUpperCase());
 const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 const noStory = ({ input }: { input: { story: string } }): string =>
   `There is no story ${input.story} in this project. Check the key.`;
+const BAD_CREDENTIAL =
+  "Jira did not accept this tool's credential (JIRA_EMAIL and JIRA_TOKEN), which may have expired. Do not retry; tell the user.";
 
 export const updateStory = defineMask({
   name: "update_story",
@@ -55,7 +57,7 @@ export const updateStory = defineMask({
         ? undefined
         : "Pass at least one of stage, title and progress.",
   ],
-  errors: { getIssue: { 404: noStory } },
+  errors: { getIssue: { 401: BAD_CREDENTIAL, 404: noStory } },
 }).run(async ({ input, system: { project, statuses }, call }) => {
   const { stage, title, progress } = input;
   const { id, key, fields } = await call.getIssue({ path: { key: input.story } });

@@ -6,6 +6,9 @@ const jira = http({
   baseUrl: env("JIRA_URL"),
   auth: basic(env("JIRA_EMAIL"), secret("JIRA_TOKEN")),
   readable: ["errorMessages", "errors"],
+  // Jira Cloud serves a bad token as an anonymous user, to whom a story is "not found".
+  unauthorized: (headers) =>
+    /AUTHENTICATED_FAILED|AUTHENTICATION_DENIED/.test(headers.get("x-seraph-loginreason") ?? ""),
   // Not "untrusted": no response below names a field that a reporter writes.
   labels: ["private"],
 });

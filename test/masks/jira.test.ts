@@ -86,3 +86,16 @@ test.each([{}, { progress: "a {NoFormat} [~all]" }])(
     expect(await update(args)).toMatchObject({ isError: true, seen: [] });
   },
 );
+
+test.each([
+  [404, "AUTHENTICATED_FAILED", /credential \(JIRA_EMAIL and JIRA_TOKEN\)/],
+  [200, "OUT, AUTHENTICATION_DENIED", /credential \(JIRA_EMAIL and JIRA_TOKEN\)/],
+  [404, "OK", /no story ENG-5/],
+])("a %i whose login reason is %s", async (status, reason, prompt) => {
+  const result = await jira(
+    (_, response) => response.writeHead(status, { "x-seraph-loginreason": reason }).end("{}"),
+    "update_story",
+    { story: "ENG-5", title: "New" },
+  );
+  expect(result).toMatchObject({ isError: true, text: expect.stringMatching(prompt) });
+});

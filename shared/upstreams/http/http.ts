@@ -73,7 +73,7 @@ function operation(
   const settings = { ...upstream, ...options };
   const { timeoutMs = 10_000, maxBytes = 8 * 1024 * 1024, redirectOrigins = [] } = settings;
   const retries = effects.idempotent ? (settings.retries ?? 2) : 0;
-  const readBody = bodyReader(name, settings);
+  const readBody = bodyReader(name, effects.effect, settings);
 
   return {
     kind: "operation",

@@ -17,10 +17,12 @@ export interface Limits {
   /** The fields of an error body that the model may read, as dotted paths. */
   readable?: string | readonly string[];
   /**
-   * Spots a failure inside a 2xx body: answer with its code, or `true`. Default: `ok` or `success`
-   * is `false`, with the code in `error`.
+   * Spots a failure inside a 2xx body: answer with its code, or `true`. Default: the fields `ok`,
+   * `success`, `status`, `error` and `errors`, unless `response` names them.
    */
   failed?: (body: Record<string, unknown>) => string | boolean | undefined;
+  /** Spots, by its headers, an answer that ignored a bad credential. It then counts as a 401. */
+  unauthorized?: (headers: Headers) => boolean;
 }
 
 export interface HttpOptions extends ConnectionOptions, Limits {
@@ -43,11 +45,11 @@ export interface OperationOptions extends Limits, EffectOptions {
   query?: Fields;
   headers?: Fields;
   cookies?: Fields;
-  /** Sent as JSON. */
+  /** Sent as JSON. Bytes, and a string under another `contentType`, are sent as they are. */
   body?: v.GenericSchema;
   /** Sent as `application/x-www-form-urlencoded`. */
   form?: Fields;
-  /** In place of `application/json`, for a `body`. A `form` can be "multipart/form-data". */
+  /** In place of `application/json`, for a `body`. A `form` with files is "multipart/form-data". */
   contentType?: string;
   /** OpenAPI's `style` and `explode`, by place and name. */
   styles?: Partial<

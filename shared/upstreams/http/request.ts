@@ -3,6 +3,7 @@ import type { Call } from "../../mask/call.ts";
 import { MaskError } from "../../mask/errors.ts";
 import { check, trusted } from "../../schema/shape.ts";
 import { connectionHeaders, parseUrl, readValue } from "../connection.ts";
+import { encodeBody, encodeForm } from "./body.ts";
 import type { HttpOptions, OperationOptions } from "./options.ts";
 import { encode, inline, pairs } from "./styles.ts";
 
@@ -20,7 +21,7 @@ export interface Outgoing {
   url: string;
   method: string;
   headers: Record<string, string>;
-  body?: string;
+  body?: string | Blob;
 }
 
 type Fields = Record<string, unknown>;
@@ -57,20 +58,14 @@ export async function buildRequest(
   const cookies = options.cookies && pairs(part("cookies", {}) ?? {}, options.styles?.cookies);
   if (cookies?.length) headers.cookie = cookies.join("; ");
   const form = part("form", {});
-  let body = options.body && JSON.stringify(part("body", {}));
-  let type = options.contentType ?? "application/json; charset=utf-8";
-  if (form) [body, type] = await formBody(pairs(form, options.styles?.form).join("&"), type);
-  if (body !== undefined) headers["content-type"] = type;
-  return { url, method, headers: await connectionHeaders(upstream, call, headers), body };
-}
-
-async function formBody(encoded: string, type: string): Promise<[body: string, type: string]> {
-  if (type !== "multipart/form-data") return [encoded, "application/x-www-form-urlencoded"];
-  const data = new FormData();
-  for (const [name, value] of new URLSearchParams(encoded)) data.append(name, value);
-  const message = new Response(data);
-  const withBoundary = message.headers.get("content-type")!;
-  return [await message.text(), withBoundary];
+  const value = part("body", {});
+  await connectionHeaders(upstream, call, headers);
+  const type = options.contentType ?? headers["content-type"];
+  const encoded = form
+    ? await encodeForm(form, options.styles?.form, type)
+    : encodeBody(value, type);
+  if (encoded) headers["content-type"] = encoded[1];
+  return { url, method, headers, body: encoded?.[0] };
 }
 
 function fillPath({ template, options }: Endpoint, values: Fields): string {

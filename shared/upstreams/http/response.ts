@@ -1,49 +1,84 @@
 import type { Call } from "../../mask/call.ts";
 import { MaskError } from "../../mask/errors.ts";
-import { isRecord } from "../../schema/json-schema.ts";
+import type { Effect } from "../../mask/operation.ts";
+import { redact, redactText } from "../../mask/redact.ts";
 import { exactParser } from "../../schema/exact-parser.ts";
+import { isRecord } from "../../schema/json-schema.ts";
+import { schemaParts } from "../../schema/schema-parts.ts";
 import { trusted } from "../../schema/shape.ts";
 import { parseJson } from "../../util/json.ts";
+import { notReadyError } from "../status.ts";
+import { expectedOf, mismatch } from "./expected.ts";
 import { failure } from "./failure.ts";
 import type { Limits, OperationOptions } from "./options.ts";
 import type { Incoming } from "./send.ts";
+import { refusal, usualVerdict } from "./verdict.ts";
 
-const saysFailed: NonNullable<Limits["failed"]> = ({ ok, success, error }) =>
-  (ok === false || success === false) && (typeof error === "string" ? error || true : true);
+type Options = Limits & Pick<OperationOptions, "response">;
+type Reader = (answer: Incoming, call: Call) => unknown;
 
 /** Makes the function that turns an answer into the operation's result, or throws its error. */
-export function bodyReader(
-  name: string,
-  options: Limits & Pick<OperationOptions, "response">,
-): (answer: Incoming, call: Call) => unknown {
-  const { response, readable, failed = saysFailed } = options;
-  const schema = response === "text" ? undefined : response;
-  const parse = schema && exactParser(schema);
+export function bodyReader(name: string, effect: Effect, options: Options): Reader {
+  const { response, readable, unauthorized } = options;
+  const read: Reader = response === "text" ? ({ text }) => text : jsonReader(name, options);
+  const awaitsResult = effect === "read" && response !== undefined;
 
   return (answer, call) => {
-    const { status, text } = answer;
-    if (status < 200 || status > 299) throw failure(name, answer, readable, call);
-    if (response === "text") return text;
-    const unreadable = (what: string): MaskError =>
-      new MaskError("response", {
-        detail: `${name}: HTTP ${status} with ${what}.`,
-        uncertain: true,
-      });
-
-    const body = parseJson(text);
-    if (body === undefined) {
-      if (/^\s*</.test(text)) throw unreadable("a page in place of JSON, perhaps a login page");
-      if (schema && text.trim()) throw unreadable("a body that is not JSON");
-    }
-    const code = isRecord(body) && failed(body);
-    if (code) throw failure(name, answer, readable, call, code === true ? {} : { code });
-    if (!parse) return undefined;
+    const { status, headers, text } = answer;
+    const succeeded = status >= 200 && status < 300;
+    if (status < 500 && unauthorized?.(headers))
+      throw failure(name, { ...answer, status: 401 }, readable, call, { uncertain: succeeded });
+    if (!succeeded) throw failure(name, answer, readable, call);
+    const pending = awaitsResult && status === 202;
+    if (pending && /^(|\{\s*\}|\[\s*\]|null)$/.test(text.trim()))
+      throw notReadyError(name, headers);
     try {
-      return trusted(parse(body, text), "response", `The response of ${name}`);
+      return read(answer, call);
     } catch (error) {
-      if (error instanceof RangeError) throw unreadable("JSON that is nested too deep");
-      if (error instanceof MaskError) error.facts.uncertain = true;
+      if (error instanceof RangeError) throw unreadable(name, status, "JSON nested too deep");
+      if (!(error instanceof MaskError) || error.kind !== "response") throw error;
+      if (pending) throw notReadyError(name, headers);
+      error.facts.uncertain = true;
       throw error;
     }
   };
+}
+
+function jsonReader(name: string, { response, readable, failed }: Options): Reader {
+  const schema = typeof response === "object" ? response : undefined;
+  const parse = schema && exactParser(schema);
+  const expected = expectedOf(schema ? [schema] : []);
+  // A transform could cut a secret in two, and the pipeline would find neither half.
+  const transforms = schemaParts(schema ?? []).some((part) => part.kind === "transformation");
+
+  return (answer, call) => {
+    const { status, text } = answer;
+    const body = parseJson(text);
+    if (body === undefined) {
+      if (/^\s*</.test(text))
+        throw unreadable(name, status, "a page in place of JSON, perhaps a login page");
+      if (schema && text.trim()) throw unreadable(name, status, "a body that is not JSON");
+    }
+    const requireSuccess = (named: readonly string[]): void => {
+      if (!isRecord(body)) return;
+      const code = failed?.(body);
+      const verdict = failed ? code && refusal(code) : usualVerdict(body, named);
+      if (verdict) throw failure(name, answer, readable, call, verdict);
+    };
+    requireSuccess(expected.fields);
+    if (!parse) return undefined;
+    const wrong = mismatch(body, expected);
+    if (wrong) throw unreadable(name, status, wrong);
+    const checked = transforms
+      ? parse(redact(body, call.secrets), redactText(text, call.secrets))
+      : parse(body, text);
+    // The mask gets none of this body, so the fields that it names may give the verdict after all.
+    if (checked.problems) requireSuccess([]);
+    return trusted(checked, "response", `The response of ${name}`);
+  };
+}
+
+function unreadable(name: string, status: number, what: string): MaskError {
+  const detail = `${name}: HTTP ${status} with ${what}.`;
+  return new MaskError("response", { detail, uncertain: true });
 }

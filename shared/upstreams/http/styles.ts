@@ -25,12 +25,35 @@ const DELIMITERS: Record<string, string> = {
 
 export const encode: Encode = (text) => encodeURIComponent(text.toWellFormed());
 
+/** Stops a request that would reach the upstream without a part of what the mask gave it. */
+export function unsendable(detail: string): never {
+  throw new MaskError("internal", { detail });
+}
+
+/** Refuses an object whose content is not in its fields, which is where an encoder looks. */
+export function requireJsonData(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  const tag = Object.prototype.toString.call(value).slice(8, -1);
+  if (tag === "Object" || Object.keys(value).length > 0) return value;
+  return unsendable(
+    `A ${tag} cannot be sent as JSON, a query or a URL-encoded form. Pass plain data; send a file as the whole \`body\`, or in a multipart \`form\`.`,
+  );
+}
+
+/** A value as JSON would see it, so that a Date or a URL is its text. */
+function plain(value: unknown): unknown {
+  const { toJSON } = (value ?? {}) as { toJSON?: unknown };
+  return requireJsonData(typeof toJSON === "function" ? toJSON.call(value) : value);
+}
+
 function text(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value as string);
 }
 
 function present<Key>(entries: [Key, unknown][]): [Key, unknown][] {
-  return entries.filter(([, value]) => value !== undefined && value !== null);
+  return entries
+    .map(([key, value]): [Key, unknown] => [key, plain(value)])
+    .filter(([, value]) => value !== undefined && value !== null);
 }
 
 /** A value as a flat list of encoded parts; an exploded object gives `key=value` parts. */
@@ -72,7 +95,8 @@ export function pairs(values: object, styles: Readonly<Record<string, Style>> = 
 }
 
 /** One value for a path or a header. */
-export function inline(name: string, value: unknown, escape: Encode, options: Style = {}): string {
+export function inline(name: string, given: unknown, escape: Encode, options: Style = {}): string {
+  const value = plain(given);
   const { style = "simple", explode = false } = options;
   if (style === "simple" && typeof value !== "object") return escape(text(value));
   const list = parts(value, explode, escape);
