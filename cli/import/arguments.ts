@@ -1,7 +1,7 @@
 import { quote } from "shlex";
 import { admits, jsonType } from "../../shared/schema/json-schema.ts";
 import { forms, type Form } from "./forms.ts";
-import { inputCode, piped, requireUsable } from "./input-code.ts";
+import { bareType, inputCode, piped, requireUsable, sendsNull } from "./input-code.ts";
 import { Refusal, type Description } from "./openapi.ts";
 import type { Field } from "./parameters.ts";
 import { isSensitive, namesOwner } from "./sensitive.ts";
@@ -53,11 +53,13 @@ export function chooseArguments(
     }
     const all = forms(api, field.schema);
     const choice = chosen.get(field);
+    const nullable = sendsNull(api, field, field.schema);
+    if (choice?.how === "fix" && choice.value === "null" && nullable) return fixed(field, null);
     if (choice?.how === "fix") return fixed(field, parseValue(name, all, choice.value));
-    const only = all.length === 1 && all[0]!.enum?.length === 1;
+    const only = all.length === 1 && all[0]!.enum?.length === 1 && !nullable;
     if (!choice && only) return fixed(field, all[0]!.enum![0]);
 
-    const code = inputCode(api, name, field.schema, field.description);
+    const code = inputCode(api, field);
     let shared: string | undefined;
     if (code.type.length > 50) {
       const twin = sent.some((other) => other !== field && camel(other.name) === camel(name));
@@ -65,7 +67,7 @@ export function chooseArguments(
       shared = `const ${constant} = ${code.type};`;
       code.type = constant;
     }
-    const base = { ...field, shared, sent: code.type };
+    const base = { ...field, shared, sent: bareType(code) };
     const seen = { type: all[0]?.type, enum: all[0]?.enum, description: code.description };
     if (choice ? choice.how === "inject" : isSensitive(tool, name, seen)) {
       const [kind, from] = parseSource(name, choice?.value);
@@ -73,7 +75,8 @@ export function chooseArguments(
         ? ""
         : ` It looks like identity or a secret; --add ${quote(name)} overrules that.`;
       notes.push(`${name} comes from the ${kind} ${from}, not from the model.${why}`);
-      const schema = code.type === "v.string()" ? undefined : piped(code, false);
+      const schema =
+        code.type === "v.string()" ? undefined : piped({ ...code, nullable: false }, false);
       const options = object([
         [kind, literal(from)],
         ["schema", schema],
@@ -84,13 +87,15 @@ export function chooseArguments(
       notes.push(`The model may name any ${name}. To prevent that, use --fix or --inject.`);
     const value = `input.${name}`;
     if (LIMIT.test(name) && code.type === "v.number()") {
-      return { ...base, value, input: `v.optional(${piped(code)}, ${pageSize(all[0]!)})` };
+      // A null would ask for the API's own page size, which may have no bound.
+      const size = piped({ ...code, nullable: false });
+      return { ...base, value, input: `v.optional(${size}, ${pageSize(all[0]!)})` };
     }
     if (field.required) return { ...base, value, input: piped(code) };
     return {
       ...base,
       value,
-      sent: `v.optional(${code.type})`,
+      sent: `v.optional(${base.sent})`,
       input: `v.optional(${piped(code)})`,
     };
   });

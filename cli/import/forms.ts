@@ -35,6 +35,20 @@ export function forms(api: Description, schema: unknown): Form[] {
   return spread(schema, []).flatMap(typed);
 }
 
+/** Whether null is among a schema's values, in the words of any OpenAPI version. */
+export function takesNull(api: Description, node: unknown, seen = new Set<unknown>()): boolean {
+  if (!isRecord(node) || seen.has(node)) return false;
+  seen.add(node);
+  const schema = node as JsonSchema;
+  const { $ref, anyOf = [], oneOf = [], allOf = [], type } = schema;
+  if (schema.nullable === true || schema["x-nullable"] === true) return true;
+  if (type !== undefined) return [type].flat().includes("null");
+  if (schema.const === null || (Array.isArray(schema.enum) && schema.enum.includes(null)))
+    return true;
+  const parts = [...anyOf, ...oneOf, ...allOf, typeof $ref === "string" && target(api, $ref)];
+  return parts.some((part) => takesNull(api, part, seen));
+}
+
 function merge(a: JsonSchema, b: JsonSchema): JsonSchema {
   const merged = { ...b, ...a, required: [...(a.required ?? []), ...(b.required ?? [])] };
   if (a.properties && b.properties) merged.properties = join([a, b], "allOf");

@@ -1,9 +1,11 @@
-import { forms, isScalar, properties, scalarCode, type Form } from "./forms.ts";
+import { forms, isScalar, properties, scalarCode, takesNull, type Form } from "./forms.ts";
 import { Refusal, type Description } from "./openapi.ts";
+import type { Field } from "./parameters.ts";
 import { capital, literal, object, sentences, union, usable, words } from "./text.ts";
 
 const MAX_DEPTH = 3;
 const MAX_NODES = 40;
+const MAX_MEMBERS = 8;
 const MAX_CHOICES = 40;
 const OPEN_OBJECT = "v.record(v.string(), v.unknown())";
 const FORMATS = new Map([
@@ -18,15 +20,11 @@ export interface InputCode {
   /** The valibot actions that narrow it. */
   checks: string[];
   description: string;
+  nullable?: boolean;
 }
 
 /** valibot code for one argument. Past the limits on depth and size, a part is left open. */
-export function inputCode(
-  api: Description,
-  name: string,
-  schema: unknown,
-  about?: string,
-): InputCode {
+export function inputCode(api: Description, field: Field): InputCode {
   let nodes = 0;
 
   const convert = (node: unknown, depth: number, label: string, told?: string): InputCode => {
@@ -44,6 +42,11 @@ export function inputCode(
     return { type, checks: kept.length === 1 ? checks(kept[0]!, type) : [], description };
   };
 
+  const member = (node: unknown, depth: number, label: string): InputCode => ({
+    ...convert(node, depth, label),
+    nullable: sendsNull(api, field, node),
+  });
+
   const typeOf = (form: Form, depth: number): string => {
     nodes++;
     if (form.enum && form.enum.length <= MAX_CHOICES) return choice(form.enum);
@@ -58,28 +61,43 @@ export function inputCode(
     const required = all.filter(([key]) => form.required?.includes(key));
     if (spent || required.length > MAX_NODES) return OPEN_OBJECT;
     if (all.length === 0) {
-      return `v.record(v.string(), ${convert(form.additionalProperties, depth + 1, "").type})`;
+      return `v.record(v.string(), ${bareType(member(form.additionalProperties, depth + 1, ""))})`;
     }
-    const shown = required.length > 0 ? required : all.filter(([key]) => usable(key)).slice(0, 8);
-    const entries = shown.map(([key, part]) => {
+    const optional = all.filter(([key]) => usable(key) && !form.required?.includes(key));
+    const shown = [...required, ...optional].slice(0, Math.max(required.length, MAX_MEMBERS));
+    const entries = shown.map(([key, part], index) => {
       requireUsable(key);
-      const code = piped(convert(part, depth + 1, key));
-      return [key, required.length > 0 ? code : `v.optional(${code})`] as const;
+      const code = piped(member(part, depth + 1, key));
+      return [key, index < required.length ? code : `v.optional(${code})`] as const;
     });
     // In a union, a plain object would match first and drop the fields of another option.
     return `v.strictObject(${object(entries)})`;
   };
 
-  return convert(schema, 0, name, about);
+  return {
+    ...convert(field.schema, 0, field.name, field.description),
+    nullable: field.wire !== "" && sendsNull(api, field, field.schema),
+  };
+}
+
+/** Whether a null is sent for a field, or for the part of it that has this schema. */
+export function sendsNull(api: Description, { place, merged }: Field, schema: unknown): boolean {
+  return place === "body" && (merged || takesNull(api, schema));
 }
 
 export function requireUsable(name: string): void {
   if (!usable(name)) throw new Refusal(`a field is named ${name}, which JavaScript reserves.`);
 }
 
-export function piped({ type, checks: own, description }: InputCode, described = true): string {
-  const actions = [...own, ...(described ? [`v.description(${literal(description)})`] : [])];
-  return actions.length > 0 ? `v.pipe(${type}, ${actions.join(", ")})` : type;
+export function piped(code: InputCode, described = true): string {
+  const pipe = (type: string, actions: string[]): string =>
+    actions.length > 0 ? `v.pipe(${type}, ${actions.join(", ")})` : type;
+  const about = described ? [`v.description(${literal(code.description)})`] : [];
+  return bareType({ ...code, type: pipe(code.type, [...code.checks, ...about]) });
+}
+
+export function bareType({ type, nullable }: InputCode): string {
+  return nullable && type !== "v.unknown()" ? `v.nullable(${type})` : type;
 }
 
 function choice(values: unknown[]): string {

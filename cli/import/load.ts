@@ -1,7 +1,8 @@
-import { readFile, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { isRecord } from "../../shared/schema/json-schema.ts";
 import { readText } from "../../shared/util/read-text.ts";
 import { printable } from "../printable.ts";
+import { readTextFile } from "../read-text-file.ts";
 import type { Description } from "./openapi.ts";
 
 const MAX_BYTES = 64 * 1024 * 1024;
@@ -32,12 +33,7 @@ export async function loadDescription(source: string): Promise<Description> {
 
 async function read(path: string): Promise<{ text: string; url?: string }> {
   if ((await stat(path)).size > MAX_BYTES) throw new Error(TOO_LARGE);
-  const bytes = await readFile(path);
-  try {
-    return { text: new TextDecoder("utf-8", { fatal: true }).decode(bytes) };
-  } catch {
-    throw new Error("it is not UTF-8 text. Save it as UTF-8");
-  }
+  return { text: readTextFile(path) };
 }
 
 async function get(url: string): Promise<{ text: string; url: string }> {

@@ -75,5 +75,3 @@ export function follow<Node extends object>(api: Description, node: Node): Node 
   }
   throw new Refusal("its references go round in a circle.");
 }
-
-export const isJson = (type: string): boolean => /^[^;]*[/+]json\s*(;|$)/i.test(type);

@@ -1,7 +1,8 @@
 import type { JsonSchema } from "../../shared/schema/json-schema.ts";
 import type { Style } from "../../shared/upstreams/http/styles.ts";
+import { isJsonType } from "../../shared/util/media-type.ts";
 import { forms, isFile, isScalar, properties, type Form } from "./forms.ts";
-import { follow, isJson, Refusal, type Description } from "./openapi.ts";
+import { follow, Refusal, type Description } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
 import { sentences, snake, some, usable } from "./text.ts";
 
@@ -20,6 +21,8 @@ export interface Field {
   style?: Style;
   /** It is sent as JSON text. */
   json?: boolean;
+  /** It is part of a JSON merge patch, where a null removes any field. */
+  merged?: boolean;
 }
 
 export interface Request {
@@ -67,7 +70,7 @@ export function readRequest(
       schema: parameter.schema ?? media?.schema ?? { type: "string" },
       description,
       style: styleOf(parameter),
-      json: type !== undefined && isJson(type),
+      json: type !== undefined && isJsonType(type),
     });
   }
   const body = readBody(api, operation, notes);
@@ -86,15 +89,16 @@ function readBody(api: Description, operation: Operation, notes: string[]): Requ
   const types = Object.keys(content);
   if (types.length === 0) return { fields: [] };
   const type =
-    types.find((one) => isJson(one) || one === "*/*") ??
+    types.find((one) => isJsonType(one) || one === "*/*") ??
     types.find((one) => one.startsWith("application/x-www-form-urlencoded")) ??
     types.find((one) => one.startsWith("multipart/form-data"));
   if (!type) throw new Refusal(`its body is ${some(types)}, and only JSON and forms are sent.`);
   const { schema, encoding = {} } = content[type] ?? {};
-  const place = isJson(type) || type === "*/*" ? "body" : "form";
+  const place = isJsonType(type) || type === "*/*" ? "body" : "form";
   const multipart = type.startsWith("multipart/");
-  const ownType = multipart || (isJson(type) && !/^application\/(json|\*)/.test(type));
+  const ownType = multipart || (isJsonType(type) && !/^application\/(json$|\*)/.test(type));
   const contentType = multipart ? "multipart/form-data" : ownType ? type : undefined;
+  const merged = type.startsWith("application/merge-patch+json");
   const all = forms(api, schema);
   const first: Form = all.find((form) => form.properties) ?? all[0] ?? {};
 
@@ -107,7 +111,7 @@ function readBody(api: Description, operation: Operation, notes: string[]): Requ
     if (place === "form") return { fields: [] };
     const needed = required === true || first.type === "array" || isScalar(first);
     const whole = { name: "body", wire: "", required: needed, schema, description };
-    return { fields: [{ ...whole, place }], contentType };
+    return { fields: [{ ...whole, place, merged }], contentType };
   }
   if (all.length > 1) notes.push(`The body has ${all.length} forms. The draft sends the first.`);
   const known = properties([first]);
@@ -118,7 +122,8 @@ function readBody(api: Description, operation: Operation, notes: string[]): Requ
     const style = styleOf({ ...encoding[wire], "x-tab-delimited": part?.["x-tab-delimited"] });
     // With no style, OpenAPI sends an object in a multipart form as JSON.
     const json = multipart && !style && forms(api, part)[0]?.type === "object";
-    return [{ name: wire, wire, place, required: needed, schema: part, style, json }];
+    const field = { name: wire, wire, place, required: needed, schema: part } as const;
+    return [{ ...field, style, json, merged }];
   });
   const file = multipart && fields.find((field) => forms(api, field.schema).some(isFile));
   if (file) throw new Refusal(`it uploads a file (${file.wire}), which a model cannot supply.`);

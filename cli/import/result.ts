@@ -1,5 +1,6 @@
+import { isJsonType } from "../../shared/util/media-type.ts";
 import { forms, isFile, properties } from "./forms.ts";
-import { follow, isJson, Refusal, type Description } from "./openapi.ts";
+import { follow, Refusal, type Description } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
 import { HANDLES, pickCode } from "./pick.ts";
 import { snake, some } from "./text.ts";
@@ -42,14 +43,14 @@ export function readResult(
     successes.push(follow(api, operation.responses?.default ?? {}).content ?? {});
   const content = successes.find((one) => Object.keys(one).length > 0) ?? {};
   const types = Object.keys(content);
-  const schema = content[types.find(isJson) ?? "*/*"]?.schema;
+  const schema = content[types.find(isJsonType) ?? "*/*"]?.schema;
   const all = schema ? forms(api, schema) : [];
 
   if (!schema || all.some(isFile) || operation.method === "head") {
     if (picks.length > 0) throw new Refusal("--pick: its response has no described fields.");
     const empty = types.length === 0 && operation.responses?.[204];
     if (write || empty || operation.method === "head") return DONE;
-    const textual = types.some((type) => isJson(type) || /^text\/|xml|yaml|^\*/.test(type));
+    const textual = types.some((type) => isJsonType(type) || /^text\/|xml|yaml|^\*/.test(type));
     if (all.some(isFile) || (types.length > 0 && !textual)) {
       throw new Refusal(`it returns a file (${some(types)}), and only JSON and text are read.`);
     }

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { format } from "oxfmt";
+import { readTextFile } from "../read-text-file.ts";
 
 const STAMP = /^\/\/ Drafted by toolmask import \(([\da-f]{8})\)[^\n]*\n/;
 
@@ -27,7 +28,7 @@ export function fileState(path: string): "absent" | "draft" | "edited" {
 }
 
 export function readDraft(path: string): string {
-  return new TextDecoder().decode(readFileSync(path)).replaceAll("\r\n", "\n");
+  return readTextFile(path).replaceAll("\r\n", "\n");
 }
 
 export function writeDraft(path: string, text: string): void {
