@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { quote } from "shlex";
 import type { Served } from "../../shared/index.ts";
-import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
+import { CONVERSATION_HEADER, SHARED_HEADER } from "../../shared/mask/conversation.ts";
 import { mcpUrl, type ProjectOptions } from "../arguments.ts";
 import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
 import { readProject, selectWorkers } from "../project/config.ts";
@@ -35,7 +35,11 @@ const fromEnvironment = (header: string): Header => ({
   variable: `TOOLMASK_${header.toUpperCase().replaceAll("-", "_").replace(/^KEY$/, "HEADER_KEY")}`,
 });
 
-function headersOf(site: Site, conversation: Header, given?: Headers): Record<string, Header> {
+function headersOf(
+  site: Site,
+  conversation: Record<string, Header>,
+  given?: Headers,
+): Record<string, Header> {
   const headers: Record<string, Header> = {};
   // On a public Worker, only a key can carry a scope or vouch for an identity.
   if (site.auth === "keys" || site.scopes.length > 0 || site.slots.identity.length > 0) {
@@ -44,8 +48,7 @@ function headersOf(site: Site, conversation: Header, given?: Headers): Record<st
   for (const [, { header }] of site.masks.flatMap((mask) => mask.systemArgs)) {
     if (header) headers[header] = fromEnvironment(header);
   }
-  if (site.state) headers[CONVERSATION_HEADER] = conversation;
-  return { ...headers, ...Object.fromEntries(given ?? []) };
+  return { ...headers, ...(site.state && conversation), ...Object.fromEntries(given ?? []) };
 }
 
 function refuseCredentials({ url, header }: Options): void {
@@ -95,10 +98,14 @@ export async function connect(names: string[], options: Options): Promise<void> 
   const local = !target && !options.url;
   const client: Client = CLIENTS[options.client];
   // The local key is a host's, which must name a conversation, and an editor has no id to give.
-  const conversation =
+  const id =
     local && !client.code
       ? `${options.client}-on-this-machine`
       : fromEnvironment(CONVERSATION_HEADER);
+  const conversation = {
+    [CONVERSATION_HEADER]: id,
+    ...(!client.code && { [SHARED_HEADER]: "true" }),
+  };
 
   const servers: Server[] = [];
   const owners = new Map<string, string>();

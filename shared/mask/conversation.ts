@@ -3,6 +3,9 @@ import type { Label } from "./operation.ts";
 import type { Seen, TaintRule } from "./taint.ts";
 
 export const CONVERSATION_HEADER = "x-conversation-id";
+/** "true" from a client that sends one conversation id for all its chats. */
+export const SHARED_HEADER = "x-conversation-shared";
+export const SESSION_HEADER = "mcp-session-id";
 
 /** An upstream session, as the conversation keeps it. */
 export interface StoredSession {
@@ -35,7 +38,8 @@ export interface RecordStore {
    * so parallel calls cannot slip between the check and the record.
    */
   mark(labels: readonly Label[], source: string, rules: readonly TaintRule[]): Promise<Seen>;
-  load(identity: string): Promise<Record<string, unknown>>;
+  /** With `keepMs`, no value lasts longer than that from now. */
+  load(identity: string, keepMs?: number): Promise<Record<string, unknown>>;
   /** A change without a value forgets it. */
   save(
     identity: string,

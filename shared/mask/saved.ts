@@ -15,7 +15,7 @@ export interface SavedOptions<Schema extends v.GenericSchema = v.GenericSchema> 
   schema: Schema;
   /** What the model is told while there is no value, such as which tool to call first. */
   missing: string;
-  /** Default: as long as the conversation. */
+  /** Default: as long as its chat, which also bounds it. */
   keepMs?: number;
 }
 

@@ -2,11 +2,13 @@ import { cors } from "hono/cors";
 import { Hono } from "hono/tiny";
 import type { Context } from "hono";
 import type { Caller, CallSource, Env } from "../mask/call.ts";
+import { SESSION_HEADER } from "../mask/conversation.ts";
 import { toMaskError } from "../mask/errors.ts";
 import { readText } from "../util/read-text.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
 import { toExchange } from "./exchange.ts";
+import { withSessionId } from "./mcp-session.ts";
 import { originAllowed } from "./origin.ts";
 import { deny, refusal } from "./refusal.ts";
 import { answerWithSdk } from "./sdk/answer.ts";
@@ -36,7 +38,9 @@ export async function answerMcp(
   if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
   const exchange = toExchange(site, request, source, text);
   if (exchange instanceof Response) return exchange;
-  return await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
+  const response = await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
+  const sessions = site.state && site.mcpSessions !== false;
+  return sessions ? withSessionId(response, exchange.message) : response;
 }
 
 /** A Worker that serves masks at `/mcp`. */
@@ -93,8 +97,6 @@ export function serve(options: ServeOptions): Served {
       return verdict instanceof Promise ? verdict.then(enter) : enter(verdict);
     };
 
-  if (site.origins?.length)
-    app.use(cors({ origin: [...site.origins], exposeHeaders: ["www-authenticate"] }));
   const registry = site.registry?.mount(site);
   if (registry) {
     app.all("/agents/:name/mcp", (c) =>
@@ -140,9 +142,21 @@ export function serve(options: ServeOptions): Served {
     });
   });
 
+  // Only for allowed origins. It is an app of its own, so that other requests pass no middleware.
+  const withCors = new Hono<Bindings>()
+    .use(cors({ origin: (origin) => origin, exposeHeaders: ["www-authenticate", SESSION_HEADER] }))
+    .all("*", (c) => app.fetch(c.req.raw, c.env, c.executionCtx));
+
   return {
-    fetch: (request, env = {}, context) =>
-      app.fetch(request, env as Env, (context ?? NO_CONTEXT) as never),
+    fetch(request, env = {}, context) {
+      const origin = request.headers.get("origin");
+      const allowed = origin !== null && originAllowed(origin, request.url, site.origins);
+      return (allowed ? withCors : app).fetch(
+        request,
+        env as Env,
+        (context ?? NO_CONTEXT) as never,
+      );
+    },
     toolmask: site,
   };
 }

@@ -48,6 +48,8 @@ export interface ServeOptions extends SlotOptions {
   runs?: (options: ServeOptions) => RunsSlot;
   /** `registry()`, from "toolmask/registry": serves agents' toolsets over the masks, and no `/mcp`. */
   registry?: RegistrySlot;
+  /** With `state`, 2025-era clients get a session id that tells their chats apart. Default: true. */
+  mcpSessions?: boolean;
   /** The web origins that may call it. Default: none. */
   origins?: readonly string[];
   /** Default: 4 MiB. */

@@ -51,6 +51,7 @@ export class ConversationObject {
       return this.#sessions.closeIdle(Infinity);
     }
     const renewed = this.#renew(idleMs);
+    if (renewed) this.#records.dropExpired();
     const store = method === "acquire" || method === "publish" ? this.#sessions : this.#records;
     const answer: unknown = await Reflect.apply(
       Reflect.get(store, method) as () => unknown,

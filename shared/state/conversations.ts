@@ -6,7 +6,9 @@ import { parseJson } from "../util/json.ts";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { StateSlot } from "../mask/slots.ts";
 import { TOKEN_CALLER } from "../policy/keys.ts";
-import { inTime } from "../upstreams/deadline.ts";
+import { withDeadline } from "../upstreams/deadline.ts";
+import { retry } from "../util/retry.ts";
+import { chatOf, conversationId, MAX_ID } from "./chat.ts";
 import type { Question } from "./conversation-object.ts";
 
 export interface ConversationOptions {
@@ -16,11 +18,11 @@ export interface ConversationOptions {
   idleMs?: number;
   /** The same for a caller that sends no id, and so is its own conversation. Default: 4 hours. */
   callerIdleMs?: number;
+  /** How long a saved value lasts where chats cannot be told apart. Default: 10 minutes. */
+  sharedKeepMs?: number;
 }
 
 export const ADMIN_SCOPE = "toolmask:admin";
-export const META_KEYS = ["toolmask/conversation", "openai/session"];
-const MAX_ID = 256;
 const MIN_PUBLIC_ID = 16;
 const STORE_TIMEOUT_MS = 5000;
 const HOUR = 3_600_000;
@@ -37,9 +39,9 @@ function holder(caller: string): string {
 }
 
 /** The one place that says which conversation a call belongs to. */
-function addressOf({ caller, headers, meta }: CallSource): Address {
-  const id =
-    headers.get(CONVERSATION_HEADER) || (META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null);
+function addressOf(source: CallSource): Address {
+  const { caller } = source;
+  const id = conversationId(source);
   const refuse = (problem: string): never => {
     throw new MaskError(
       "system",
@@ -58,13 +60,19 @@ function addressOf({ caller, headers, meta }: CallSource): Address {
     : refuse(`must be a random id of ${MIN_PUBLIC_ID} characters or more`);
 }
 
+/** Each question may be put twice: a repeat changes nothing, or else is refused. */
+function retryAfter(error: unknown, backoffMs: number): number | undefined {
+  const { retryable, overloaded } = error as { retryable?: boolean; overloaded?: boolean };
+  return retryable && !overloaded ? backoffMs : undefined;
+}
+
 /** Keeps each conversation's state in a Durable Object, which all Workers of a project share. */
 export function conversations(options: ConversationOptions = {}): StateSlot {
-  const { idleMs = 30 * 24 * HOUR, callerIdleMs = 4 * HOUR } = options;
-  if (![idleMs, callerIdleMs].every((ms) => ms > 0 && Number.isFinite(ms)))
+  const { idleMs = 30 * 24 * HOUR, callerIdleMs = 4 * HOUR, sharedKeepMs = 600_000 } = options;
+  if (![idleMs, callerIdleMs, sharedKeepMs].every((ms) => ms > 0 && Number.isFinite(ms)))
     invalid(
       "conversations",
-      "`idleMs` and `callerIdleMs` must be positive numbers of milliseconds.",
+      "`idleMs`, `callerIdleMs` and `sharedKeepMs` must be positive numbers of milliseconds.",
     );
   const store = binding<DurableObjectNamespace>(options.binding ?? "CONVERSATIONS");
 
@@ -76,16 +84,20 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
       waitMs = 0,
     ): Promise<Answer> =>
       // Not cancelled with the call: what has happened must still be stored.
-      inTime("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async () => {
+      withDeadline("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async (signal) => {
         const question: Question = {
           method,
           args,
           idleMs: address[1] === null ? callerIdleMs : idleMs,
         };
-        const stub = namespace.get(namespace.idFromName(JSON.stringify(address)));
-        const response = await stub.fetch("http://conversation/", {
-          method: "POST",
-          body: JSON.stringify(question),
+        const id = namespace.idFromName(JSON.stringify(address));
+        const init = { method: "POST", body: JSON.stringify(question) };
+        // A stub that has failed stays broken, so each attempt takes a new one.
+        const response = await retry(() => namespace.get(id).fetch("http://conversation/", init), {
+          retries: 3,
+          backoffMs: 100,
+          signal,
+          waitMs: retryAfter,
         });
         if (!response.ok) throw new Error(await response.text());
         return response.json<Answer>();
@@ -99,15 +111,28 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
     needs: [store],
     open(source) {
       const ask = asker(source, addressOf(source));
+      const { prefix, kind } = chatOf(source);
+      // Values that have the conversation to themselves end with it.
+      const named = prefix ? idleMs : Infinity;
+      const maxMs = { named, session: callerIdleMs, shared: sharedKeepMs }[kind];
+      const bounded = maxMs !== Infinity;
       return {
-        // JSON would turn an absent argument into null.
-        acquire: (key, times, expired = "") => ask("acquire", [key, times, expired], times.leaseMs),
-        publish: (...args) => ask("publish", args),
+        // Taint is not split, so that a new chat reopens no tool.
         mark: (...args) => ask("mark", args),
-        load: (...args) => ask("load", args),
-        save: (...args) => ask("save", args),
-        offer: (...args) => ask("offer", args),
-        redeem: (...args) => ask("redeem", args),
+        // JSON would turn an absent argument into null.
+        acquire: (key, times, expired = "") =>
+          ask("acquire", [prefix + key, times, expired], times.leaseMs),
+        publish: (key, ...args) => ask("publish", [prefix + key, ...args]),
+        load: (identity) => ask("load", [prefix + identity, ...(bounded ? [maxMs] : [])]),
+        save(identity, changes) {
+          const shortened = changes.map((change) => ({
+            ...change,
+            keepMs: Math.min(change.keepMs ?? maxMs, maxMs),
+          }));
+          return ask("save", [prefix + identity, bounded ? shortened : changes]);
+        },
+        offer: (digest, keepMs) => ask("offer", [prefix + digest, keepMs]),
+        redeem: (digest, token) => ask("redeem", [prefix + digest, token]),
       };
     },
     async manage(request, source) {

@@ -33,8 +33,13 @@ export class Records implements RecordStore {
     return seen;
   }
 
-  async load(identity: string): Promise<Record<string, unknown>> {
-    return Object.fromEntries(live(this.#kv.get<Values>(`record:saved:${identity}`) ?? {}));
+  async load(identity: string, keepMs = Infinity): Promise<Record<string, unknown>> {
+    const values = this.#kv.get<Values>(`record:saved:${identity}`) ?? {};
+    const latest = Date.now() + keepMs;
+    const late = Object.values(values).filter(({ until = Infinity }) => until > latest);
+    for (const value of late) value.until = latest;
+    if (late.length > 0) this.#kv.put(`record:saved:${identity}`, values);
+    return Object.fromEntries(live(values));
   }
 
   async save(identity: string, changes: Parameters<RecordStore["save"]>[1]): Promise<void> {
@@ -68,6 +73,12 @@ export class Records implements RecordStore {
       live(values).map(([name]) => name),
     );
     return { seen: this.#kv.get<Seen>("record:seen") ?? {}, saved: [...new Set(saved)] };
+  }
+
+  /** A caller's conversation may never go idle, and each of its chats leaves values behind. */
+  dropExpired(): void {
+    const all = Array.from(this.#kv.list<Values>({ prefix: "record:saved:" }));
+    for (const [key, values] of all) if (live(values).length === 0) this.#kv.delete(key);
   }
 
   clear(): void {

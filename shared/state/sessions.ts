@@ -1,10 +1,13 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
 import type { Env } from "../mask/call.ts";
 import type { Acquired, SessionStore, StoredSession } from "../mask/conversation.ts";
+import { Seal, STATE_KEY } from "./seal.ts";
 
 /** Without a session, the entry only remembers that one was closed. */
 interface Entry {
   session?: StoredSession;
+  /** The session's other members, encrypted. */
+  sealed?: string;
   due: number;
 }
 
@@ -22,11 +25,13 @@ const REMEMBER_LOSS_MS = 24 * 3_600_000;
 export class Sessions implements SessionStore {
   readonly #kv: SyncKvStorage;
   readonly #env: Env;
+  readonly #seal: Seal;
   readonly #leases = new Map<string, Lease>();
 
   constructor(kv: SyncKvStorage, env: Env) {
     this.#kv = kv;
     this.#env = env;
+    this.#seal = new Seal(env);
   }
 
   async acquire(
@@ -40,7 +45,10 @@ export class Sessions implements SessionStore {
     const keep = keepMs + leaseMs;
     if (entry?.session && entry.session.id !== expired) {
       this.#kv.put(PREFIX + key, { ...entry, due: Math.max(entry.due, Date.now() + keep) });
-      return { session: entry.session };
+      const { id, data } = await this.#unseal(entry);
+      // Under another key, the session is as good as expired.
+      if (data === undefined) return this.acquire(key, { keepMs, leaseMs }, id);
+      return { session: { id, data } };
     }
     const { promise: over, resolve } = Promise.withResolvers<void>();
     const end = (): void => {
@@ -55,9 +63,11 @@ export class Sessions implements SessionStore {
   }
 
   async publish(key: string, id: string, session?: StoredSession): Promise<boolean> {
+    // First, so that nothing can come between the lease's check and its end.
+    const entry = session && (await this.#sealed(session));
     const lease = this.#leases.get(key);
     if (lease?.id !== id) return false;
-    if (session) this.#kv.put(PREFIX + key, { session, due: Date.now() + lease.keepMs });
+    if (entry) this.#kv.put(PREFIX + key, { ...entry, due: Date.now() + lease.keepMs });
     lease.end();
     return true;
   }
@@ -71,11 +81,11 @@ export class Sessions implements SessionStore {
   }
 
   async closeIdle(before: number): Promise<void> {
-    const closing = this.#entries().flatMap(([key, { session, due }]) => {
-      if (due > before) return [];
-      if (session) this.#kv.put(key, { due: Date.now() + REMEMBER_LOSS_MS });
+    const closing = this.#entries().flatMap(([key, entry]) => {
+      if (entry.due > before) return [];
+      if (entry.session) this.#kv.put(key, { due: Date.now() + REMEMBER_LOSS_MS });
       else this.#kv.delete(key);
-      return session?.close ? this.#close(session.close) : [];
+      return entry.session ? this.#close(entry) : [];
     });
     await Promise.all(closing);
   }
@@ -84,23 +94,36 @@ export class Sessions implements SessionStore {
     return [...this.#kv.list<Entry>({ prefix: PREFIX })];
   }
 
-  async #close({ url, headers, binding }: NonNullable<StoredSession["close"]>): Promise<void> {
-    const init = {
-      method: "DELETE",
-      headers,
-      redirect: "manual",
-      signal: AbortSignal.timeout(10_000),
-    } as const;
+  async #sealed({ id, data, close }: StoredSession): Promise<Omit<Entry, "due">> {
+    // Losing the isolate's key must cost only the closing request, and not a session in use.
+    const { lasting } = this.#seal;
+    const session = { id, data: lasting ? undefined : data };
+    if (!lasting && !close) return { session };
+    return { session, sealed: await this.#seal.encrypt({ data, close }) };
+  }
+
+  async #unseal({ session, sealed }: Entry): Promise<StoredSession> {
+    const rest = sealed ? await this.#seal.decrypt<Partial<StoredSession>>(sealed) : undefined;
+    return { ...session!, ...rest };
+  }
+
+  async #close({ session, sealed }: Entry): Promise<void> {
     try {
+      const whole = sealed ? await this.#seal.decrypt<StoredSession>(sealed) : session;
+      if (!whole) throw new Error(`The secret ${STATE_KEY} was not set, or has changed.`);
+      if (!whole.close) return;
+      const { url, headers, binding } = whole.close;
       const through = binding
         ? (this.#env[binding] as { fetch: typeof fetch } | undefined)
         : globalThis;
       if (!through) throw new Error(`This Worker needs the binding ${binding} too.`);
+      const signal = AbortSignal.timeout(10_000);
+      const init = { method: "DELETE", headers, redirect: "manual", signal } as const;
       await (await through.fetch(url, init)).body?.cancel();
     } catch (error) {
-      console.error(
-        JSON.stringify({ event: "session_not_closed", detail: (error as Error).message }),
-      );
+      // The error of a fetch may quote its URL, which can be a secret.
+      const detail = (error as Error).message.replaceAll(/https?:\S+/g, "its URL");
+      console.error(JSON.stringify({ event: "session_not_closed", detail }));
     }
   }
 }

@@ -29,6 +29,7 @@ test("claude-code gets the local URL, the headers, a timeout that fits, and no k
           authorization: "Bearer ${TOOLMASK_KEY}",
           "x-tenant-id": "${TOOLMASK_X_TENANT_ID:-}",
           "x-conversation-id": "claude-code-on-this-machine",
+          "x-conversation-shared": "true",
         },
       },
     },
@@ -64,6 +65,7 @@ test.each([
       authorization: "Bearer ${env:TOOLMASK_KEY}",
       "x-tenant-id": tenant,
       "x-conversation-id": "${env:TOOLMASK_X_CONVERSATION_ID}",
+      "x-conversation-shared": "true",
     },
   });
   expect(stderr).toContain("notes may take 100 s");

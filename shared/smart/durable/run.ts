@@ -1,7 +1,6 @@
 import type { Workflow } from "@cloudflare/workers-types";
 import { hasScopes } from "../../mask/admit.ts";
 import type { Call } from "../../mask/call.ts";
-import { CONVERSATION_HEADER } from "../../mask/conversation.ts";
 import { MaskError } from "../../mask/errors.ts";
 import type { Mask } from "../../mask/mask.ts";
 import type { ToolResult } from "../../mask/result.ts";
@@ -10,7 +9,7 @@ import type { Setting } from "../../mask/setting.ts";
 import { sha256 } from "../../util/sha256.ts";
 import { identityOf } from "../../mask/slots.ts";
 import { seenSoFar } from "../../mask/taint.ts";
-import { META_KEYS } from "../../state/conversations.ts";
+import { CHAT_HEADERS, CHAT_META_KEYS } from "../../state/chat.ts";
 import { carry } from "./operations.ts";
 import { KEEP_MS, RunRecord } from "./record.ts";
 import type { Start, Status } from "./record.ts";
@@ -138,7 +137,7 @@ export class Run {
 /** Only the headers that were read as system arguments, so never the caller's key or token. */
 function startOf(call: Call, args: unknown): Start {
   const names = [
-    CONVERSATION_HEADER,
+    ...CHAT_HEADERS,
     "traceparent",
     ...[...call.system.keys()].map((arg) => arg.header),
   ];
@@ -150,7 +149,7 @@ function startOf(call: Call, args: unknown): Start {
     args,
     caller: call.caller,
     headers: Object.fromEntries(headers),
-    meta: Object.fromEntries(META_KEYS.map((key) => [key, call.meta?.[key]])),
+    meta: Object.fromEntries(CHAT_META_KEYS.map((key) => [key, call.meta?.[key]])),
     saved: Object.fromEntries(call.saved ?? []),
     cleared: call.cleared,
   };
