@@ -13,7 +13,9 @@ export function inputError(mask: Pick<Mask, "input" | "examples">, problems: Pro
     const hint = problem.missing ? describe(problem.path, mask.input.json) : "";
     return `- ${problemText(problem)}${hint}`;
   });
-  if (problems.length > MAX_LISTED) lines.push(`- and ${problems.length - MAX_LISTED} more`);
+  if (problems.length > MAX_LISTED) lines.push("- and more");
+  else if (problems.some((problem) => problem.partial))
+    lines.push("The check stopped there. Look for the same mistake in the rest.");
   if (mask.examples?.length) lines.push(`Example: ${JSON.stringify(mask.examples[0])}`);
   const prompt = ["Fix these arguments and call again:", ...new Set(lines)].join("\n");
   return new MaskError("input", {}, prompt);

@@ -1,5 +1,6 @@
 import { compact } from "../schema/compact.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
+import { isPortable, withoutPatterns } from "../schema/patterns.ts";
 import type { Mask } from "./mask.ts";
 
 /** A mask as `tools/list` shows it. */
@@ -21,8 +22,8 @@ export function toTool(mask: Mask): Tool {
     name,
     ...(title && { title }),
     description,
-    inputSchema: compact({ ...mask.input.json, ...(examples?.length && { examples }) }),
-    ...(output && { outputSchema: compact(withNoteField(output)) }),
+    inputSchema: listedSchema({ ...mask.input.json, ...(examples?.length && { examples }) }),
+    ...(output && { outputSchema: listedSchema(withNoteField(output)) }),
     ...mask.listing,
     annotations: {
       readOnlyHint: mask.effect === "read",
@@ -30,6 +31,11 @@ export function toTool(mask: Mask): Tool {
       openWorldHint: mask.labels.includes("untrusted") || mask.labels.includes("egress"),
     },
   };
+}
+
+/** A schema as model APIs take it. Calls are still checked against the patterns that it leaves out. */
+export function listedSchema(schema: JsonSchema): JsonSchema {
+  return withoutPatterns(compact(schema), isPortable);
 }
 
 /** A union at the root is left out, since its closed options would forbid the note. */

@@ -6,6 +6,7 @@ const MAPS = new Set([
   "properties",
   "patternProperties",
   "dependentSchemas",
+  "dependencies",
   "$defs",
   "definitions",
 ]);
@@ -28,8 +29,9 @@ export function mapSchemas(
     Array.isArray(inner) ? inner.map(apply) : isRecord(inner) ? change(inner) : inner;
   return Object.fromEntries(
     Object.entries(schema).map(([keyword, value]) => {
-      if (!MAPS.has(keyword)) return [keyword, SCHEMAS.has(keyword) ? apply(value) : value];
-      const members = Object.entries(value as object).map(([name, inner]) => [name, apply(inner)]);
+      if (!MAPS.has(keyword) || !isRecord(value))
+        return [keyword, SCHEMAS.has(keyword) ? apply(value) : value];
+      const members = Object.entries(value).map(([name, inner]) => [name, apply(inner)]);
       return [keyword, Object.fromEntries(members)];
     }),
   );

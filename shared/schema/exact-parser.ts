@@ -1,25 +1,30 @@
+import { toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
-import { holdsRounded, mayRound, parseExact } from "../util/json.ts";
+import { holdsRounded, mayRound } from "../util/json.ts";
+import type { JsonSchema } from "./json-schema.ts";
+import { keepDigits } from "./keep-digits.ts";
 import { schemaParts } from "./schema-parts.ts";
 import { check } from "./shape.ts";
 import type { Checked } from "./shape.ts";
 
-/** Checks a body so that no integer in the result is rounded, and parses twice only on a hit. */
+const TAKES_EITHER = new Set(["union", "unknown", "any", "loose_object", "loose_tuple"]);
+
+/** Checks a body so that no number in the result has lost digits, and parses twice only on a hit. */
 export function exactParser(schema: v.GenericSchema): (body: unknown, text: string) => Checked {
-  // A transform or a fallback could hide a rounded number from the check on the result.
-  const hides = schemaParts(schema).some(
-    (part) => part.kind === "transformation" || "fallback" in part,
+  // Otherwise a valid result shows a rounded integer, and has no room for a decimal's digits.
+  const scans = schemaParts(schema).some(
+    (part) => part.kind === "transformation" || "fallback" in part || TAKES_EITHER.has(part.type),
   );
   const empty = schema.type === "array" ? [] : "entries" in schema ? {} : undefined;
+  let json: JsonSchema | undefined;
   return (body, text) => {
     const first = check(schema, body === undefined ? empty : body);
-    const doubtful =
-      hides || first.problems ? mayRound(text) && holdsRounded(body) : holdsRounded(first.value);
-    if (!doubtful) return first;
-    const exact = check(schema, parseExact(text));
+    if (!(scans || first.problems || holdsRounded(first.value)) || !mayRound(text)) return first;
+    json ??= toJsonSchema(schema, { typeMode: "input", errorMode: "ignore" }) as JsonSchema;
+    const exact = check(schema, keepDigits(body, text, json));
     if (!exact.problems || first.problems) return exact;
     const message =
-      "an integer beyond 2^53 arrives as a string of its digits, so accept a string here";
+      "a number with more digits than a double holds arrives as a string of them, so accept a string here";
     return { problems: exact.problems.map(({ path }) => ({ path, message })) };
   };
 }

@@ -26,7 +26,7 @@ export function jsonType(value: unknown): string {
 }
 
 export function resolveRef(ref: string, root: JsonSchema): JsonSchema | undefined {
-  if (!ref.startsWith("#")) return undefined;
+  if (ref !== "#" && !ref.startsWith("#/")) return undefined;
   let node: unknown = root;
   for (const part of ref.split("/").slice(1)) {
     const key = decodeURIComponent(part).replaceAll("~1", "/").replaceAll("~0", "~");
@@ -101,7 +101,11 @@ export function memberBranches(
 }
 
 function memberSchema(parent: JsonSchema, key: string | number): JsonSchema | boolean {
-  if (typeof key === "number") return parent.prefixItems?.[key] ?? parent.items ?? true;
+  if (typeof key === "number") {
+    // Older drafts write a tuple as a list of `items`.
+    if (Array.isArray(parent.items)) return (parent.items[key] as JsonSchema | undefined) ?? true;
+    return parent.prefixItems?.[key] ?? parent.items ?? true;
+  }
   if (parent.properties && Object.hasOwn(parent.properties, key)) return parent.properties[key]!;
   return parent.patternProperties ? true : (parent.additionalProperties ?? true);
 }

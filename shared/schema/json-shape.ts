@@ -2,57 +2,67 @@ import { Validator } from "@cfworker/json-schema";
 import type { OutputUnit } from "@cfworker/json-schema";
 import { mapSchemas, withoutFormats } from "./compact.ts";
 import { modern } from "./dialect.ts";
+import { firstMisfit } from "./first-misfit.ts";
+import { isSmall } from "./is-small.ts";
 import { resolveRef } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
-import type { Problem, Shape } from "./shape.ts";
+import { compiles, withoutPatterns } from "./patterns.ts";
+import { partial } from "./shape.ts";
+import type { Checked, Problem, Shape } from "./shape.ts";
+import { keywordMessage } from "./wording.ts";
 
 // These only say that something inside them failed, which has an error of its own.
 const CONTAINERS =
-  /^(\$ref|properties|patternProperties|(prefixI|additionalI|i)tems|additionalProperties|allOf|anyOf|if)$/;
-
-// Finding every problem takes time that doubles with each level of a recursive union, and stack
-// for each problem. Past these, only the first is reported.
-const THOROUGH = { depth: 16, characters: 50_000 };
-
-function isDeeper(value: unknown, depth: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return depth === 0 || Object.values(value).some((item) => isDeeper(item, depth - 1));
-}
+  /^(\$(r|dynamicR|recursiveR)ef|properties|(pattern|additional|unevaluated)Properties|(prefixI|additionalI|unevaluatedI|i)tems|dependentSchemas|allOf|anyOf|if)$/;
+const MAX_ERRORS = 1000;
 
 /** A shape from JSON Schema. Its validator needs no `eval`, and is made on first use. */
 export function jsonShape(json: JsonSchema): Shape {
-  let schema: JsonSchema | undefined;
-  let validator: Validator | undefined;
+  let check: Shape["check"] | undefined;
+  return { json, check: (value) => (check ??= checker(json))(value) };
+}
+
+function checker(json: JsonSchema): Shape["check"] {
+  const schema = checkable(withoutPatterns(withoutFormats(json), compiles));
+  const quick = new Validator(schema as object, "2020-12", true);
   let thorough: Validator | undefined;
-  return {
-    json,
-    check(given) {
-      schema ??= checkable(withoutFormats(json));
-      validator ??= new Validator(schema as object, "2020-12", true);
-      // The validator throws on `undefined`, which code leaves in objects.
-      const text = JSON.stringify(given ?? null);
-      const value: unknown = JSON.parse(text);
-      const { valid, errors } = validator.validate(value);
-      if (valid) return { value };
-      if (text.length > THOROUGH.characters || isDeeper(value, THOROUGH.depth))
-        return { problems: problemsOf(errors, schema) };
-      thorough ??= new Validator(checkable(schema) as object, "2020-12", false);
-      return { problems: problemsOf(thorough.validate(value).errors, schema) };
-    },
+
+  const checkLarge = (value: unknown): Checked => {
+    const misfit = firstMisfit(value, schema);
+    if (misfit) return { problems: partial([misfit]) };
+    try {
+      const { valid, errors } = quick.validate(value);
+      return valid ? { value } : { problems: partial(problemsOf(errors, schema)) };
+    } catch (error) {
+      // The validator passes its errors as arguments, and so runs out of stack.
+      if (!(error instanceof RangeError)) throw error;
+      return { problems: [{ path: [], message: "holds too many wrong values to list" }] };
+    }
+  };
+
+  return (given) => {
+    // The validator throws on `undefined`, which code leaves in objects.
+    const value: unknown = isJson(given) ? given : JSON.parse(JSON.stringify(given ?? null));
+    if (!isSmall(value)) return checkLarge(value);
+    if (quick.validate(value).valid) return { value };
+    thorough ??= new Validator(checkable(schema) as object, "2020-12", false);
+    return { problems: problemsOf(thorough.validate(value).errors, schema) };
   };
 }
 
-/** A copy, since the validator marks its schema, without patterns of other regex dialects. */
+function isJson(value: unknown): boolean {
+  if (typeof value !== "object")
+    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+  if (value === null) return true;
+  if (Array.isArray(value)) return value.findIndex((item) => !isJson(item)) < 0;
+  return Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isJson);
+}
+
+/** A copy, since the validator marks its schema. */
 function checkable(schema: JsonSchema): JsonSchema {
   // A reference may point into a tuple's `items`, so those stay where they are.
   const mapped = mapSchemas(schema, checkable);
-  const copy = Array.isArray(mapped.items) ? mapped : modern(mapped);
-  try {
-    if (typeof copy.pattern === "string") RegExp(copy.pattern, "u");
-  } catch {
-    delete copy.pattern;
-  }
-  return copy;
+  return Array.isArray(mapped.items) ? mapped : modern(mapped);
 }
 
 function steps(pointer: string): string[] {
@@ -64,7 +74,7 @@ function steps(pointer: string): string[] {
 
 function problemsOf(errors: OutputUnit[], root: JsonSchema): Problem[] {
   const found = new Map<string, Problem>();
-  const leaves = errors.filter(({ keyword }) => !CONTAINERS.test(keyword));
+  const leaves = errors.filter(({ keyword }) => !CONTAINERS.test(keyword)).slice(0, MAX_ERRORS);
   // The validator also counts a member that failed its own schema as an additional one.
   const real = leaves.filter(({ keyword }) => keyword !== "false");
   for (const error of real) {
@@ -89,16 +99,10 @@ function problemOf(
   if (keyword === "required") {
     return { path: [...path, /"(.*)"/s.exec(error)?.[1]], message: "required", missing: true };
   }
-  if (keyword === "oneOf") return { path, message: "must match exactly one of its forms" };
   const expected = steps(keywordLocation).reduce<JsonSchema | undefined>(
     (node, step) =>
       step === "$ref" && node?.$ref ? resolveRef(node.$ref, root) : (node?.[step] as JsonSchema),
     root,
   );
-  const shown = (JSON.stringify(expected) ?? "").slice(0, 1000);
-  const verb = { type: "be", const: "be", enum: "be one of" }[keyword] ?? `satisfy ${keyword}`;
-  return {
-    path,
-    message: `must ${verb} ${keyword === "type" ? [expected as unknown].flat().join(" or ") : shown}`,
-  };
+  return { path, message: keywordMessage(keyword, expected) };
 }

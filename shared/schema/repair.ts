@@ -1,12 +1,13 @@
 import { MaskError } from "../mask/errors.ts";
 import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
-import { parseJson } from "../util/json.ts";
+import { isLongInteger, looksRounded, mayRound, parseExact, parseJson } from "../util/json.ts";
 import type { Problem } from "./shape.ts";
 
 const MAX_DEPTH = 64;
-// Each wrong value costs the validator memory, so their number needs a bound of its own.
+// A call holds its arguments, and copies of them, for as long as it runs.
 const MAX_VALUES = 100_000;
+const MAX_PROBLEMS = 100;
 
 type Path = (string | number)[];
 
@@ -34,19 +35,17 @@ function visit(given: unknown, options: JsonSchema[], path: Path, walk: Walk): u
     );
   }
   const value = admitted(given, options) ? given : convert(given, options);
-  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
-    walk.problems.push({ path, message: "too large to be exact as a number" });
-  }
+  if (typeof value === "number" && isInexact(value, given, options))
+    report(walk, path, "too large to be exact as a number");
   if (typeof value !== "object" || value === null) return value;
   if (path.length >= MAX_DEPTH) {
-    walk.problems.push({ path: path.slice(0, 1), message: `nested over ${MAX_DEPTH} deep` });
+    report(walk, path.slice(0, 1), `nested over ${MAX_DEPTH} deep`);
     return undefined;
   }
   const fitting = options.filter((option) => admits(option, jsonType(value)));
   if (fitting.length === 0) {
     // valibot would take an array for an object.
-    if (admitted({}, options))
-      walk.problems.push({ path, message: "must be an object, not an array" });
+    if (admitted({}, options)) report(walk, path, "must be an object, not an array");
     return value;
   }
   if (isRecord(value)) return visitObject(value, fitting, path, walk);
@@ -55,11 +54,31 @@ function visit(given: unknown, options: JsonSchema[], path: Path, walk: Walk): u
   if (
     fitting.every(({ prefixItems, maxItems }) => prefixItems && items.length > Number(maxItems))
   ) {
-    walk.problems.push({ path, message: `must have ${Number(fitting[0]!.maxItems)} items` });
+    report(walk, path, `must have ${Number(fitting[0]!.maxItems)} items`);
   }
   return items.map((item, index) =>
     visit(item, memberBranches(fitting, index, walk.root), [...path, index], walk),
   );
+}
+
+function report({ problems }: Walk, path: Path, message: string): void {
+  if (problems.length < MAX_PROBLEMS) problems.push({ path, message });
+}
+
+function isInexact(value: number, given: unknown, options: JsonSchema[]): boolean {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+  if (!Number.isFinite(value)) return !Number.isNaN(value);
+  if (typeof given === "string" && isLongInteger(value, given.trim())) return true;
+  const counts = options.every(({ type }) => type === "integer");
+  return looksRounded(value, counts ? Infinity : undefined);
+}
+
+/** Models send `null` or `""` for an argument that they mean to leave out. */
+function meansNone(value: unknown, options: JsonSchema[]): boolean {
+  if (value === null) return !admitted(null, options);
+  const takesEmpty = (option: JsonSchema): boolean =>
+    admits(option, "string") && (option.const ?? "") === "" && (option.enum?.includes("") ?? true);
+  return value === "" && !options.some(takesEmpty);
 }
 
 function visitObject(
@@ -77,11 +96,11 @@ function visitObject(
     const members = memberBranches(parents, key, walk.root);
     if (members.length === 0 || droppedName(key, parents)) unknown.push(key);
     else if (item === undefined) continue;
-    else if (item !== null || admitted(null, members) || requires(parents, key)) {
+    else if (!meansNone(item, members) || requires(parents, key)) {
       kept[key] = visit(item, members, [...path, key], walk);
     }
   }
-  if (unknown.length > 0) walk.problems.push({ path, message: unknownMessage(unknown, parents) });
+  if (unknown.length > 0) report(walk, path, unknownMessage(unknown, parents));
   return kept;
 }
 
@@ -117,9 +136,14 @@ function admitted(value: unknown, options: JsonSchema[]): boolean {
 function convert(value: unknown, options: JsonSchema[]): unknown {
   const reading =
     typeof value === "string"
-      ? parseJson(value)
+      ? readJson(value)
       : Number.isSafeInteger(value)
         ? String(value)
         : undefined;
   return reading !== undefined && admitted(reading, options) ? reading : value;
+}
+
+function readJson(text: string): unknown {
+  const value = parseJson(text);
+  return typeof value === "object" && mayRound(text) ? parseExact(text) : value;
 }

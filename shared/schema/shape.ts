@@ -3,15 +3,19 @@ import type { ConversionConfig } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { invalid, MaskError } from "../mask/errors.ts";
 import type { ErrorKind } from "../mask/errors.ts";
-import { branches, jsonType, pathText } from "./json-schema.ts";
+import { isSmall } from "./is-small.ts";
+import { branches, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import { findOpenShape, schemaParts } from "./schema-parts.ts";
+import { issueMessage } from "./wording.ts";
 
 export interface Problem {
   path: readonly unknown[];
   message: string;
   /** The value is absent, not wrong. */
   missing?: boolean;
+  /** The check stopped here, so there may be more. */
+  partial?: boolean;
 }
 
 export type Checked<Value = unknown> =
@@ -24,23 +28,23 @@ export interface Shape {
   check(value: unknown): Checked;
 }
 
-// valibot's own messages quote the value, which may be a system value or upstream data.
-const QUIET: v.Config<v.BaseIssue<unknown>> = {
-  message: ({ kind, type, expected, input }) => {
-    if (kind !== "schema")
-      return `must satisfy ${type.replaceAll("_", " ")} ${expected ?? ""}`.trim();
-    if (input === undefined) return "required";
-    const got = /^\(?["\d]/.test(expected ?? "") ? "" : `, not ${jsonType(input)}`;
-    return `must be ${expected ?? type}${got}`;
-  },
-};
+const FIRST: v.Config<v.BaseIssue<unknown>> = { message: issueMessage, abortEarly: true };
+const EVERY: v.Config<v.BaseIssue<unknown>> = { message: issueMessage };
 
 export function check<Schema extends v.GenericSchema>(
   schema: Schema,
   value: unknown,
 ): Checked<v.InferOutput<Schema>> {
-  const result = v.safeParse(schema, value, QUIET);
-  return result.success ? { value: result.output } : { problems: problemsOf(result.issues, []) };
+  const result = v.safeParse(schema, value, FIRST);
+  if (result.success) return { value: result.output };
+  const all = isSmall(value) ? v.safeParse(schema, value, EVERY).issues : undefined;
+  const problems = problemsOf(all ?? result.issues, []);
+  return { problems: all ? problems : partial(problems) };
+}
+
+/** Marks the problems of a check that stopped early. */
+export function partial(problems: Problem[]): Problem[] {
+  return problems.map((problem) => ({ ...problem, partial: true }));
 }
 
 function problemsOf(issues: readonly v.BaseIssue<unknown>[], base: unknown[]): Problem[] {

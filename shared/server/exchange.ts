@@ -2,10 +2,11 @@ import { admit } from "../mask/admit.ts";
 import { startCall } from "../mask/call.ts";
 import type { Call, CallSource } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
+import { keepArgumentDigits } from "../schema/keep-digits.ts";
 import { parseJson } from "../util/json.ts";
 import type { Mask } from "../mask/mask.ts";
 import { findMask } from "./listing.ts";
-import { deny } from "./refusal.ts";
+import { deny, refusal } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
 /** One authenticated HTTP request, with its body read. */
@@ -22,7 +23,7 @@ export interface Exchange {
 
 interface Message {
   method?: unknown;
-  params?: { name?: string; _meta?: Record<string, unknown> };
+  params?: { name?: string; arguments?: unknown; _meta?: Record<string, unknown> };
 }
 
 export function toExchange(
@@ -31,7 +32,12 @@ export function toExchange(
   source: CallSource,
   text: string,
 ): Exchange | Response {
-  const message = parseJson(text) as Message | null | undefined;
+  let message: Message | null | undefined;
+  try {
+    message = parseJson(text) as typeof message;
+  } catch (error) {
+    return refusal(413, `${(error as MaskError).facts.detail} Send less at a time.`);
+  }
   if (message === undefined && request.body) {
     // The SDK words the error, and needs an unread body for it.
     return {
@@ -45,6 +51,7 @@ export function toExchange(
     message?.method === "tools/call" && findMask(site, message.params?.name, source.caller);
   if (!mask) return { request, source, message };
 
+  keepArgumentDigits(message?.params?.arguments, text, mask.input.json);
   const call = startCall(source);
   const reports =
     meta?.progressToken !== undefined &&

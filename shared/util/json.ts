@@ -24,11 +24,11 @@ export function holdsRounded(value: unknown): boolean {
 
 /**
  * Whether a number may be a long id that a JSON parser has rounded. A round quantity such as 1.5e18
- * is none, nor is anything from 1e21 on, which JSON writers give with an exponent.
+ * is none, nor is anything from `ceiling` on: by default, where JSON writers turn to exponents.
  */
-export function looksRounded(number: number): boolean {
+export function looksRounded(number: number, ceiling = 1e21): boolean {
   const size = Math.abs(number);
-  return size > Number.MAX_SAFE_INTEGER && size < 1e21 && Number(size.toPrecision(9)) !== size;
+  return size > Number.MAX_SAFE_INTEGER && size < ceiling && Number(size.toPrecision(9)) !== size;
 }
 
 /** Whether a number, written as `source`, cannot be relied on to keep its digits. */
@@ -58,8 +58,10 @@ const LONG_NUMBER = /[\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.]{8,}(?:[eE][+-
 /** Whether JSON text may hold a number that loses digits in `JSON.parse`. */
 export function mayRound(text: string): boolean {
   LONG_NUMBER.lastIndex = 0;
-  for (let found; (found = LONG_NUMBER.exec(text));)
-    if (losesDigits(Number(found[0]), found[0])) return true;
+  for (let found; (found = LONG_NUMBER.exec(text));) {
+    const inString = /["\w]/.test(text.charAt(found.index - 1));
+    if (!inString && losesDigits(Number(found[0]), found[0])) return true;
+  }
   return false;
 }
 

@@ -36,7 +36,7 @@ describe.each(CLIENTS)("arguments, through the %s client", (version) => {
   });
 
   test("a repaired value is still validated", async () => {
-    expect(await refused({ limit: "51" })).toContain("limit: must satisfy max value <=50");
+    expect(await refused({ limit: "51" })).toContain("limit: must be at most 50");
   });
 
   test("a string argument is never parsed, nor one with two readings", async () => {
@@ -44,9 +44,12 @@ describe.each(CLIENTS)("arguments, through the %s client", (version) => {
     expect(await sent(args)).toEqual(args);
   });
 
-  test.each(["", "five", "0x10", "1e999", "9007199254740993"])("%j is no number", async (limit) => {
-    expect(await refused({ limit })).toContain("- limit:");
-  });
+  test.each([" ", "five", "0x10", "1e999", "9007199254740993"])(
+    "%j is no number",
+    async (limit) => {
+      expect(await refused({ limit })).toContain("- limit:");
+    },
+  );
 
   test("null for an optional argument is left out, unless it is nullable", async () => {
     const args = { text: null, limit: null, range: { from: 1, to: null }, owner: null };
@@ -70,7 +73,7 @@ describe.each(CLIENTS)("arguments, through the %s client", (version) => {
       [
         "Fix these arguments and call again:",
         "- text: Give two letters or more.",
-        "- limit: must satisfy integer",
+        "- limit: must be a whole number",
         "- open: must be boolean, not string",
         "- tags[0]: must be string, not object",
         "- range.from: required (number)",
