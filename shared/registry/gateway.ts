@@ -1,16 +1,16 @@
 import type { CallSource } from "../mask/call.ts";
-import { CONVERSATION_HEADER } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
-import { sha256 } from "../util/sha256.ts";
 import { deny, refusal } from "../server/refusal.ts";
 import { answerMcp } from "../server/serve.ts";
+import type { ChooseSite } from "../server/serve.ts";
 import { createSite } from "../server/site.ts";
 import type { Site } from "../server/site.ts";
 import { inTime } from "../upstreams/deadline.ts";
 import { builder } from "./catalog.ts";
 import { LOCAL_CALLER } from "./records.ts";
 import type { Revision, Toolset } from "./records.ts";
+import { splitter } from "./splits.ts";
 import type { Store } from "./store.ts";
 
 // A toolset is renewed in the background once it is this old.
@@ -23,8 +23,9 @@ const READ_MS = 5000;
 interface Loaded {
   digest: string;
   toolset: Toolset;
-  /** The site for each choice of split arms, such as "01". */
-  site(arms: string): Site;
+  site: Site;
+  /** Set when the toolset has splits. */
+  choose?: ChooseSite;
   readAt: number;
   askedAt: number;
   /** The last read failed, so calls do not wait for the next unless that failure is old. */
@@ -53,18 +54,24 @@ export function gateway(
 
   const load = ({ agent, digest, toolset, definitions }: Revision): Loaded => {
     const build = builder(deployed, definitions);
-    const sites = new Map<string, Site>();
-    const siteOf = (arms: string): Site => {
-      let at = 0;
-      const pick = ({ use, split }: Toolset["tools"][number]): Mask =>
-        build(split && arms[at++] === "1" ? split.use : use);
-      if (!sites.has(arms))
-        sites.set(arms, agentSite(site, agent, toolset, toolset.tools.map(pick)));
-      return sites.get(arms)!;
+    const siteOf = (refs: string[]): Site =>
+      agentSite(
+        site,
+        agent,
+        toolset,
+        refs.map((ref) => build(ref)),
+      );
+    const { tools } = toolset;
+    return {
+      digest,
+      toolset,
+      // Built now, so that a toolset that cannot be served does not replace one that can.
+      site: siteOf(tools.map(({ use }) => use)),
+      choose: tools.some(({ split }) => split) ? splitter(agent, tools, siteOf) : undefined,
+      readAt: 0,
+      askedAt: 0,
+      failing: false,
     };
-    // Built now, so that a toolset that cannot be served does not replace one that can.
-    for (const arms of toolset.tools.some(({ split }) => split) ? ["", "1111"] : [""]) siteOf(arms);
-    return { digest, toolset, site: siteOf, readAt: 0, askedAt: 0, failing: false };
   };
 
   const read = async (agent: string, source: CallSource, timeoutMs: number): Promise<void> => {
@@ -105,7 +112,7 @@ export function gateway(
     if (!current) return refusal(404, "No toolset is published for this agent.");
 
     const { caller } = source;
-    const { callers, scopes, tools } = current.toolset;
+    const { callers, scopes } = current.toolset;
     const admitted =
       callers.includes(caller.id) ||
       scopes.some((scope) => caller.scopes.includes(scope)) ||
@@ -122,24 +129,6 @@ export function gateway(
         caller.anonymous ? {} : undefined,
       );
     }
-    const arms = tools.some(({ split }) => split) ? await armsOf(agent, tools, source) : "";
-    return answerMcp(current.site(arms), request, source);
+    return answerMcp(current.site, request, source, current.choose);
   };
-}
-
-/** By the header and not by `_meta`, which lists lack: a list and its calls must agree. */
-async function armsOf(
-  agent: string,
-  tools: Toolset["tools"],
-  { caller, headers }: CallSource,
-): Promise<string> {
-  const conversation = [agent, caller.id, headers.get(CONVERSATION_HEADER)];
-  let arms = "";
-  for (const { use, split } of tools) {
-    if (!split) continue;
-    // Without the share, so that raising it moves conversations one way only.
-    const hash = await sha256(JSON.stringify([...conversation, use]));
-    arms += parseInt(hash.slice(0, 8), 16) % 100 < split.percent ? "1" : "0";
-  }
-  return arms;
 }

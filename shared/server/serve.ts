@@ -4,6 +4,8 @@ import type { Context } from "hono";
 import type { Caller, CallSource, Env } from "../mask/call.ts";
 import { SESSION_HEADER } from "../mask/conversation.ts";
 import { toMaskError } from "../mask/errors.ts";
+import type { ErrorKind } from "../mask/errors.ts";
+import { parseJson } from "../util/json.ts";
 import { readText } from "../util/read-text.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
@@ -25,22 +27,37 @@ export interface Served {
 type Bindings = { Bindings: Env };
 type Answer = (request: Request, source: CallSource) => Promise<Response>;
 
+const STATUS: Partial<Record<ErrorKind, number>> = {
+  forbidden: 403,
+  system: 400,
+  input: 400,
+  too_large: 413,
+};
 // Outside a Worker, work goes on by itself.
 const NO_CONTEXT = { waitUntil(): void {} };
 
+/** Picks the site by a request's `_meta`. */
+export type ChooseSite = (source: CallSource) => Promise<Site>;
+
 export async function answerMcp(
-  site: Site,
+  usual: Site,
   request: Request,
   source: CallSource,
+  choose?: ChooseSite,
 ): Promise<Response> {
-  const { maxRequestBytes = 4 * 1024 * 1024 } = site;
+  const { maxRequestBytes = 4 * 1024 * 1024 } = usual;
   const text = await readText(request, maxRequestBytes, source.headers);
   if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
+  const site = choose ? await choose({ ...source, meta: metaIn(text) }) : usual;
   const exchange = toExchange(site, request, source, text);
   if (exchange instanceof Response) return exchange;
   const response = await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
   const sessions = site.state && site.mcpSessions !== false;
   return sessions ? withSessionId(response, exchange.message) : response;
+}
+
+function metaIn(text: string): CallSource["meta"] {
+  return (parseJson(text) as { params?: { _meta?: CallSource["meta"] } } | null)?.params?._meta;
 }
 
 /** A Worker that serves masks at `/mcp`. */
@@ -134,7 +151,7 @@ export function serve(options: ServeOptions): Served {
   );
   app.onError((error, c) => {
     const { kind, message, facts } = toMaskError(error);
-    const status = kind === "forbidden" ? 403 : kind === "system" || kind === "input" ? 400 : 500;
+    const status = STATUS[kind] ?? 500;
     const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
     return deny(site, { request: c.req.raw, env: c.env, waitUntil }, status, message, {
       outcome: kind,

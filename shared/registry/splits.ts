@@ -1,0 +1,66 @@
+import { CONVERSATION_HEADER } from "../mask/conversation.ts";
+import type { Tool } from "../mask/tool.ts";
+import type { ChooseSite } from "../server/serve.ts";
+import type { Site } from "../server/site.ts";
+import { CHAT_META_KEYS, CONVERSATION_KEY } from "../state/chat.ts";
+import { sha256 } from "../util/sha256.ts";
+import type { Toolset } from "./records.ts";
+
+interface Split {
+  /** The tool's place in the toolset. */
+  index: number;
+  use: string;
+  percent: number;
+  /** The model reads the same of both versions, so a call may take another than its list had. */
+  alike: boolean;
+  sameOutput: boolean;
+}
+
+function same(one: Tool, other: Tool, ...members: (keyof Tool)[]): boolean {
+  return members.every((member) => JSON.stringify(one[member]) === JSON.stringify(other[member]));
+}
+
+/** Chooses each request's versions. `build` makes the site that serves the given ones. */
+export function splitter(
+  agent: string,
+  tools: Toolset["tools"],
+  build: (refs: string[]) => Site,
+): ChooseSite {
+  const siteOf = (moved: (index: number) => boolean): Site =>
+    build(tools.map(({ use, split }, index) => (split && moved(index) ? split.use : use)));
+  const [before, after] = [siteOf(() => false).tools, siteOf(() => true).tools];
+  const splits = tools.flatMap(({ use, split }, index): Split[] => {
+    if (!split) return [];
+    const alike = same(before[index]!, after[index]!, "name", "description", "inputSchema");
+    const sameOutput = same(before[index]!, after[index]!, "outputSchema");
+    return [{ index, use, percent: split.percent, alike, sameOutput }];
+  });
+  /** A client checks results against its list, and its calls may yet name a conversation. */
+  const forEitherOutput = (site: Site): Site => ({
+    ...site,
+    tools: site.tools.map((tool, at) =>
+      splits.some(({ index, sameOutput }) => index === at && !sameOutput)
+        ? { ...tool, outputSchema: undefined }
+        : tool,
+    ),
+  });
+
+  const sites = new Map<string, Site>();
+  return async ({ caller, headers, meta }) => {
+    const named = headers.get(CONVERSATION_HEADER) || meta?.[CONVERSATION_KEY] || null;
+    // Clients send the other keys with calls, and not with lists.
+    const chat = named ?? CHAT_META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null;
+    const moved: number[] = [];
+    for (const { index, use, percent, alike } of splits) {
+      // Without the percentage, so that conversations on the new version stay when it is raised.
+      const hash = await sha256(JSON.stringify([agent, caller.id, alike ? chat : named, use]));
+      if (parseInt(hash.slice(0, 8), 16) % 100 < percent) moved.push(index);
+    }
+    const key = `${moved.join()} ${named === null}`;
+    if (!sites.has(key)) {
+      const site = siteOf((index) => moved.includes(index));
+      sites.set(key, named === null ? forEitherOutput(site) : site);
+    }
+    return sites.get(key)!;
+  };
+}
