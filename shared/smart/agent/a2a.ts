@@ -109,6 +109,8 @@ export function a2aOperations(options: A2aOptions): Agent {
     ...options,
     baseUrl: url,
     timeoutMs,
+    // A failed poll is made up for by the next, and a run has few requests to spend.
+    retries: 0,
     headers: { ...options.headers, "a2a-version": "1.0" },
     failed: ({ error }) => (error ? String((error as { code?: number }).code) : undefined),
   });

@@ -1,12 +1,39 @@
 import type { Call } from "../../mask/call.ts";
-import { invalid } from "../../mask/errors.ts";
+import { invalid, toMaskError } from "../../mask/errors.ts";
 import type { Operation } from "../../mask/operation.ts";
 import { excerpt } from "../../mask/redact.ts";
 import { a2aOperations } from "./a2a.ts";
 import type { A2aOptions } from "./a2a.ts";
-import type { Agent, AgentState } from "./state.ts";
+import { decode } from "./content.ts";
+import type { Agent, AgentFile, AgentState } from "./state.ts";
 
 const MAX_PROGRESS = 200;
+
+async function decodeFile({ data, ...file }: AgentFile, call: Call): Promise<AgentFile> {
+  if (data === undefined || file.text !== undefined) return file;
+  try {
+    return { ...file, ...(await decode(data, file.mediaType, call.secrets)) };
+  } catch (error) {
+    return { ...file, problem: toMaskError(error).message };
+  }
+}
+
+/** A long run stores each state, and files count only at the end. */
+async function withFiles(state: AgentState, call: Call): Promise<AgentState> {
+  const files = (state.status === "done" && state.files) || [];
+  return { ...state, files: await Promise.all(files.map((file) => decodeFile(file, call))) };
+}
+
+function decoding(download: NonNullable<Agent["download"]>): Agent["download"] {
+  return {
+    ...download,
+    async invoke(input, call) {
+      const got = await download.invoke(input, call);
+      const { text, data } = typeof got === "string" ? { text: undefined, data: got } : got;
+      return data === undefined ? { text } : decode(data, input.mediaType, call.secrets);
+    },
+  };
+}
 
 /** Another agent, reached by A2A or by any operations that `adapt()` has fitted. */
 export function agent(options: A2aOptions | Agent): Agent {
@@ -15,7 +42,7 @@ export function agent(options: A2aOptions | Agent): Agent {
     if (operations[name]?.kind !== "operation")
       invalid("agent", `set \`url\` for A2A, or else make \`${name}\` with adapt().`);
   }
-  const { poll, cancel } = operations;
+  const { start, poll, cancel, download } = operations;
   const invoke = async (task: { id: string }, call: Call): Promise<AgentState> => {
     const state = await poll.invoke(task, call);
     if (state.status === "working" && state.text)
@@ -23,8 +50,7 @@ export function agent(options: A2aOptions | Agent): Agent {
         progress: Date.now(),
         message: excerpt(state.text, call.secrets, MAX_PROGRESS),
       });
-    // A long run stores each poll, and files count only at the end.
-    return state.status === "done" ? state : { ...state, files: [] };
+    return withFiles(state, call);
   };
   // It sends only the agent's own id and gives nothing back, so taint must not keep a task running.
   const stop: Operation<{ id: string }> | undefined = cancel && {
@@ -35,7 +61,12 @@ export function agent(options: A2aOptions | Agent): Agent {
   };
   return {
     ...operations,
+    start: {
+      ...start,
+      invoke: async (task, call) => withFiles(await start.invoke(task, call), call),
+    },
     poll: { ...poll, invoke, reportsProgress: true },
     ...(stop && { cancel: stop }),
+    ...(download && { download: decoding(download) }),
   };
 }

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { MaskError } from "../../mask/errors.ts";
 import { effectTraits } from "../../mask/operation.ts";
 import {
@@ -9,8 +8,24 @@ import {
   readValue,
 } from "../../upstreams/connection.ts";
 import { withDeadline } from "../../upstreams/deadline.ts";
+import { statusError } from "../../upstreams/status.ts";
+import { readBody, readText } from "../../util/read-text.ts";
 import type { A2aOptions } from "./a2a.ts";
+import { isTextual, toBase64 } from "./content.ts";
+import type { Content } from "./content.ts";
 import type { Agent } from "./state.ts";
+
+/** A charset that only the download declares is lost in base64, so such text is decoded here. */
+async function content(
+  response: Response,
+  mediaType: string,
+  maxBytes: number,
+): Promise<string | Content> {
+  const byResponse = isTextual(mediaType) && !/charset/i.test(mediaType);
+  const body = await (byResponse ? readText : readBody)(response, maxBytes);
+  if (body === undefined) throw new MaskError("too_large", {}, "It is too large.");
+  return typeof body === "string" ? { text: body } : toBase64(body);
+}
 
 /** The agent names the URL, so only its own origin is asked, and no redirect is followed. */
 export function download(options: A2aOptions & { timeoutMs: number }): Agent["download"] {
@@ -24,7 +39,7 @@ export function download(options: A2aOptions & { timeoutMs: number }): Agent["do
     timeoutMs: options.timeoutMs,
     route: options,
     ...connectionTraits(options, { url: options.url }),
-    invoke: ({ url, maxBytes }, call) =>
+    invoke: ({ url, mediaType, maxBytes }, call) =>
       withDeadline(name, options.timeoutMs, call, async (signal) => {
         const home = parseUrl(readValue(options.url, call)!, options.name);
         const file = URL.parse(url, home);
@@ -32,19 +47,11 @@ export function download(options: A2aOptions & { timeoutMs: number }): Agent["do
           throw new MaskError("refused", {}, "It is not on the agent's own server.");
         const headers = await connectionHeaders(options, call, {});
         const send = connectionFetch(options, call);
-        const { ok, status, body } = await send(file.href, { headers, redirect: "manual", signal });
-        if (!ok) {
-          await body?.cancel();
-          throw new MaskError("status", { status }, `Its download gave HTTP ${status}.`);
-        }
-        const chunks: Uint8Array[] = [];
-        let size = 0;
-        for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-          size += chunk.length;
-          if (size > maxBytes) throw new MaskError("too_large", {}, "It is too large.");
-          chunks.push(chunk);
-        }
-        return Buffer.concat(chunks).toString("base64");
+        const response = await send(file.href, { headers, redirect: "manual", signal });
+        if (response.ok) return content(response, mediaType, maxBytes);
+        await response.body?.cancel();
+        const { kind, facts } = statusError({ status: response.status, headers: response.headers });
+        throw new MaskError(kind, facts, `Its download gave HTTP ${response.status}.`);
       }),
   };
 }

@@ -1,12 +1,12 @@
-import { Buffer } from "node:buffer";
 import * as v from "valibot";
 import { fail, MaskError } from "../../mask/errors.ts";
 import type { Task } from "../loop.ts";
-import type { AgentFile } from "./state.ts";
+import { essence, isTextual, toBase64 } from "./content.ts";
+import type { Content } from "./content.ts";
+import type { AgentFile, Download } from "./state.ts";
 
 const MAX_FILES = 40;
 const EXCERPT = 1000;
-const TEXTUAL = /^text\/|[/+](json|xml)$/;
 
 export const File = v.object({
   name: v.string(),
@@ -24,12 +24,8 @@ export const Verdicts = v.object({
 /** Files of other types are dropped before any model reads of them. */
 export function candidates(files: readonly AgentFile[], types: readonly string[]): AgentFile[] {
   const fitting = files
-    .map((file) => ({
-      ...file,
-      name: file.name.slice(0, 200),
-      mediaType: file.mediaType.split(";")[0]!.trim().toLowerCase(),
-    }))
-    .filter(({ mediaType }) => types.includes(mediaType));
+    .filter(({ mediaType }) => types.includes(essence(mediaType)))
+    .map((file) => ({ ...file, name: file.name.slice(0, 200).toWellFormed() }));
   if (fitting.length > MAX_FILES)
     fail(`The agent returned ${fitting.length} files, and ${MAX_FILES} is the most. Ask for less.`);
   return fitting;
@@ -42,9 +38,9 @@ export function review(
   const shown = files.map((file, index) => ({
     number: index + 1,
     name: file.name,
-    mediaType: file.mediaType,
+    mediaType: essence(file.mediaType),
     description: file.description?.slice(0, EXCERPT),
-    begins: body(file).text?.slice(0, EXCERPT),
+    begins: file.text?.slice(0, EXCERPT),
   }));
   return {
     prompt: JSON.stringify({ ...asked, files: shown }),
@@ -56,36 +52,38 @@ export function review(
   };
 }
 
-function body({ mediaType, text, data }: AgentFile): { text?: string; data?: string } {
-  if (text === undefined && data === undefined) return {};
-  const bytes = text === undefined ? Buffer.from(data!, "base64") : Buffer.from(text);
-  return TEXTUAL.test(mediaType)
-    ? { text: new TextDecoder().decode(bytes) }
-    : { data: bytes.toString("base64") };
+/** Text of a type that is not textual goes as base64. */
+function inItsForm({ text, data }: Content, mediaType: string): Content {
+  if (text === undefined) return { data };
+  return isTextual(mediaType) ? { text } : { data: toBase64(new TextEncoder().encode(text)) };
+}
+
+function sizeOf({ text, data }: Content): number {
+  if (data !== undefined) return Math.floor((data.replace(/==?$/, "").length * 3) / 4);
+  return new TextEncoder().encode(text ?? fail("It has no content.")).length;
 }
 
 /** Gives the accepted files their content, within `maxBytes` in all. */
 export async function collect(
   files: readonly AgentFile[],
   maxBytes: number,
-  download: ((input: { url: string; maxBytes: number }) => Promise<string>) | undefined,
+  download: ((input: Download) => Promise<string | Content>) | undefined,
 ): Promise<{ files: v.InferInput<typeof File>[]; lost: string[] }> {
   const kept = [];
   const lost = [];
   let room = maxBytes;
   for (const file of files) {
     try {
-      const { name, mediaType, url } = file;
+      const { name, mediaType, url, problem } = file;
+      if (problem) fail(problem);
       const inline = file.text !== undefined || file.data !== undefined;
-      const fetched = !inline && url && (await download?.({ url, maxBytes: room }));
-      const { text, data } = body(fetched ? { ...file, data: fetched } : file);
-      const size = Buffer.byteLength(
-        text ?? data ?? fail("It has no content."),
-        data ? "base64" : "utf8",
-      );
+      const got =
+        (!inline && url && (await download?.({ url, mediaType, maxBytes: room }))) || file;
+      const content = inItsForm(typeof got === "string" ? { data: got } : got, mediaType);
+      const size = sizeOf(content);
       if (size > room) fail("It is too large.");
       room -= size;
-      kept.push({ name, mediaType, text, data });
+      kept.push({ name, mediaType: essence(mediaType), ...content });
     } catch (error) {
       if (!(error instanceof MaskError) || error.kind === "cancelled") throw error;
       lost.push(`The agent's file ${JSON.stringify(file.name)} was left out. ${error.message}`);

@@ -1,4 +1,5 @@
 import type { Operation } from "../../mask/operation.ts";
+import type { Content } from "./content.ts";
 
 /** It has one of `text`, `data` (base64) and `url`. */
 export interface AgentFile {
@@ -8,6 +9,8 @@ export interface AgentFile {
   text?: string;
   data?: string;
   url?: string;
+  /** Why its content cannot be read. */
+  problem?: string;
 }
 
 export interface AgentState {
@@ -20,13 +23,19 @@ export interface AgentState {
   files?: AgentFile[];
 }
 
+export interface Download {
+  url: string;
+  mediaType: string;
+  maxBytes: number;
+}
+
 export type Agent = {
   start: Operation<{ text: string }, AgentState>;
   poll: Operation<{ id: string }, AgentState>;
   answer: Operation<{ id: string; text: string }>;
   cancel?: Operation<{ id: string }>;
-  /** Gives a file's base64. Without it, files that have only a `url` are dropped. */
-  download?: Operation<{ url: string; maxBytes: number }, string>;
+  /** Gives a file's base64, or `{ text }`. Without it, files that have only a `url` are dropped. */
+  download?: Operation<Download, string | Content>;
 };
 
 /** The same operation, with its input and output in other shapes. */
