@@ -2,6 +2,7 @@ import type { Call } from "../mask/call.ts";
 import { spellOut, unapproved } from "../mask/confirm.ts";
 import { conversationOf } from "../mask/conversation.ts";
 import { MaskError } from "../mask/errors.ts";
+import { redactText } from "../mask/redact.ts";
 import { sha256 } from "../util/sha256.ts";
 import { identityOf } from "../mask/slots.ts";
 
@@ -63,7 +64,7 @@ export function approver(
     const properties = { approve: { type: "boolean", title: "Approve" } };
     const params = {
       mode: "form",
-      message: question,
+      message: redactText(question, call.secrets),
       requestedSchema: { type: "object", properties, required: ["approve"] },
     };
     const requestState = await conversation.offer(digest, KEEP_MS);

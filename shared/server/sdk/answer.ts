@@ -7,6 +7,7 @@ import type {
   Tool,
 } from "@modelcontextprotocol/server";
 import { startCall } from "../../mask/call.ts";
+import { redactText } from "../../mask/redact.ts";
 import { textOf } from "../../mask/result.ts";
 import { approver } from "../approval.ts";
 import type { ApprovalRequest, Interruption } from "../approval.ts";
@@ -78,7 +79,10 @@ async function answerCall(
     mcpReq.notify({ method, params: fields }).catch(() => {});
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken !== undefined)
-    call.progress = (step) => void notify("notifications/progress", { ...step, progressToken });
+    call.progress = (step) => {
+      const message = step.message && redactText(step.message, call.secrets).toWellFormed();
+      void notify("notifications/progress", { ...step, message, progressToken });
+    };
 
   let interruption: Interruption | undefined;
   const client = source.meta?.[CAPABILITIES_KEY] as

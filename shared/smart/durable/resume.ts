@@ -2,8 +2,10 @@ import { startCall } from "../../mask/call.ts";
 import type { Call, Env } from "../../mask/call.ts";
 import type { Conversation } from "../../mask/conversation.ts";
 import type { Guard, Mask } from "../../mask/mask.ts";
+import { excerpt } from "../../mask/redact.ts";
 import { callTool } from "../../server/call-tool.ts";
 import type { Site } from "../../server/site.ts";
+import { patientState } from "./patient-state.ts";
 import { RunRecord } from "./record.ts";
 import type { Start } from "./record.ts";
 import { Steps } from "./steps.ts";
@@ -19,7 +21,7 @@ export async function resume(
   engine: Engine,
   waitUntil: Call["waitUntil"],
 ): Promise<void> {
-  const { slots } = site;
+  const slots = { ...site.slots, state: patientState(site.slots.state!) };
   const record = new RunRecord({ env, slots }, id);
   const { about, end } = await record.status();
   if (end) return;
@@ -38,9 +40,9 @@ export async function resume(
   call.step = (operation, input, work) => steps.operation(operation, input, work);
   call.progress = ({ progress, total, message = `${progress} of ${total ?? "?"}` }) =>
     void record
-      .update({ progress: { ...told(), message: message.slice(0, MAX_PROGRESS) } })
+      .update({ progress: { ...told(), message: excerpt(message, call.secrets, MAX_PROGRESS) } })
       .catch(() => {});
-  if (mask.stateful) call.conversation = replayable(slots.state!.open(call), saved, steps);
+  if (mask.stateful) call.conversation = replayable(slots.state.open(call), saved, steps);
 
   // Its own guards were passed before it started.
   const result = await callTool(site, { ...guardedOnce(mask, steps), guards: [] }, args, call);

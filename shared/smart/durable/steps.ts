@@ -4,6 +4,7 @@ import { spellOut } from "../../mask/confirm.ts";
 import { MaskError, toMaskError } from "../../mask/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../../mask/errors.ts";
 import type { Operation } from "../../mask/operation.ts";
+import { excerpt } from "../../mask/redact.ts";
 import { sha256 } from "../../util/sha256.ts";
 import { ask, carry, wait } from "./operations.ts";
 import type { RunRecord } from "./record.ts";
@@ -137,7 +138,7 @@ export class Steps {
   async #ask(question: string): Promise<string | undefined> {
     const number = this.#next("ask");
     await this.once("ask", number, async () => {
-      const text = question.slice(0, MAX_QUESTION).toWellFormed();
+      const text = excerpt(question, this.#call.secrets, MAX_QUESTION).toWellFormed();
       const labels = Object.keys(this.#call.seen ?? {});
       await this.#record.update({ question: { number, text, labels, at: Date.now() } });
       await this.#stopIfCancelled();
