@@ -106,7 +106,11 @@ async function obtain(
       [client.allowInsecureRequests]: true,
     });
     const { status } = response;
-    const text = await readText(response, MAX_BYTES);
+    const text = await readText(response, MAX_BYTES).catch((error: unknown) => {
+      // A body that breaks off is a lost connection, but one that cannot be decoded has arrived.
+      if (error instanceof MaskError) answered = { status };
+      throw error;
+    });
     answered = { status, text };
     if (text === undefined) throw new Error(`it sent over ${MAX_BYTES} bytes`);
     // An ID token is of no use here, and the library would hold it to an issuer that is not known.

@@ -1,6 +1,7 @@
 import type { LanguageModelV4 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
 import { parseUrl, USER_AGENT } from "../upstreams/connection.ts";
+import { failureText } from "../upstreams/http/answer-text.ts";
 import { readText } from "../util/read-text.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -72,10 +73,13 @@ const send: typeof fetch = async (url, init) => {
   sent.set("user-agent", USER_AGENT);
   // A redirect would carry the key and the conversation to another host.
   const response = await fetch(url, { ...init, headers: sent, redirect: "manual" });
-  const text = await readText(response, MAX_BYTES);
+  const text = await (response.ok ? readText : failureText)(response, MAX_BYTES);
   if (text === undefined)
     throw new MaskError("too_large", { detail: "The model sent over 8 MiB." });
-  const { status, statusText, headers } = response;
+  const { status, statusText } = response;
+  // The text is decoded, so these no longer describe it.
+  const headers = new Headers(response.headers);
+  for (const name of ["content-encoding", "content-length", "content-type"]) headers.delete(name);
   return new Response(text || null, { status, statusText, headers });
 };
 

@@ -6,7 +6,7 @@ import type {
 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
 import type { Tool } from "../mask/tool.ts";
-import { statusError } from "../upstreams/status.ts";
+import { fetchError, statusError } from "../upstreams/status.ts";
 
 export type Message = LanguageModelV4Message;
 type Said = Extract<Message, { role: "assistant" }>;
@@ -146,13 +146,9 @@ function providerError(error: unknown): MaskError {
     0,
     1000,
   );
-  if (!status && /too many subrequests/i.test(message)) {
-    const prompt = "This needs more model requests than one call may make. Ask for less.";
-    return new MaskError("too_large", { detail }, prompt);
-  }
   if (!status) {
     const unread = name.startsWith("AI_") && name !== "AI_APICallError";
-    return new MaskError(unread ? "response" : "unreachable", { detail });
+    return unread ? new MaskError("response", { detail }) : fetchError("The model failed", error);
   }
   return statusError({ status, headers: new Headers(responseHeaders), text }, { detail }, "model");
 }

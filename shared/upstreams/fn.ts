@@ -1,4 +1,5 @@
 import type { Call, Progress } from "../mask/call.ts";
+import { MaskError } from "../mask/errors.ts";
 import { effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
 import type {
   Effect,
@@ -72,7 +73,14 @@ export function fn<
       withDeadline(name, timeoutMs, call, async (signal) => {
         const context = fnContext(options, call, signal);
         if (options.progress) Object.assign(context, reporter(call));
-        return run(input, context as Parameters<typeof run>[1]);
+        try {
+          return await run(input, context as Parameters<typeof run>[1]);
+        } catch (error) {
+          // Only `fail()` is the author's word that nothing was changed. Any other error, such as
+          // that of a mask which `run` calls, knows nothing of what `run` did before.
+          if (!(error instanceof MaskError) || error.kind === "failed") throw error;
+          throw new MaskError(error.kind, { ...error.facts, uncertain: true }, error.message);
+        }
       }),
   };
 }

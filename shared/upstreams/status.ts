@@ -68,6 +68,23 @@ function meaning(status: number, target: Target, when: string): [ErrorKind, prom
   ];
 }
 
+/** The error for what `fetch`, or the reading of its body, has thrown. */
+export function fetchError(name: string, thrown: unknown): MaskError {
+  if (thrown instanceof MaskError) return thrown;
+  const cause = (thrown as { cause?: { code?: string } } | undefined)?.cause?.code ?? "";
+  const detail = `${name}: ${String(thrown)} ${cause}`.trim();
+  if (/too many subrequests/i.test(detail)) {
+    const prompt = "This needs more requests than one call may make. Ask for less.";
+    return new MaskError("too_large", { detail }, prompt);
+  }
+  // The runtime undoes a compression itself: workerd says so in words, and Node in zlib's codes.
+  if (/decompression failed/i.test(detail) || /^(Z_DATA_ERROR|ERR__ERROR_)/.test(cause)) {
+    const prompt = "The service's answer cannot be read: its compression is broken. Tell the user.";
+    return new MaskError("response", { detail, uncertain: true }, prompt);
+  }
+  return new MaskError("unreachable", { detail, uncertain: true });
+}
+
 /** The error for a 202 that answers a read without its result. */
 export function notReadyError(name: string, headers: Pick<Headers, "get">): MaskError {
   const seconds = retryAfterSeconds(headers);

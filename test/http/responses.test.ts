@@ -64,6 +64,15 @@ test.for<[unknown, v.GenericSchema, unknown?]>([
   expect(await read(response)).toEqual({ got });
 });
 
+test("a text response is a refusal only when it is a JSON error and nothing else", async () => {
+  answer(200, { error: "invalid_token", error_description: "Expired" });
+  expect((await read("text")).error).toMatchObject({ facts: { code: "invalid_token" } });
+  answer(200, { error: "Fehler", save: "Speichern" });
+  expect((await read("text")).got).toContain("Speichern");
+  answer(200, { error: "Fehler" }, { "content-type": "text/plain" });
+  expect((await read("text")).got).toContain("Fehler");
+});
+
 test("a named field whose schema rules the failure out still gives its code", async () => {
   answer(200, { ok: false, error: "channel_not_found" });
   expect((await read(v.object({ ok: v.literal(true) }))).error).toMatchObject({

@@ -171,6 +171,6 @@ test("a Worker that has used up its subrequests says so, and does not ask for a 
   const resolved = await resolveModel({ model: "openai-compatible:a", baseUrl: server.url });
   await expect(modelStep(resolved, { messages: [userMessage("Hi")] })).rejects.toMatchObject({
     kind: "too_large",
-    message: expect.stringContaining("more model requests than one call may make"),
+    message: expect.stringContaining("more requests than one call may make"),
   });
 });

@@ -7,6 +7,8 @@ import type { Limits } from "./options.ts";
 import type { Incoming } from "./send.ts";
 
 const MAX_REASON = 500;
+// Too short to pass the limits of `parseJson`, whose error would hide the status.
+const MAX_ERROR_BODY = 400_000;
 
 /** The error for a status outside 2xx or for a failure inside a 2xx body. */
 export function failure(
@@ -27,7 +29,7 @@ export function failure(
 }
 
 function readableText(text: string, readable: Limits["readable"], call: Call): string | undefined {
-  if (!readable) return undefined;
+  if (!readable || text.length > MAX_ERROR_BODY) return undefined;
   const body = parseJson(text);
   const found = [readable].flat().flatMap((path) => {
     const value = path

@@ -73,6 +73,7 @@ function operation(
   const settings = { ...upstream, ...options };
   const { timeoutMs = 10_000, maxBytes = 8 * 1024 * 1024, redirectOrigins = [] } = settings;
   const retries = effects.idempotent ? (settings.retries ?? 2) : 0;
+  const dropsBody = options.response === undefined;
   const readBody = bodyReader(name, effects.effect, settings);
 
   return {
@@ -89,7 +90,16 @@ function operation(
         const deadline = Date.now() + timeoutMs;
         const request = await buildRequest(endpoint, input, call);
         const connect = (): typeof fetch => connectionFetch(upstream, call);
-        const sending = { name, connect, signal, deadline, retries, maxBytes, redirectOrigins };
+        const sending = {
+          name,
+          connect,
+          signal,
+          deadline,
+          retries,
+          maxBytes,
+          dropsBody,
+          redirectOrigins,
+        };
         return send(request, sending, (answer) => {
           recordRaw(call, answer.text);
           const body = readBody(answer, call);

@@ -7,20 +7,24 @@ import { isRecord } from "../../schema/json-schema.ts";
 import { schemaParts } from "../../schema/schema-parts.ts";
 import { trusted } from "../../schema/shape.ts";
 import { parseJson } from "../../util/json.ts";
+import { isJsonType } from "../../util/media-type.ts";
 import { notReadyError } from "../status.ts";
 import { expectedOf, mismatch } from "./expected.ts";
 import { failure } from "./failure.ts";
 import type { Limits, OperationOptions } from "./options.ts";
 import type { Incoming } from "./send.ts";
-import { refusal, usualVerdict } from "./verdict.ts";
+import { isEnvelope, refusal, usualVerdict } from "./verdict.ts";
 
 type Options = Limits & Pick<OperationOptions, "response">;
 type Reader = (answer: Incoming, call: Call) => unknown;
+type SuccessCheck = (body: unknown, named: string[], answer: Incoming, call: Call) => void;
+
+const MAX_ENVELOPE = 10_000;
 
 /** Makes the function that turns an answer into the operation's result, or throws its error. */
 export function bodyReader(name: string, effect: Effect, options: Options): Reader {
   const { response, readable, unauthorized } = options;
-  const read: Reader = response === "text" ? ({ text }) => text : jsonReader(name, options);
+  const read: Reader = (response === "text" ? textReader : jsonReader)(name, options);
   const awaitsResult = effect === "read" && response !== undefined;
 
   return (answer, call) => {
@@ -44,7 +48,30 @@ export function bodyReader(name: string, effect: Effect, options: Options): Read
   };
 }
 
-function jsonReader(name: string, { response, readable, failed }: Options): Reader {
+/** Makes the function that throws if a 2xx body reports a failure. */
+function successCheck(name: string, { readable, failed }: Options): SuccessCheck {
+  return (body, named, answer, call) => {
+    if (!isRecord(body)) return;
+    const code = failed?.(body);
+    const verdict = failed ? code && refusal(code) : usualVerdict(body, named);
+    if (verdict) throw failure(name, answer, readable, call, verdict);
+  };
+}
+
+function textReader(name: string, options: Options): Reader {
+  const requireSuccess = successCheck(name, options);
+  return (answer, call) => {
+    const { text, headers } = answer;
+    if (text.length > MAX_ENVELOPE || !isJsonType(headers.get("content-type") ?? "")) return text;
+    const body = parseJson(text);
+    if (isRecord(body) && isEnvelope(body)) requireSuccess(body, [], answer, call);
+    return text;
+  };
+}
+
+function jsonReader(name: string, options: Options): Reader {
+  const { response } = options;
+  const requireSuccess = successCheck(name, options);
   const schema = typeof response === "object" ? response : undefined;
   const parse = schema && exactParser(schema);
   const expected = expectedOf(schema ? [schema] : []);
@@ -59,13 +86,7 @@ function jsonReader(name: string, { response, readable, failed }: Options): Read
         throw unreadable(name, status, "a page in place of JSON, perhaps a login page");
       if (schema && text.trim()) throw unreadable(name, status, "a body that is not JSON");
     }
-    const requireSuccess = (named: readonly string[]): void => {
-      if (!isRecord(body)) return;
-      const code = failed?.(body);
-      const verdict = failed ? code && refusal(code) : usualVerdict(body, named);
-      if (verdict) throw failure(name, answer, readable, call, verdict);
-    };
-    requireSuccess(expected.fields);
+    requireSuccess(body, expected.fields, answer, call);
     if (!parse) return undefined;
     const wrong = mismatch(body, expected);
     if (wrong) throw unreadable(name, status, wrong);
@@ -73,7 +94,7 @@ function jsonReader(name: string, { response, readable, failed }: Options): Read
       ? parse(redact(body, call.secrets), redactText(text, call.secrets))
       : parse(body, text);
     // The mask gets none of this body, so the fields that it names may give the verdict after all.
-    if (checked.problems) requireSuccess([]);
+    if (checked.problems) requireSuccess(body, [], answer, call);
     return trusted(checked, "response", `The response of ${name}`);
   };
 }

@@ -2,6 +2,8 @@ import { MaskError, toMaskError } from "../../mask/errors.ts";
 import { readText } from "../../util/read-text.ts";
 import { retry } from "../../util/retry.ts";
 import { USER_AGENT } from "../connection.ts";
+import { fetchError } from "../status.ts";
+import { failureText, roughText } from "./answer-text.ts";
 import type { Outgoing } from "./request.ts";
 
 export interface Sending {
@@ -13,6 +15,8 @@ export interface Sending {
   deadline: number;
   retries: number;
   maxBytes: number;
+  /** The body of a success is no part of the result. */
+  dropsBody: boolean;
   redirectOrigins: readonly string[];
 }
 
@@ -42,10 +46,7 @@ export function send<Result>(
       return read((answer = await exchange(request, sending, accepted)));
     } catch (thrown) {
       if (answer && !(thrown instanceof MaskError)) throw thrown;
-      const error =
-        thrown instanceof MaskError
-          ? thrown
-          : new MaskError("unreachable", { detail: `${name}: ${String(thrown)}`, uncertain: true });
+      const error = fetchError(name, thrown);
       error.facts.uncertain = uncertain ||= error.facts.uncertain ?? false;
       throw error;
     }
@@ -85,10 +86,9 @@ async function exchange(
     const { status } = response;
     const location = REDIRECTS.has(status) && response.headers.get("location");
     if (!location) {
-      const received = response.headers;
-      const text =
-        (await readText(response, sending.maxBytes, received)) ?? tooLarge(response, sending);
-      return { status, headers: received, text };
+      // The length that a HEAD declares is that of a body which is not sent.
+      const text = method === "HEAD" ? "" : await textOf(response, sending);
+      return { status, headers: response.headers, text };
     }
 
     response.body?.cancel().catch(() => {});
@@ -118,9 +118,10 @@ async function exchange(
   }
 }
 
-/** The status of a failure matters more than its body. */
-function tooLarge(response: Response, { name, maxBytes }: Sending): string {
-  if (!response.ok) return "";
+async function textOf(response: Response, { name, maxBytes, dropsBody }: Sending): Promise<string> {
+  if (!response.ok) return failureText(response, maxBytes);
+  const text = await (dropsBody ? roughText : readText)(response, maxBytes);
+  if (text !== undefined) return text;
   throw new MaskError("too_large", {
     detail: `${name} sent over ${maxBytes} bytes.`,
     uncertain: true,

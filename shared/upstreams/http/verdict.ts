@@ -38,6 +38,11 @@ export function usualVerdict(body: Body, named: readonly string[]): Verdict | un
   return { ...refusal(error), uncertain: true };
 }
 
+/** Whether a body has only the fields of an error, so that it is unlikely to be a document. */
+export function isEnvelope(body: Body): boolean {
+  return Object.keys(body).every((name) => ENVELOPE.test(name));
+}
+
 function isFilled(value: unknown): boolean {
   if (typeof value === "string") return !/^(0|ok|none|success|)$/i.test(value);
   if (typeof value !== "object" || value === null) return Boolean(value);
