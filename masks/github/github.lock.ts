@@ -3,6 +3,9 @@ const text = { type: "string" } as const;
 const number = { type: "number" } as const;
 const texts = { type: "array", items: text } as const;
 const page = { type: "number", minimum: 1 } as const;
+// The server refuses a call that does not repeat these two in headers.
+const owner = { type: "string", "x-mcp-header": "owner" } as const;
+const repo = { type: "string", "x-mcp-header": "repo" } as const;
 const reads = { readOnlyHint: true } as const;
 
 export default {
@@ -11,7 +14,7 @@ export default {
     add_issue_comment: {
       inputSchema: {
         type: "object",
-        properties: { owner: text, repo: text, issue_number: number, body: { type: "string", minLength: 1 } },
+        properties: { owner, repo, issue_number: number, body: { type: "string", minLength: 1 } },
         required: ["owner", "repo", "issue_number"],
       },
     },
@@ -19,7 +22,7 @@ export default {
       annotations: reads,
       inputSchema: {
         type: "object",
-        properties: { owner: text, repo: text, path: text, fields: texts },
+        properties: { owner, repo, path: text, fields: texts },
         required: ["owner", "repo"],
       },
     },
@@ -27,7 +30,7 @@ export default {
       annotations: reads,
       inputSchema: {
         type: "object",
-        properties: { owner: text, repo: text, method: { type: "string", enum: ["get", "get_comments"] }, issue_number: number, page },
+        properties: { owner, repo, method: { type: "string", enum: ["get", "get_comments"] }, issue_number: number, page },
         required: ["method", "owner", "repo", "issue_number"],
       },
     },
@@ -35,7 +38,7 @@ export default {
       annotations: reads,
       inputSchema: {
         type: "object",
-        properties: { owner: text, repo: text, state: { type: "string", enum: ["OPEN", "CLOSED"] }, labels: texts, after: text, fields: texts },
+        properties: { owner, repo, state: { type: "string", enum: ["OPEN", "CLOSED"] }, labels: texts, after: text, fields: texts },
         required: ["owner", "repo"],
       },
     },
@@ -43,7 +46,7 @@ export default {
       annotations: reads,
       inputSchema: {
         type: "object",
-        properties: { owner: text, repo: text, query: text, page, fields: texts },
+        properties: { owner, repo, query: text, page, fields: texts },
         required: ["query"],
       },
     },

@@ -111,8 +111,3 @@ function retryAfterSeconds(headers: Pick<Headers, "get">): number | undefined {
     : (Date.parse(value) - Date.now()) / 1000;
   return Number.isNaN(seconds) ? undefined : Math.max(0, Math.ceil(seconds));
 }
-
-/** Until mcp/link.ts calls `statusError`. */
-export function statusPrompt(status: number): string {
-  return statusError({ status }).message;
-}

@@ -1,9 +1,9 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
-import { CallToolRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import lock from "../../masks/github/github.lock.ts";
 import { commentOnIssue } from "../../masks/github/repository.ts";
 import { callMask } from "../../shared/index.ts";
+import { handlerOf } from "../mcp/servers.ts";
 import { CLIENTS, connect, HOST_KEYS } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
 import type { Upstream } from "../support/upstream.ts";
@@ -16,22 +16,21 @@ const calls: unknown[] = [];
 let upstream: Upstream, workers: Workers, vars: Record<string, string>;
 
 beforeAll(async () => {
-  upstream = await startUpstream(async ({ method, headers, body }, response) => {
-    if (method !== "POST") return response.writeHead(405).end();
-    const server = new Server({ name: "github", version: "1" }, { capabilities: { tools: {} } });
-    server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
-      calls.push([params.name, params.arguments]);
-      return { content: [{ type: "text", text: `answer of ${params.name}` }] };
-    });
-    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await server.connect(transport);
-    const reply = await transport.handleRequest(
-      new Request(upstream.url, { method, headers: headers as {}, body }),
-    );
-    return response
-      .writeHead(reply.status, Object.fromEntries(reply.headers))
-      .end(await reply.text());
+  const { fetch } = createMcpHandler(() => {
+    const server = new McpServer({ name: "github", version: "1" });
+    // As GitHub's server does, it wants these two in headers too.
+    const mirrored = (name: string) => ({ type: "string", "x-mcp-header": name }) as const;
+    const properties = { owner: mirrored("owner"), repo: mirrored("repo") };
+    const inputSchema = fromJsonSchema({ type: "object", properties });
+    for (const name of Object.keys(lock.tools)) {
+      server.registerTool(name, { inputSchema }, (args) => {
+        calls.push([name, args]);
+        return { content: [{ type: "text", text: `answer of ${name}` }] };
+      });
+    }
+    return server;
   });
+  upstream = await startUpstream(handlerOf(fetch));
   vars = {
     TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS),
     GITHUB_MCP_URL: upstream.url,

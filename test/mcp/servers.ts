@@ -15,9 +15,29 @@ export const text = (value: unknown) => ({
   content: [{ type: "text", text: typeof value === "string" ? value : JSON.stringify(value) }],
 });
 
+/** Lets `startUpstream` serve a fetch handler. */
+export function handlerOf(fetch: (request: Request) => Promise<Response>) {
+  return async ({ url, method, headers, body }: Seen, response: ServerResponse) => {
+    const left = new AbortController();
+    response.on("close", () => response.writableEnded || left.abort());
+    const init = {
+      method,
+      headers: headers as never,
+      body: body || undefined,
+      signal: left.signal,
+    };
+    const answer = await fetch(new Request(`http://127.0.0.1${url}`, init));
+    response.writeHead(answer.status, Object.fromEntries(answer.headers));
+    if (answer.body) Readable.fromWeb(answer.body as never).pipe(response);
+    else response.end();
+  };
+}
+
 /** Real SDK servers of each kind, with the tools of fixture/lock.ts. */
 export async function startServers() {
   const events: string[] = [];
+  /** The answer to a session that it does not know. */
+  const unknown = { status: 404, body: "" };
   const sessions = new Map<string, Transport1>();
 
   const tools = () => {
@@ -61,7 +81,9 @@ export async function startServers() {
   const inSession = async (request: Request) => {
     const id = request.headers.get("mcp-session-id");
     if (id)
-      return (await sessions.get(id)?.handleRequest(request)) ?? new Response("", { status: 404 });
+      return (
+        (await sessions.get(id)?.handleRequest(request)) ?? new Response(unknown.body, unknown)
+      );
     const transport: Transport1 = await legacy({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id: string) => sessions.set(id, transport),
@@ -76,20 +98,7 @@ export async function startServers() {
     "/sessions": inSession,
   };
 
-  const handler = async ({ url, method, headers, body }: Seen, response: ServerResponse) => {
-    const left = new AbortController();
-    response.on("close", () => response.writableEnded || left.abort());
-    const init = {
-      method,
-      headers: headers as never,
-      body: body || undefined,
-      signal: left.signal,
-    };
-    const answer = await routes[url]!(new Request(`http://127.0.0.1${url}`, init));
-    response.writeHead(answer.status, Object.fromEntries(answer.headers));
-    if (answer.body) Readable.fromWeb(answer.body as never).pipe(response);
-    else response.end();
-  };
+  const handler = handlerOf((request) => routes[new URL(request.url).pathname]!(request));
   const upstream = await startUpstream(handler);
   const vars = Object.fromEntries(
     Object.keys(routes).map((path) => [`${path.slice(1).toUpperCase()}_URL`, upstream.url + path]),
@@ -97,6 +106,7 @@ export async function startServers() {
   const reset = () => {
     upstream.reply(handler);
     events.length = 0;
+    Object.assign(unknown, { status: 404, body: "" });
   };
-  return { ...upstream, vars, events, sessions, reset };
+  return { ...upstream, vars, events, sessions, unknown, reset };
 }

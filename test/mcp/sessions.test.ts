@@ -98,6 +98,20 @@ describe.each(CLIENTS)("sessions, through the %s client", (version) => {
   });
 });
 
+test.for([
+  { status: 400, body: '{"error":{"code":-32000,"message":"No valid session ID provided"}}' },
+  { status: 400, body: "" },
+  { status: 401, body: "Unauthorized: Session not found" },
+  { status: 410, body: "" },
+])("a restarted server that answers %j gets a new session", async (answer) => {
+  const mcp = await connect(world.url, "2.x", fresh());
+  await mcp.call("count");
+  world.servers.sessions.clear();
+  Object.assign(world.servers.unknown, answer);
+  expect((await mcp.call("count")).text).toMatch(/^1\n.*its state was lost/);
+  expect((await mcp.call("count")).text).toBe("2");
+});
+
 test("without an id a caller is the conversation, and _meta may name one", async () => {
   const mcp = await connect(world.url, "2.x", { authorization: "Bearer one" });
   expect([(await mcp.call("count")).text, (await mcp.call("count")).text]).toEqual(["1", "2"]);

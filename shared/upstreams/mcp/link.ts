@@ -1,20 +1,17 @@
-import {
-  Client,
-  ProtocolError,
-  SdkHttpError,
-  StreamableHTTPClientTransport,
-} from "@modelcontextprotocol/client";
+import { Client, SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { DiscoverResult, Tool } from "@modelcontextprotocol/client";
+import { TasksClientExtension } from "@modelcontextprotocol/client/ext/tasks";
 import type { Call } from "../../mask/call.ts";
-import { MaskError } from "../../mask/errors.ts";
-import { holdsRounded } from "../../util/json.ts";
+import type { MaskError } from "../../mask/errors.ts";
 import { isRecord } from "../../schema/json-schema.ts";
 import { excerpt, redactText } from "../../mask/redact.ts";
 import { textOf } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { parseUrl, readValue } from "../connection.ts";
-import { statusPrompt } from "../status.ts";
+import { connectionRefusal, failure, toolFailure } from "./failure.ts";
 import type { McpUpstream } from "./options.ts";
+import { trackRequests } from "./requests.ts";
+import { callAsLegacyTask, callAsTask, needsTasks } from "./tasks.ts";
 import { openWire } from "./wire.ts";
 
 /** One operation's stay at an upstream. */
@@ -36,15 +33,23 @@ export interface Link {
   readonly attachment: Attachment;
   /** Told when the upstream turns down the connection itself. */
   onBroken?: () => void;
+  /** The upstream no longer knows the attachment, so it did not run the last call. */
+  lost?: boolean;
   callTool(tool: string, args: unknown): Promise<ToolResult>;
   listTools(): Promise<Tool[]>;
+  /** Whether the upstream lists any resource or template of one. */
+  hasResources(): Promise<boolean>;
   /** With `end`, the upstream's session is ended too. */
   close(end?: boolean): void;
 }
 
 const MAX_ERROR_TEXT = 4000;
 
-export async function openLink(visit: Visit, known?: Attachment): Promise<Link> {
+export async function openLink(
+  visit: Visit,
+  known?: Attachment,
+  tasks?: TasksClientExtension,
+): Promise<Link> {
   const { server, call, signal, timeoutMs: timeout } = visit;
   const { name, url, lock } = server.options;
   const wire = openWire(visit);
@@ -56,23 +61,9 @@ export async function openLink(visit: Visit, known?: Attachment): Promise<Link> 
   });
   const client = new Client(
     { name: "toolmask", version: "1.0.0" },
-    { versionNegotiation: { mode: "auto" } },
+    { versionNegotiation: { mode: "auto" }, extensions: tasks && [tasks] },
   );
-  // Each client counts from 0, so overlapping calls in one session would get each other's results.
-  Object.assign(client, { _requestMessageId: Math.floor(Math.random() * 2 ** 31) });
-
-  // A stream that closes with no answer would leave its call waiting for the timeout.
-  let [waiting, streams] = [0, 0];
-  const onRequestStreamEnd = (): void => {
-    streams--;
-    setTimeout(() => waiting > streams && wire.breakOff("the stream ended with no answer"));
-  };
-  const send = transport.send.bind(transport);
-  transport.send = (message, options) => {
-    if (!("method" in message) || message.method !== "tools/call") return send(message, options);
-    streams++;
-    return send(message, { ...options, onRequestStreamEnd });
-  };
+  const limits = { signal, timeout };
 
   const attempt = <Result>(work: Promise<Result>): Promise<Result> =>
     Promise.race([work, wire.broken]).catch((error: unknown) => {
@@ -80,29 +71,60 @@ export async function openLink(visit: Visit, known?: Attachment): Promise<Link> 
       throw failure(name, wire.failure ?? error);
     });
 
+  /** A request that cannot be at fault shows whether the refusal was about the attachment. */
+  const isLost = async (error: unknown): Promise<boolean> => {
+    const status = connectionRefusal(error);
+    const { sessionId, discover } = link.attachment;
+    if (!status || !(sessionId ?? known)) return false;
+    if (status === 404 && sessionId) return true;
+    return (discover ? client.discover(limits) : client.ping(limits)).then(
+      () => false,
+      (again: unknown) => connectionRefusal(again) === status,
+    );
+  };
+
+  const send = (tool: string, args: unknown): Promise<unknown> => {
+    const onprogress =
+      call.progress &&
+      ((step: { progress: number; total?: number; message?: string }): void => {
+        const message = step.message && redactText(step.message, call.secrets);
+        call.progress!({ progress: step.progress, total: step.total, message });
+      });
+    const { inputSchema, execution } = lock.tools[tool]!;
+    // With the pinned definition the client looks nothing up; the mask checks the output.
+    const toolDefinition = { name: tool, inputSchema } as Tool;
+    const params = { name: tool, arguments: args as Record<string, unknown> };
+    const options = { signal, timeout: timeout * 2, onprogress, toolDefinition };
+    if (tasks) return callAsTask(tasks, params, options, timeout);
+    if (execution?.taskSupport === "required" && !link.attachment.discover)
+      return callAsLegacyTask(client, params, options);
+    return client.callTool(params, options);
+  };
+
   const link: Link = {
     attachment: { ...known },
     async callTool(tool, args) {
-      const onprogress =
-        call.progress &&
-        ((step: { progress: number; total?: number; message?: string }): void => {
-          const message = step.message && redactText(step.message, call.secrets);
-          call.progress!({ progress: step.progress, total: step.total, message });
-        });
-      // With the pinned definition the client looks nothing up; the mask checks the output.
-      const toolDefinition = { name: tool, inputSchema: lock.tools[tool]!.inputSchema } as Tool;
-      const params = { name: tool, arguments: args as Record<string, unknown> };
-      waiting++;
-      const answer = client.callTool(params, {
-        signal,
-        timeout: timeout * 2,
-        onprogress,
-        toolDefinition,
+      const answer = send(tool, args).catch(async (error: unknown) => {
+        link.lost = await isLost(error);
+        if (tasks || !needsTasks(error)) throw error;
+        // Tasks are offered only now, or a server could choose one where a plain answer serves better.
+        const capable = await openLink(visit, link.attachment, new TasksClientExtension());
+        return capable.callTool(tool, args).finally(() => capable.close());
       });
-      const result = await attempt(answer).finally(() => waiting--);
-      return checked(`${name} ${tool}`, result as ToolResult, call);
+      return checked(name, (await attempt(answer)) as ToolResult, call);
     },
-    listTools: async () => (await attempt(client.listTools(undefined, { signal, timeout }))).tools,
+    listTools: async () => (await attempt(client.listTools(undefined, limits))).tools,
+    async hasResources() {
+      if (!client.getServerCapabilities()?.resources) return false;
+      // Many servers declare the capability and have none, or answer only one of these.
+      const lists = await Promise.allSettled([
+        client.request({ method: "resources/list" }, limits).then((page) => page.resources),
+        client
+          .request({ method: "resources/templates/list" }, limits)
+          .then((page) => page.resourceTemplates),
+      ]);
+      return lists.some((list) => list.status === "fulfilled" && list.value.length > 0);
+    },
     close(end) {
       // Closing is costly, and after plain replies there is nothing to release.
       if (!end && !signal.aborted && !wire.streamed) return;
@@ -119,12 +141,13 @@ export async function openLink(visit: Visit, known?: Attachment): Promise<Link> 
 
   const prior = known?.discover && { kind: "modern" as const, discover: known.discover };
   try {
-    await attempt(client.connect(transport, { prior, signal, timeout }));
+    await attempt(client.connect(transport, { prior, ...limits }));
   } catch (error) {
     link.close();
     (error as MaskError).facts.uncertain = false;
     throw error;
   }
+  trackRequests(transport, wire);
   if (known) return link;
   const { sessionId, protocolVersion } = transport;
   Object.assign(link.attachment, {
@@ -139,31 +162,11 @@ function checked(name: string, result: ToolResult, call: Call): ToolResult {
   const { content, structuredContent, _meta } = result;
   if (result.isError) {
     const reason = excerpt(content.map(textOf).join("\n").trim(), call.secrets, MAX_ERROR_TEXT);
-    throw new MaskError("rejected", { reason }, reason || undefined);
-  }
-  if (holdsRounded(structuredContent)) {
-    const detail = `${name} sent an integer beyond 2^53 in structuredContent, which cannot be read exactly.`;
-    throw new MaskError("response", { detail, uncertain: true });
+    throw toolFailure(name, reason);
   }
   return {
     content,
     ...(isRecord(structuredContent) && { structuredContent }),
     ...(_meta && { _meta }),
   };
-}
-
-function failure(name: string, error: unknown): MaskError {
-  if (error instanceof MaskError) return error;
-  // A parser's message quotes a few characters of the reply, which may be part of a secret.
-  const detail = `${name}: ${error instanceof SyntaxError ? "the reply is not JSON" : String(error)}`;
-  if (error instanceof ProtocolError) return new MaskError("rejected", { detail });
-  if (!(error instanceof SdkHttpError))
-    return new MaskError("unreachable", { detail, uncertain: true });
-  const { status } = error;
-  // A 404 is about the endpoint or the session, and not about anything that the model named.
-  return new MaskError(
-    "status",
-    { detail, status, uncertain: status >= 500 },
-    statusPrompt(status === 404 ? 503 : status),
-  );
 }

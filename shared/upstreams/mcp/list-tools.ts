@@ -9,7 +9,7 @@ import type { McpUpstream } from "./options.ts";
 export async function listTools(
   server: McpUpstream,
   source: Pick<CallSource, "env" | "headers">,
-): Promise<{ tools: Tool[]; sessions: boolean }> {
+): Promise<{ tools: Tool[]; sessions: boolean; resources: boolean }> {
   const closing: Promise<unknown>[] = [];
   const call = startCall({
     ...source,
@@ -21,7 +21,11 @@ export async function listTools(
   return withDeadline(name, timeoutMs, call, async (signal) => {
     const link = await openLink({ server, call, signal, timeoutMs });
     try {
-      return { tools: await link.listTools(), sessions: Boolean(link.attachment.sessionId) };
+      return {
+        tools: await link.listTools(),
+        sessions: Boolean(link.attachment.sessionId),
+        resources: await link.hasResources(),
+      };
     } finally {
       link.close(true);
       await Promise.all(closing);

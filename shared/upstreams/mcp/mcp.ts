@@ -7,8 +7,10 @@ import { effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { SystemArgs, None } from "../../mask/operation.ts";
 import { resultText } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
+import { env, secret } from "../../mask/setting.ts";
+import type { Need } from "../../mask/setting.ts";
 import { problemText } from "../../schema/shape.ts";
-import { connectionTraits } from "../connection.ts";
+import { bearer, connectionTraits } from "../connection.ts";
 import { withDeadline } from "../deadline.ts";
 import type { Settings } from "../fn.ts";
 import type { Lock, McpOptions, McpTool, McpUpstream } from "./options.ts";
@@ -20,7 +22,7 @@ export function mcp<
   Env extends Settings = None,
   System extends SystemArgs = None,
 >(given: McpOptions<Pinned, Env, System>): McpUpstream<Pinned> {
-  const options = given as unknown as McpOptions;
+  const options = withAddress(given as unknown as McpOptions);
   const { lock, setup } = options;
   const owner = `mcp ${options.name}`;
   requireLabels(owner, options.labels);
@@ -38,12 +40,31 @@ export function mcp<
   const { system, needs } = connectionTraits(options, { url: options.url });
   const shared = {
     system: { ...setup?.system, ...system },
-    needs: [...needs, ...Object.values<Settings[string]>(setup?.env ?? {})],
+    needs: [
+      ...needs,
+      ...Object.values<Settings[string]>(setup?.env ?? {}),
+      ...stdioSecrets(options),
+    ],
   };
   const server: McpUpstream = { kind: "mcp", options, stateful, system: shared.system, tools };
   for (const name of Object.keys(lock.tools))
     tools[name] = { ...shared, ...pinnedTool(server, name) };
   return server as unknown as McpUpstream<Pinned>;
+}
+
+function withAddress(options: McpOptions): McpUpstream["options"] {
+  const { name, url, stdio, auth } = options;
+  if (url) return { ...options, url };
+  if (!stdio) invalid(`mcp ${name}`, "set `url`, or `stdio` for a server that is a command.");
+  const prefix = `${name.toUpperCase().replace(/\W+/g, "_")}_BRIDGE`;
+  return { ...options, url: env(`${prefix}_URL`), auth: auth ?? bearer(secret(`${prefix}_KEY`)) };
+}
+
+/** Only the bridge must have them, but a Worker that has them too removes them from every answer. */
+function stdioSecrets({ stdio }: McpOptions): Need[] {
+  return [...(stdio?.args ?? []), ...Object.values(stdio?.env ?? {})].flatMap((value) =>
+    typeof value !== "string" && value.kind === "secret" ? { ...value, optional: true } : [],
+  );
 }
 
 function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "system" | "needs"> {

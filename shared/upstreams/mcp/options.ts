@@ -10,7 +10,14 @@ export interface Lock {
   readonly format: 1;
   /** The server handed out a session when it was pinned. */
   readonly sessions?: boolean;
-  readonly tools: { readonly [name: string]: ToolDefinition };
+  /** The server listed resources when it was pinned. A Worker does not serve them. */
+  readonly resources?: boolean;
+  readonly tools: { readonly [name: string]: LockedTool };
+}
+
+export interface LockedTool extends ToolDefinition {
+  /** Pinned only for a tool that runs as a task or not at all. */
+  readonly execution?: { readonly taskSupport?: string };
 }
 
 export interface ToolOptions extends EffectOptions {
@@ -47,7 +54,8 @@ export interface McpOptions<
   System extends SystemArgs = None,
 > extends ConnectionOptions {
   name: string;
-  url: string | Setting;
+  /** With `stdio`, the default is the variable `<NAME>_BRIDGE_URL`, and its key `<NAME>_BRIDGE_KEY`. */
+  url?: string | Setting;
   lock: Pinned;
   labels: readonly Label[];
   /** How `toolmask dev`, `pin` and `bridge` start it, for a server that speaks stdio. */
@@ -77,7 +85,7 @@ export interface McpTool<Input = never> extends PinnedTool<Input> {
 
 export interface McpUpstream<Pinned extends Lock = Lock> {
   readonly kind: "mcp";
-  readonly options: McpOptions;
+  readonly options: McpOptions & { url: string | Setting };
   readonly stateful: boolean;
   /** What its connection and its set-up step read. */
   readonly system: SystemArgs;

@@ -37,8 +37,7 @@ export async function callInSession(
     try {
       return await opened.link.callTool(tool, args);
     } catch (error) {
-      const gone = error instanceof MaskError && error.facts.status === 404;
-      if (!gone || expired !== undefined || !opened.link.attachment.sessionId) throw error;
+      if (!opened.link.lost || expired !== undefined) throw error;
       expired = opened.id;
     } finally {
       opened.link.close(opened.once);

@@ -1,7 +1,11 @@
 import { MaskError } from "../../mask/errors.ts";
 import { connectionFetch, connectionHeaders } from "../connection.ts";
+import { isRecord } from "../../schema/json-schema.ts";
+import { readCapped } from "../../util/read-capped.ts";
 import { readText } from "../../util/read-text.ts";
+import { rewriteEvents } from "./event-stream.ts";
 import type { Visit } from "./link.ts";
+import { parseMessage } from "./message.ts";
 
 /** The `fetch` under the SDK's client, which has no size cap or credentials of its own. */
 export interface Wire {
@@ -11,6 +15,11 @@ export interface Wire {
   failure?: MaskError;
   /** A reply came as a stream, which may still be open. */
   streamed?: boolean;
+  /**
+   * Once set, results that come in a stream are put here by id, and the client gets an empty one.
+   * Its own parser would round long integers, and a second copy of a large one would not fit.
+   */
+  results?: Map<unknown, unknown>;
   breakOff(why: string): MaskError;
   /** Waits briefly for the notice of a cancellation to go out. */
   flush(): Promise<unknown>;
@@ -32,6 +41,13 @@ export function openWire({ server: { options }, call }: Visit): Wire {
       }),
     );
 
+  const setAside = (data: string): string => {
+    const message = parseMessage(data);
+    if (!wire.results || !isRecord(message) || !isRecord(message.result)) return data;
+    wire.results.set(message.id, message.result);
+    return JSON.stringify({ ...message, result: {} });
+  };
+
   let transport: typeof fetch | undefined;
   const send = async (url: string | URL, init: RequestInit = {}): Promise<Response> => {
     // Far cheaper in workerd than iterating.
@@ -50,30 +66,35 @@ export function openWire({ server: { options }, call }: Visit): Wire {
         throw error;
       },
     );
+    const broke = (error: unknown): never => {
+      if (init.signal?.aborted) throw error;
+      if (error instanceof MaskError) stop(error);
+      throw wire.breakOff(String(error));
+    };
     if (!response.body) return response;
     if (!response.headers.get("content-type")?.startsWith("text/event-stream")) {
-      const text = (await readText(response, maxBytes)) ?? tooLarge();
+      let text = (await readText(response, maxBytes).catch(broke)) ?? tooLarge();
+      const take = async (): Promise<string> => {
+        const whole = text;
+        // So that a large text is not kept beside what is parsed from it.
+        text = "";
+        return whole;
+      };
+      const json = async (): Promise<unknown> => {
+        const message = parseMessage(await take());
+        if (message === undefined) throw wire.breakOff("the reply is not JSON");
+        return message;
+      };
       // The client reads a body through these two alone, and a second Response would cost more.
-      return Object.assign(response, {
-        text: async () => text,
-        json: async () => JSON.parse(text) as unknown,
-      });
+      return Object.assign(response, { text: take, json });
     }
     wire.streamed = true;
     const reader = response.body.getReader();
-    let size = 0;
-    const counted = new ReadableStream<Uint8Array>({
-      async pull(controller) {
-        const { done, value } = await reader.read().catch((error: unknown) => {
-          throw init.signal?.aborted ? error : wire.breakOff(String(error));
-        });
-        if (done) controller.close();
-        else if ((size += value.length) > maxBytes) tooLarge();
-        else controller.enqueue(value);
-      },
-      cancel: (reason) => reader.cancel(reason),
-    });
-    return new Response(counted, response);
+    const read = async (take: (chunk: Uint8Array) => void): Promise<void> => {
+      if (!(await readCapped(reader, maxBytes, take).catch(broke))) tooLarge();
+    };
+    const cancel = (reason: unknown): Promise<void> => reader.cancel(reason);
+    return new Response(rewriteEvents(read, cancel, setAside), response);
   };
 
   let last: Promise<unknown> | undefined;

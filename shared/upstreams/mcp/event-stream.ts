@@ -1,0 +1,26 @@
+import { createParser } from "eventsource-parser";
+
+/** Passes on the server-sent events that `read` takes in, each with the data that `rewrite` gives. */
+export function rewriteEvents(
+  read: (take: (chunk: Uint8Array) => void) => Promise<void>,
+  cancel: (reason: unknown) => Promise<void>,
+  rewrite: (data: string) => string,
+): ReadableStream<Uint8Array> {
+  const decoder = new TextDecoder();
+  return new ReadableStream({
+    start(controller) {
+      const write = (text: string): void => controller.enqueue(new TextEncoder().encode(text));
+      const parser = createParser({
+        onRetry: (ms) => write(`retry: ${ms}\n`),
+        onEvent({ id = "", event = "message", data }) {
+          const lines = rewrite(data).replaceAll("\n", "\ndata: ");
+          write(`${id && `id: ${id}\n`}event: ${event}\ndata: ${lines}\n\n`);
+        },
+      });
+      read((chunk) => parser.feed(decoder.decode(chunk, { stream: true })))
+        .then(() => controller.close())
+        .catch((error: unknown) => controller.error(error));
+    },
+    cancel,
+  });
+}
