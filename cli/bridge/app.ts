@@ -5,7 +5,7 @@ import { streamSSE } from "hono/streaming";
 import * as v from "valibot";
 import { isRecord } from "../../shared/schema/json-schema.ts";
 import { explain } from "../explain.ts";
-import type { Answer, Params } from "./child.ts";
+import type { Answer, Params } from "./messages.ts";
 import type { Session, Sessions, SessionsOptions } from "./sessions.ts";
 
 const MAX_REQUEST_BYTES = 16 * 1024 * 1024;

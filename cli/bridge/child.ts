@@ -1,21 +1,13 @@
-import type { ChildProcess } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
-import type { JSONRPCMessage } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { redactText } from "../../shared/mask/redact.ts";
-import { printable } from "../printable.ts";
+import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import spawn from "cross-spawn";
+import { redact } from "../../shared/mask/redact.ts";
 import type { Launch } from "./launch.ts";
+import { lineReader, messageIn, type Answer, type Params } from "./messages.ts";
+import { serverOutput, type Output } from "./output.ts";
 import { endTree, track } from "./processes.ts";
-
-export interface Params {
-  [name: string]: unknown;
-  _meta?: { progressToken?: unknown };
-}
-
-export interface Answer {
-  result?: unknown;
-  error?: { code: number; message: string };
-}
 
 export interface Exchange {
   signal: AbortSignal;
@@ -26,6 +18,7 @@ export interface Child {
   /** Rejects if the process ends first. */
   request(method: string, params: Params | undefined, exchange: Exchange): Promise<Answer>;
   notify(method: string, params?: Params): void;
+  output: Output;
   /** Settles once it takes no more requests, with the cause if nobody closed it. */
   ended: Promise<Error | undefined>;
   close(): Promise<void>;
@@ -36,49 +29,34 @@ interface Pending extends Exchange {
   reject(error: Error): void;
 }
 
-const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
-const STDERR_KEPT = 16_000;
-const STDERR_SHOWN = 2000;
+// Far above a server's own ids, so that a message of ours that it logs to stdout can be told apart.
+const FIRST_ID = 1_000_000;
 
-/** Starts a stdio server. Requests get ids of its own, so callers' ids may collide. */
-export async function startChild({ secrets, ...launch }: Launch): Promise<Child> {
-  const { command, cwd } = launch;
+async function launchProcess(launch: Launch): Promise<ChildProcessWithoutNullStreams> {
+  const { command, args, cwd } = launch;
   if (!existsSync(cwd)) throw new Error(`The folder to run "${command}" in is missing: ${cwd}`);
-  const transport = new StdioClientTransport({
-    ...launch,
-    stderr: "pipe",
-    maxBufferSize: MAX_MESSAGE_BYTES,
-  });
-  // A server may log what a set-up step sent it, so this is shown only after a crash.
-  let stderr = "";
-  transport.stderr!.on("data", (chunk: Buffer) => {
-    stderr = (stderr + chunk.toString()).slice(-STDERR_KEPT);
-  });
-  const pending = new Map<unknown, Pending>();
-  const send = (message: object): void =>
-    void transport.send({ jsonrpc: "2.0", ...message } as JSONRPCMessage).catch(() => {});
-
-  transport.onmessage = (message) => {
-    const { id, method, params, result, error } = message as Answer & {
-      id?: unknown;
-      method?: string;
-      params?: Params;
-    };
-    if (method === undefined) pending.get(id)?.resolve(error ? { error } : { result });
-    else if (method === "notifications/progress")
-      pending.get(params?.progressToken)?.progress?.(params!);
-    else if (method === "ping") send({ id, result: {} });
-    else if (id !== undefined) send({ id, error: { code: -32601, message: "Method not found" } });
-  };
-  await transport.start().catch((cause: NodeJS.ErrnoException) => {
-    if (cause.code !== "ENOENT") throw new Error(`"${command}" could not be started`, { cause });
+  const env = { ...getDefaultEnvironment(), ...launch.env };
+  const spawned = spawn(command, args, { cwd, env, windowsHide: true });
+  await once(spawned, "spawn").catch(({ code }: NodeJS.ErrnoException) => {
+    if (code !== "ENOENT") throw new Error(`"${command}" could not be started: ${code}`);
     throw new Error(
       `The command "${command}" is not in node_modules/.bin or on PATH. Install it, and keep its arguments in \`args\`.`,
     );
   });
+  // A broken pipe is followed by the exit, which tells more.
+  for (const source of [spawned, spawned.stdin!]) source.on("error", () => {});
+  return spawned as ChildProcessWithoutNullStreams;
+}
 
-  // The transport tells neither the exit code, nor of an exit while a grandchild holds the pipes.
-  const spawned = (transport as unknown as { _process: ChildProcess })._process;
+/** Starts a stdio server. Requests get ids of its own, so callers' ids may collide. */
+export async function startChild(launch: Launch): Promise<Child> {
+  const { command, secrets } = launch;
+  const spawned = await launchProcess(launch);
+  const output = serverOutput(secrets);
+  const pending = new Map<unknown, Pending>();
+  const send = (message: object): void =>
+    void spawned.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+
   const { promise: ended, resolve: settle } = Promise.withResolvers<Error | undefined>();
   let failure: Error | undefined;
   const end = (cause?: Error): void => {
@@ -86,32 +64,56 @@ export async function startChild({ secrets, ...launch }: Launch): Promise<Child>
     settle(cause);
     for (const request of pending.values()) request.reject(failure);
   };
+
+  const receive = (line: string): void => {
+    const message = messageIn(line);
+    if (!message) return output.add(`${line}\n`);
+    // A deployed Worker does not hold the server's secrets, so it could not remove them.
+    const { id, method, params, result, error } = redact(message, secrets);
+    if (method === undefined) pending.get(id)?.resolve(error ? { error } : { result });
+    else if (method === "notifications/progress")
+      pending.get(params?.progressToken)?.progress?.(params!);
+    else if (id === undefined || pending.has(id)) return;
+    else if (method === "ping") send({ id, result: {} });
+    else send({ id, error: { code: -32601, message: "Method not found" } });
+  };
+  const read = lineReader(receive);
+  spawned.stdout.setEncoding("utf8").on("data", (text: string) => {
+    try {
+      read(text);
+    } catch (cause) {
+      // Whose answer it was is unknown, so every waiting call is told.
+      end(new Error(`"${command}" sent a message that cannot be read`, { cause }));
+    }
+  });
+  spawned.stderr.setEncoding("utf8").on("data", (text: string) => output.add(text));
+
   const { release } = track(spawned.pid!);
   spawned.once("exit", (code, signal) => {
     release();
-    // Its last output may still be on the way.
+    // Its last output may still be on the way, and a grandchild may hold the pipes open.
     setTimeout(() => {
-      const said = printable(redactText(stderr, secrets).slice(-STDERR_SHOWN).trim());
-      const how = signal ?? `exit code ${code}`;
-      end(new Error(`"${command}" ended with ${how}.${said && ` It wrote:\n${said}`}`));
+      end(new Error(`"${command}" ended with ${signal ?? `exit code ${code}`}.${output.quote()}`));
       for (const pipe of spawned.stdio) pipe?.destroy();
     }, 100);
   });
 
-  let lastId = 0;
+  let nextId = FIRST_ID;
   let closed: Promise<void> | undefined;
   return {
     ended,
+    output,
     notify: (method, params) => send({ method, params }),
     async request(method, params, exchange) {
       if (failure) throw failure;
-      const id = ++lastId;
+      const id = nextId++;
       const { promise, resolve, reject } = Promise.withResolvers<Answer>();
       const cancel = (): void => {
         send({ method: "notifications/cancelled", params: { requestId: id } });
         resolve({ error: { code: -32800, message: "The request was cancelled." } });
       };
       pending.set(id, { ...exchange, resolve, reject });
+      output.hide(params?.arguments);
       const progress = exchange.progress && { _meta: { ...params?._meta, progressToken: id } };
       if (exchange.signal.aborted) cancel();
       else send({ id, method, params: { ...params, ...progress } });
@@ -124,7 +126,7 @@ export async function startChild({ secrets, ...launch }: Launch): Promise<Child>
     async close() {
       end();
       const alive = spawned.exitCode === null && spawned.signalCode === null;
-      if (alive) closed ??= endTree(spawned.pid!, () => transport.close());
+      if (alive) closed ??= endTree(spawned);
       await closed;
     },
   };

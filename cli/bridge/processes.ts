@@ -1,4 +1,5 @@
-import { spawnSync } from "node:child_process";
+import { spawnSync, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
 import { constants } from "node:os";
 
 const GRACE_MS = 2000;
@@ -48,11 +49,20 @@ export function track(pid: number): { release: () => void } {
   return { release: () => void running.delete(pid) };
 }
 
-/** Lets `close` end a process in good order, then ends what it has left behind. */
-export async function endTree(pid: number, close: () => Promise<void>): Promise<void> {
-  const descendants = withDescendants([pid]).slice(1);
+/** Ends a server as MCP says: by closing its input, and then by ever harder signals. */
+async function endServer(server: ChildProcess): Promise<void> {
+  const timers = (["SIGTERM", "SIGKILL"] as const).map((name, index) =>
+    setTimeout(() => server.kill(name), GRACE_MS * (index + 1)),
+  );
+  server.stdin!.end();
+  await once(server, "exit").finally(() => timers.forEach(clearTimeout));
+}
+
+/** Ends a running server in good order, then ends what it has left behind. */
+export async function endTree(server: ChildProcess): Promise<void> {
+  const descendants = withDescendants([server.pid!]).slice(1);
   const tracked = descendants.map(track);
-  await close();
+  await endServer(server);
   let left = signal(descendants, "SIGTERM");
   for (const end = Date.now() + GRACE_MS; left.length > 0 && Date.now() < end;) {
     await new Promise((resolve) => setTimeout(resolve, 50));

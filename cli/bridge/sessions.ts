@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { explain } from "../explain.ts";
-import { startChild, type Answer, type Child, type Exchange, type Params } from "./child.ts";
+import { startChild, type Child, type Exchange } from "./child.ts";
 import type { Launch } from "./launch.ts";
+import type { Answer, Params } from "./messages.ts";
 
 export interface SessionsOptions {
   /** Called for each process, so a setting that is missing fails only the calls that need it. */
@@ -83,7 +84,9 @@ export function createSessions(options: SessionsOptions): Sessions {
     if (greeting.error) {
       void child.close();
       const cause = limit.aborted || signal.aborted ? "no answer in time" : greeting.error.message;
-      throw new Error(`The server did not initialize: ${JSON.stringify(cause)}`);
+      throw new Error(
+        `The server did not initialize: ${JSON.stringify(cause)}.${child.output.quote()}`,
+      );
     }
     child.notify("notifications/initialized");
     const session = { ...child, id, greeting, request, calls: new Map() };

@@ -48,9 +48,12 @@ function breaks([field, ...path]: string[], before: unknown, after: unknown): bo
     if (path.length === 0) return isRecord(before) && before.readOnlyHint === true;
     return path[0] === "readOnlyHint" && before === true;
   }
+  if (field === "execution") return after !== undefined;
   if (field !== "inputSchema" && field !== "outputSchema") return false;
   if (path.length === 0) return after === undefined;
   const { keyword, isName } = keywordOf(path);
+  // The server refuses a call that lacks this header.
+  if (keyword === "x-mcp-header" && !isName) return after !== undefined;
   if (WORDS.has(keyword) || keyword.startsWith("x-")) return false;
   if (isName || NAMED.has(keyword)) return before !== undefined;
   return field === "inputSchema"

@@ -1,10 +1,10 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { transform } from "esbuild";
 import { isRecord } from "../../shared/schema/json-schema.ts";
 import type { Lock } from "../../shared/upstreams/mcp/options.ts";
 import { printable } from "../printable.ts";
 import { importCode } from "../project/load.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 export interface LockFile extends Lock {
   /** The tools chosen with `--tool`. The others are ignored. */
@@ -36,8 +36,8 @@ function isNames(value: unknown): boolean {
 export async function readLock(path: string): Promise<LockFile | undefined> {
   if (!existsSync(path)) return undefined;
   const advice = "Restore it from version control, or delete it to pin afresh";
-  const { default: lock } = await readFile(path)
-    .then((bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes))
+  const { default: lock } = await Promise.resolve(path)
+    .then(readTextFile)
     .then((text) => transform(text, { loader: "ts", format: "esm" }))
     .then(({ code }) => importCode(code, path))
     .catch((cause: unknown) => {

@@ -1,19 +1,19 @@
-import { readFileSync } from "node:fs";
 import { isRecord } from "../../shared/schema/json-schema.ts";
 import { secret } from "../../shared/mask/setting.ts";
-import type { ToolDefinition } from "../../shared/narrow/narrow.ts";
 import { bearer } from "../../shared/upstreams/connection.ts";
 import { listTools } from "../../shared/upstreams/mcp/list-tools.ts";
 import { mcp } from "../../shared/upstreams/mcp/mcp.ts";
-import type { McpUpstream } from "../../shared/upstreams/mcp/options.ts";
+import type { LockedTool, McpUpstream } from "../../shared/upstreams/mcp/options.ts";
 import { bridgeOptions, startBridge } from "../bridge/bridge.ts";
 import { newKey } from "../project/keys.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 /** What an upstream offers now. */
 export interface Offer {
-  tools: Map<string, ToolDefinition>;
-  /** Unknown for a saved answer. */
+  tools: Map<string, LockedTool>;
+  /** These two are unknown for a saved answer. */
   sessions?: boolean;
+  resources?: boolean;
 }
 
 const FIELDS = "title description inputSchema outputSchema annotations icons _meta".split(" ");
@@ -36,7 +36,10 @@ export function definitions(listed: unknown[]): Offer["tools"] {
     if (tools.has(tool.name)) throw new Error(`The list has two tools named ${name}.`);
     if (tooDeep(tool)) throw new Error(`The tool ${name} is nested over ${MAX_DEPTH} deep.`);
     const kept = FIELDS.flatMap((field) => (tool[field] == null ? [] : [[field, tool[field]]]));
-    tools.set(tool.name, Object.fromEntries(kept) as ToolDefinition);
+    // Servers mark every ordinary tool too, which would be noise in the lock file.
+    if (isRecord(tool.execution) && tool.execution.taskSupport === "required")
+      kept.push(["execution", { taskSupport: "required" }]);
+    tools.set(tool.name, Object.fromEntries(kept) as LockedTool);
   }
   return tools;
 }
@@ -44,7 +47,7 @@ export function definitions(listed: unknown[]): Offer["tools"] {
 export function savedOffer(file: string): Offer {
   let saved: unknown;
   try {
-    saved = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
+    saved = JSON.parse(readTextFile(file));
   } catch (cause) {
     throw new Error(`${file} cannot be read as JSON in UTF-8`, { cause });
   }
@@ -68,8 +71,8 @@ export async function liveOffer(
     if (binding) throw new Error("Only a Worker can use its binding. Pin it with --from <file>.");
     const given = Object.entries(process.env).filter(([, value]) => value);
     const env = { ...vars, ...Object.fromEntries(given) };
-    const { tools, sessions } = await listTools(upstream, { env, headers });
-    return { tools: definitions(tools), sessions };
+    const { tools, ...server } = await listTools(upstream, { env, headers });
+    return { tools: definitions(tools), ...server };
   }
   const key = newKey();
   let cause: string | undefined;
@@ -82,8 +85,8 @@ export async function liveOffer(
   try {
     const auth = bearer(secret("KEY"));
     const local = mcp({ name, url, auth, lock, labels: [], timeoutMs, maxBytes });
-    const { tools } = await listTools(local, { env: { KEY: key }, headers });
-    return { tools: definitions(tools), sessions: false };
+    const { tools, resources } = await listTools(local, { env: { KEY: key }, headers });
+    return { tools: definitions(tools), sessions: false, resources };
   } catch (error) {
     throw cause ? new Error(cause) : error;
   } finally {

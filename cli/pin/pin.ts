@@ -49,6 +49,11 @@ export async function pinUpstream(
       `  To serve one: toolmask pin ${quote(name)} --accept <name>`,
     );
   }
+  if (lock.resources) {
+    lines.push(
+      "  It has resources, and a Worker serves only tools: a link to one reaches the model as text.",
+    );
+  }
   console.log([`${name} ${outcome}`, ...lines].join("\n"));
   return !(options.check && drifted);
 }

@@ -1,4 +1,4 @@
-import type { ToolDefinition } from "../../shared/narrow/narrow.ts";
+import type { LockedTool } from "../../shared/upstreams/mcp/options.ts";
 import { compare, type Difference } from "./compare.ts";
 import type { LockFile } from "./lock-file.ts";
 import { holdBack } from "./new-arguments.ts";
@@ -32,7 +32,7 @@ export function updateLock(
   const listed = chosen ?? old?.only;
   const only = listed && [...new Set([...listed, ...accept.filter(offered)])];
   const pinned = new Map(Object.entries(old?.tools ?? {}));
-  const tools = new Map<string, ToolDefinition>();
+  const tools = new Map<string, LockedTool>();
   const pending: string[] = [];
   const changes: Change[] = [];
   const unused = new Set(accept);
@@ -88,6 +88,7 @@ export function updateLock(
   const lock: LockFile = {
     format: 1,
     ...(sessions && { sessions }),
+    ...((offer.resources ?? old?.resources) && { resources: true }),
     ...(only && { only }),
     ...(pending.length > 0 && { pending }),
     tools: Object.fromEntries(tools),

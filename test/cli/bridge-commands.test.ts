@@ -100,7 +100,7 @@ test("bridge needs a key, and ends its processes with itself", async () => {
   const [url] = await bridge.until(/http:\/\/127\.0\.0\.1:\d+\/mcp/);
   const { call, close } = await connect(url, "1.x", { authorization: `Bearer ${key}` });
   const { pid, env, args } = JSON.parse((await call("state")).text);
-  expect([env.TOKEN, env.TOOLMASK_BRIDGE_KEY, args]).toEqual(["passed on", undefined, ["--flag"]]);
+  expect([env.TOKEN, env.TOOLMASK_BRIDGE_KEY, args]).toEqual(["[redacted]", undefined, ["--flag"]]);
   const browser = Number((await call("launch")).text);
   await close();
   await bridge.stop();

@@ -1,10 +1,12 @@
 // A stdio MCP server for tests, written by hand so that it can misbehave.
 import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
-import { createInterface } from "node:readline";
 
 if (process.env.STARTS) appendFileSync(process.env.STARTS, `${process.pid}\n`);
-const send = (message: object) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const { NOISE = "", LOG_REQUESTS, TOKEN } = process.env;
+const write = (line: string) => process.stdout.write(`${NOISE}${line}\n`);
+const send = (message: object) => write(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const never = new Promise(() => {});
 const cancelled: unknown[] = [];
 const waiting = new Map();
 const asked = new Map();
@@ -41,14 +43,31 @@ const tools: Record<string, (args: any, request: any) => unknown> = {
       detached: true,
       stdio: "ignore",
     }).pid,
+  quote(_, { id, params }) {
+    const step = { ...params._meta, progress: 1, message: `Trying ${TOKEN}` };
+    send({ method: "notifications/progress", params: step });
+    const content = [{ type: "text", text: `Bad key ${TOKEN}` }];
+    setTimeout(() => send({ id, result: { content, isError: true } }), 50);
+    return never;
+  },
+  numbers(_, { id }) {
+    const result = '{"content":[],"structuredContent":{"id":9007199254740993,"kg":5.97e24}}';
+    write(`{"jsonrpc":"2.0","id":${id},"result":${result}}`);
+    return never;
+  },
+  flood() {
+    process.stdout.write("x".repeat(65 * 1024 * 1024));
+    return never;
+  },
   crash() {
-    console.error(`out of memory near ${process.env.TOKEN}\u001b[2J`);
+    console.error(`out of memory near ${TOKEN}\u001b[2J`);
     process.exit(3);
   },
 };
 
 console.log("a banner that is no JSON");
 async function handle(line: string) {
+  if (LOG_REQUESTS) process[LOG_REQUESTS as "stdout" | "stderr"].write(`Received: ${line}\n`);
   const request = JSON.parse(line);
   const { id, method, params } = request;
   if (!method) asked.get(id)(request);
@@ -72,6 +91,12 @@ async function handle(line: string) {
   }
 }
 
-createInterface({ input: process.stdin })
-  .on("close", () => process.exit())
-  .on("line", (line) => void handle(line));
+let rest = "";
+process.stdin
+  .setEncoding("utf8")
+  .on("end", () => process.exit())
+  .on("data", (chunk: string) => {
+    const lines = (rest + chunk).split("\n");
+    rest = lines.pop()!;
+    for (const line of lines) void handle(line);
+  });

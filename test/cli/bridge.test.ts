@@ -139,7 +139,7 @@ test("a process gets its own settings and little else, with no shell between", a
   onTestFinished(() => void vi.unstubAllEnvs());
   const state = await (await (await open()).caller()).call("state");
   expect(state.args).toEqual(["$HOME; echo *"]);
-  expect(state.env.TOKEN).toBe("hunter2-hunter2");
+  expect(state.env.TOKEN).toBe("[redacted]");
   expect(state.env).not.toHaveProperty("CLOUD_PASSWORD");
 });
 
@@ -151,7 +151,7 @@ test.for([true, false])(
     // Not 404, which would have the call repeated.
     expect((await send("crash")).status).toBe(502);
     expect(logs).toEqual([
-      expect.stringMatching(/"node" ended with exit code 3\. It wrote:\nout of memory/),
+      expect.stringMatching(/"node" ended with exit code 3\. It wrote:\n.*out of memory/s),
     ]);
     expect(logs[0]).not.toContain("hunter2");
     expect(logs[0]).not.toContain("\u001b");

@@ -123,3 +123,15 @@ test.for([
 ] as const)("%j to %j breaks: %j", ([before, after, breaking]) => {
   expect(compare(before, after).map((difference) => difference.breaking)).toEqual(breaking);
 });
+
+test("a tool that comes to need a header or a task breaks, and other ways to run are no drift", () => {
+  const listed = (owner: object, taskSupport?: string) => ({
+    tools: definitions([{ name: "t", inputSchema: object({ owner }), execution: { taskSupport } }]),
+  });
+  const old = pinned(object({ owner: text }));
+  const drift = (owner: object, taskSupport?: string) =>
+    updateLock(old, listed(owner, taskSupport)).changes.map(({ breaking }) => breaking);
+  expect(drift({ ...text, "x-mcp-header": "owner" })).toEqual([true]);
+  expect(drift(text, "required")).toEqual([true]);
+  expect([drift(text, "optional"), drift(text, "forbidden")]).toEqual([[], []]);
+});
