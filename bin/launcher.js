@@ -14,11 +14,14 @@ process.env.WRANGLER_SEND_ERROR_REPORTS ??= "false";
 process.env.WRANGLER_HIDE_BANNER ??= "true";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
 
-// npm passes a signal only to the script's shell, which may die without passing it on. Stopping
-// `npm start` would then leave the server running.
-if (process.env.npm_lifecycle_script?.startsWith("node bin/")) {
-  const shell = process.ppid;
-  setInterval(() => process.ppid === shell || process.kill(process.pid, "SIGTERM"), 250).unref();
+// A parent may die without passing a signal on: the shell of an npm script, or a launcher that gets
+// SIGKILL. The server would then go on running.
+const parent = process.ppid;
+const isWholeScript = /^(node bin\/|"?toolmask\b[^&;]*$)/.test(
+  process.env.npm_lifecycle_script ?? "",
+);
+if (isWholeScript || process.env.TOOLMASK_LAUNCHER === String(parent)) {
+  setInterval(() => process.ppid === parent || process.kill(process.pid, "SIGTERM"), 250).unref();
 }
 
 function condaNode() {
@@ -49,6 +52,7 @@ function condaNode() {
 export function launch(args) {
   const node = newEnough ? process.execPath : condaNode();
   process.env.PATH = dirname(node) + delimiter + process.env.PATH;
+  process.env.TOOLMASK_LAUNCHER = String(process.pid);
   const child = spawn(node, args, { stdio: "inherit" });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"])
     process.on(signal, () => child.kill(signal));

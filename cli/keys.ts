@@ -8,6 +8,7 @@ import { editFile, setVar } from "./project/edit-vars.ts";
 import { keysIn, newKey } from "./project/keys.ts";
 import { loadWorkers } from "./project/load.ts";
 import { settingsPath } from "./project/settings.ts";
+import { inStyleOf } from "./scaffold/files.ts";
 import { keysInText, setKeys } from "./targets/edit-keys.ts";
 import {
   findTarget,
@@ -144,12 +145,24 @@ export function list(names: string[], options: Options & { json?: boolean }): vo
   );
 }
 
+/** `toolmask deploy` sees to this by itself, but plain wrangler would leave the key a way in. */
+function closeOldVersions(configPath: string): void {
+  editFile(configPath, (toml) =>
+    toml.replace(/^\uFEFF?/, (mark) => mark + inStyleOf(toml, "preview_urls = false\n")),
+  );
+  console.error("Set preview_urls = false, since an old version's URL would still take the key.");
+}
+
 export function revoke(caller: string, names: string[], options: Options & { id?: string }): void {
   const { id = "" } = options;
   const place = placeOf(options);
   const workers = selectWorkers(place.project, names);
   const matches = (key: ApiKey): boolean => key.caller === caller && key.sha256.startsWith(id);
   const changed = changeKeys(place, workers, (keys) => keys.filter((key) => !matches(key)));
+  const exposed = workers.some(
+    ({ name, config }) => changed.includes(name) && config.preview_urls === undefined,
+  );
+  if (exposed && place.targets.length === 0) closeOldVersions(place.project.configPath);
   // Success here would read as if the caller were locked out.
   const holding = (place.target ? [] : place.targets)
     .filter((target) => workers.some((worker) => heldBy(worker, target).some(matches)))

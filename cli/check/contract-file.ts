@@ -1,9 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { withContracts, type Contracts } from "../../shared/check/contracts.ts";
 import type { Toolset } from "../../shared/check/finding.ts";
 import { editFile } from "../project/edit-vars.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 export const CONTRACTS_FILE = "toolmask.contracts.json";
 
@@ -14,9 +15,7 @@ const ContractFile = v.object({
 
 function parse(path: string): Contracts {
   try {
-    const file: unknown = JSON.parse(
-      new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)),
-    );
+    const file: unknown = JSON.parse(readTextFile(path));
     v.assert(ContractFile, file);
     return file.workers;
   } catch (cause) {

@@ -1,9 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { relative, sep } from "node:path";
 import type { Finding } from "../../shared/check/finding.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { ownSources } from "../project/own-sources.ts";
 import { settingsPath } from "../project/settings.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 export interface Located extends Finding {
   /** From the project's root. */
@@ -11,16 +12,9 @@ export interface Located extends Finding {
   line?: number;
 }
 
-const LIBRARY = join(import.meta.dirname, "../../shared") + sep;
-
 /** The project's own source files of a Worker. A lock file defines no mask. */
 export function sourcesOf({ inputs }: LoadedWorker): string[] {
-  return inputs.filter(
-    (path) =>
-      !path.startsWith(LIBRARY) &&
-      !/[\\/]node_modules[\\/]|\.lock\.\w+$/.test(path) &&
-      existsSync(path),
-  );
+  return ownSources(inputs).filter((path) => !/\.lock\.\w+$/.test(path));
 }
 
 function word(text: string): string {
@@ -57,7 +51,7 @@ function clues(project: Project, finding: Finding, worker?: LoadedWorker): [stri
 export function locate(project: Project, workers: LoadedWorker[], findings: Finding[]): Located[] {
   const cache = new Map<string, string[]>();
   const linesOf = (path: string): string[] => {
-    if (!cache.has(path)) cache.set(path, readFileSync(path, "utf8").split("\n"));
+    if (!cache.has(path)) cache.set(path, readTextFile(path).split("\n"));
     return cache.get(path)!;
   };
   const search = (path: string, pattern: string, from = 0): number => {

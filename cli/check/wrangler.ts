@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { quote } from "shlex";
 import * as v from "valibot";
 import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
@@ -8,10 +7,12 @@ import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { readTable } from "../project/settings.ts";
+import { readTextFile } from "../read-text-file.ts";
 import { buildFindings } from "./build.ts";
+import { classFindings } from "./classes.ts";
 import { sourcesOf } from "./locate.ts";
 
-function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Generator<Finding> {
+function* outOfStep(worker: LoadedWorker, targets: string): Generator<Finding> {
   const { config, served } = worker;
   const about = (argument: string, level: Finding["level"]): Partial<Finding> => ({
     worker: worker.name,
@@ -41,25 +42,13 @@ function* outOfStep(project: Project, worker: LoadedWorker, targets: string): Ge
     const fix = `Move it to .dev.vars, and run: wrangler secret put ${quote(name)} --env ${quote(worker.name)}`;
     yield found("wrangler", `The secret ${name} is plain text in vars.`, fix, about(name, "error"));
   }
-  for (const { name, class_name, script_name = worker.service } of config.durable_objects
-    .bindings) {
-    const host = project.workers.find(({ service }) => service === script_name);
-    if (host && JSON.stringify(host.config).split(`"${class_name}"`).length > 1) continue;
-    yield found(
-      "wrangler",
-      `${name} is bound to ${class_name} in "${script_name}", which no Worker here declares.`,
-      "Correct script_name and class_name, or add the Worker that hosts the class.",
-      about(name, "warning"),
-    );
-  }
   const spare = Object.keys(bindingsOf(config) ?? {}).filter(
     (name) =>
       !/^(TOOLMASK|OTEL)_/.test(name) &&
       !needs.some((need) => need.name === name || name in (need.when ?? {})),
   );
   // The entry may read it by itself, outside any mask.
-  const source =
-    spare.length > 0 ? sourcesOf(worker).map((path) => readFileSync(path, "utf8")) : [];
+  const source = spare.length > 0 ? sourcesOf(worker).map((path) => readTextFile(path)) : [];
   for (const name of spare.filter((one) => !source.some((text) => text.includes(one)))) {
     const fix = "Remove it, or correct its name.";
     yield found("wrangler", `Nothing in it reads ${name}.`, fix, about(name, "warning"));
@@ -72,7 +61,8 @@ export function wranglerFindings(project: Project, workers: LoadedWorker[]): Fin
   return workers
     .filter(({ served }) => served)
     .flatMap((worker) => [
-      ...outOfStep(project, worker, targets),
+      ...outOfStep(worker, targets),
+      ...classFindings(project, workers, worker),
       ...buildFindings(project, worker),
     ]);
 }

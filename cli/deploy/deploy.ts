@@ -1,13 +1,23 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { passesCheck } from "../check/gate.ts";
-import { migrationsOf } from "../local/migrations.ts";
+import { migrationFiles, migrationsOf } from "../local/migrations.ts";
 import { selectWorkers, withDependencies, type Project, type Worker } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
+import { readTextFile } from "../read-text-file.ts";
 import { pinFindings } from "../registry/pins.ts";
 import { prepare } from "../targets/prepare.ts";
 import { chooseTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
+import { withDefaults } from "./defaults.ts";
 import { preflight, type Finding } from "./preflight.ts";
 import { databaseExists, deployedSecrets, run } from "./wrangler.ts";
+
+/** The bindings of the databases to migrate. Wrangler would store garbled text from a file that is not UTF-8. */
+function databasesOf(project: Project, worker: Worker): string[] {
+  return migrationsOf(dirname(project.configPath), worker).map(({ binding, folder }) => {
+    for (const file of migrationFiles(folder)) readTextFile(join(folder, file));
+    return binding;
+  });
+}
 
 /** New code finds its tables ready, except in a database that the deployment itself creates. */
 function deployWorker(project: Project, worker: Worker, databases: string[]): void {
@@ -33,10 +43,7 @@ export async function deploy(
   if (!(await passesCheck(source, chosen))) throw new Error("Nothing was deployed.");
   const project = target ? prepare(source, targets, target, wanted) : source;
   const workers = await loadWorkers(project, selectWorkers(project, chosen));
-  const plan = workers.map((worker) => ({
-    worker,
-    databases: migrationsOf(dirname(project.configPath), worker).map(({ binding }) => binding),
-  }));
+  const plan = workers.map((worker) => ({ worker, databases: databasesOf(project, worker) }));
 
   const findings: Finding[] = [];
   for (const worker of workers) {
@@ -51,11 +58,10 @@ export async function deploy(
   for (const [index, { worker, databases }] of plan.entries()) {
     const as = target ? ` as ${worker.service}, in ${target.name}` : "";
     console.log(`\n[${index + 1}/${plan.length}] ${worker.name}${as}`);
-    if (dryRun) {
-      run(project, worker, ["deploy", "--dry-run"]);
+    withDefaults(project, worker, (complete) => {
+      if (!dryRun) return deployWorker(complete, worker, databases);
+      run(complete, worker, ["deploy", "--dry-run"]);
       for (const binding of databases) console.log(`Would apply the new migrations of ${binding}.`);
-    } else {
-      deployWorker(project, worker, databases);
-    }
+    });
   }
 }

@@ -1,4 +1,4 @@
-import type { Served, Setting } from "../../shared/index.ts";
+import type { Destination } from "./destinations.ts";
 
 // URL has already turned other spellings, such as 127.1 and 0x7f000001, into these.
 const LOOPBACK =
@@ -16,38 +16,11 @@ export function loopbackIn(value: unknown): string | undefined {
 }
 
 /** Each way in which a Worker would call its own machine. `place` is where to set variables. */
-export function loopbacks(
-  site: Served["toolmask"] | undefined,
-  vars: Record<string, unknown>,
-  place: string,
-): string[] {
-  const found = new Set<string>();
-  const settings: Setting<unknown>[] = [...(site?.needs ?? [])];
-  const carried = new Set<string>();
-  const direct = new Set<string>();
-  for (const operation of site?.masks.flatMap((mask) => mask.operations) ?? []) {
-    const { url, binding, auth } = operation.route ?? {};
-    // A binding carries the upstream's requests, but not those for its credential.
-    if (binding && typeof url === "object") carried.add(url.name);
-    for (const value of [...(binding || !url ? [] : [url]), ...(auth?.values ?? [])]) {
-      if (typeof value === "string") {
-        const host = loopbackIn(value);
-        if (host)
-          found.add(`calls ${host} in upstream ${operation.upstream}. Take its URL from env().`);
-      } else if (value.kind !== "system") {
-        direct.add(value.name);
-        settings.push(value);
-      }
-    }
-  }
-  const unset = settings.filter(({ name }) => (vars[name] ?? "") === "");
-  for (const [name, value, how] of [
-    ...Object.entries(vars).map(([name, value]) => [name, value, "variable"] as const),
-    ...unset.map(({ name, fallback }) => [name, fallback, "the fallback of"] as const),
-  ]) {
+export function loopbacks(destinations: Destination[], place: string): string[] {
+  return destinations.flatMap(({ value, source, variable }) => {
     const host = loopbackIn(value);
-    if (!host || (carried.has(name) && !direct.has(name))) continue;
-    found.add(`calls ${host} in ${how} ${name}. Set ${name} in ${place}.`);
-  }
-  return [...found].map((text) => `${text} A deployed Worker cannot reach a loopback address.`);
+    if (!host) return [];
+    const fix = variable ? `Set ${variable} in ${place}.` : "Take its URL from env().";
+    return `calls ${host} in ${source}. ${fix} A deployed Worker cannot reach a loopback address.`;
+  });
 }

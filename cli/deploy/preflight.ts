@@ -8,7 +8,10 @@ import { keysIn } from "../project/keys.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { placeInTarget, type Target } from "../targets/targets.ts";
+import { destinations } from "./destinations.ts";
 import { loopbacks } from "./loopback.ts";
+import { sameZoneFindings } from "./same-zone.ts";
+import { signInState } from "./sign-in.ts";
 
 export interface Finding {
   /** Whether it stops the deployment. */
@@ -25,8 +28,10 @@ export async function preflight(
 ): Promise<Finding[]> {
   const { name, config, served } = worker;
   const findings: Finding[] = [];
-  const add = (fatal: boolean, text: string): number =>
-    findings.push({ fatal, text: `${name} ${text}` });
+  const add = (fatal: boolean, problem: string): void => {
+    const text = `${name} ${problem}`;
+    if (!findings.some((one) => one.text === text)) findings.push({ fatal, text });
+  };
   const vars = {
     ...Object.fromEntries((secrets ?? []).map((secret) => [secret, true])),
     ...config.vars,
@@ -36,9 +41,16 @@ export async function preflight(
   const file = target ? ` --config ${quote(relative(".", project.configPath))}` : "";
   const varsPlace = target ? placeInTarget(target, name, "vars") : `[env.${name}.vars]`;
 
-  for (const text of loopbacks(served, vars, varsPlace)) {
+  const called = destinations(served, vars);
+  for (const text of loopbacks(called, varsPlace)) {
     // Without a target, wrangler.toml also holds the values for `dev`, so a dry run only warns.
     add(target !== undefined || secrets !== undefined, text);
+  }
+  for (const { fatal, text } of sameZoneFindings(project, worker, called, target?.subdomain)) {
+    add(fatal, text);
+  }
+  if (served && config.preview_urls) {
+    add(false, "sets preview_urls = true, so each old version's URL still takes a revoked key.");
   }
   if ("TOOLMASK_LOCAL" in vars) {
     add(true, "sets TOOLMASK_LOCAL, which lets a host read raw upstream bodies. Remove it.");
@@ -54,10 +66,14 @@ export async function preflight(
       true,
       `accepts the local key. Run: toolmask key revoke ${quote(local.caller)} ${quote(name)}${flag}`,
     );
-  if (served?.auth === "keys" && keys.length === 0 && !secrets?.includes(KEYS_VARIABLE)) {
+  const signIn = served && signInState(served, config.vars, secrets);
+  // A variable may be set as a secret, which a dry run cannot see.
+  if (signIn?.fault) add(secrets !== undefined, `cannot sign anyone in. ${signIn.fault}`);
+  const hasKey = keys.length > 0 || secrets?.includes(KEYS_VARIABLE);
+  if (served?.auth === "keys" && !hasKey && !signIn?.on) {
     add(
       false,
-      `has no key, so it will refuse every request. Run: toolmask key add <caller> ${quote(name)}${flag}`,
+      `has no key${served.oauth ? " and no OAuth issuer" : ""}, so it will refuse every request. Run: toolmask key add <caller> ${quote(name)}${flag}`,
     );
   }
 

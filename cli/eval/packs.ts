@@ -1,7 +1,8 @@
-import { globSync, readFileSync, statSync } from "node:fs";
+import { globSync, statSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import { parsePack, type PackFile } from "../../shared/evals/index.ts";
 import { MAX_PACK_SIZE } from "../../shared/evals/parse.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 const PACK_NAME = /\.eval\.ya?ml$/i;
 
@@ -23,7 +24,7 @@ function readPacks(paths: string[], root: string): PackFile[] {
     try {
       if (statSync(path).size > MAX_PACK_SIZE)
         throw new Error(`${file}: is over 2 MB. Split the pack.`);
-      return parsePack(new TextDecoder().decode(readFileSync(path)), file);
+      return parsePack(readTextFile(path), file);
     } catch (error) {
       faults.push((error as Error).message);
       return [];

@@ -23,7 +23,7 @@ export function hasUrl({ config }: Worker): boolean {
  * Serves each Worker at /<name>/..., and lists them at /. It has a socket of its own, since
  * Miniflare's front Worker re-encodes responses and does not pass on a client's abort.
  */
-export function router(all: Worker[], port: number, instance: string): V4WorkerOptions {
+export function router(all: Worker[], instance: string): V4WorkerOptions {
   const workers = all.filter(hasUrl);
   return {
     name: ROUTER,
@@ -32,7 +32,7 @@ export function router(all: Worker[], port: number, instance: string): V4WorkerO
     compatibilityFlags: ["enable_request_signal", "request_signal_passthrough"],
     bindings: { index: { workers: workers.map(({ name }) => name), instance } },
     serviceBindings: Object.fromEntries(workers.map((w) => [`worker:${w.name}`, w.service])),
-    unsafeDirectSockets: [{ host: "127.0.0.1", port }],
+    unsafeDirectSockets: [{ host: "127.0.0.1", port: 0 }],
   };
 }
 

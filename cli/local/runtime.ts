@@ -6,6 +6,7 @@ import { localBridges, type LocalBridges } from "../bridge/local.ts";
 import { bundle } from "../project/bundle.ts";
 import { boundServices, type Project, type Worker } from "../project/config.ts";
 import { loadWorker, type LoadedWorker } from "../project/load.ts";
+import { openFrontPort, type FrontPort } from "./front-port.ts";
 import { migrate } from "./migrations.ts";
 import { absentWorker, ROUTER, router } from "./router.ts";
 
@@ -38,12 +39,12 @@ async function workerOptions<W extends Worker>(
   options: RuntimeOptions<W>,
 ): Promise<(bridges: LocalBridges) => Promise<V4WorkerOptions[]>> {
   const { root } = options.project;
-  const { code, beside, inputs } = await bundle(root, worker);
+  const { code, beside, inputs, exports } = await bundle(root, worker);
   const usesMcp = inputs.some((path) => path.endsWith(join("upstreams", "mcp", "mcp.ts")));
   const loaded: LoadedWorker =
     usesMcp && !("served" in worker)
       ? await loadWorker(options.project, worker)
-      : { ...worker, inputs };
+      : { ...worker, inputs, exports };
   const vars = options.vars(worker);
   // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
   const quiet = { envFiles: [".toolmask/no-vars"], overrides: {} };
@@ -85,19 +86,23 @@ export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W
       telemetry: { enabled: false },
       handleStructuredLogs: ({ message }) => log(message),
       resourcePersistencePath: persist && join(persist, "v3"),
-      workers: [router(workers, port, instance), ...built.flat(), ...absent.map(absentWorker)],
+      workers: [router(workers, instance), ...built.flat(), ...absent.map(absentWorker)],
     });
     const miniflare = new Miniflare(settings);
-    const close = (): Promise<void> =>
-      miniflare.dispose().finally(() => (options.bridges ? undefined : bridges.close()));
+    let front: FrontPort | undefined;
+    const close = (): Promise<void> => {
+      front?.close();
+      return miniflare.dispose().finally(() => (options.bridges ? undefined : bridges.close()));
+    };
     try {
-      const { origin } = await miniflare.unsafeGetDirectURL(ROUTER);
+      const direct = await miniflare.unsafeGetDirectURL(ROUTER);
+      front = await openFrontPort(port, Number(direct.port));
       if (migrations) for (const worker of workers) await migrate(miniflare, project.root, worker);
-      return { origin, instance, miniflare, close };
+      return { origin: front.origin, instance, miniflare, close };
     } catch (error) {
       // After a failed start, dispose() rejects with the same error.
       await close().catch(() => undefined);
-      if (!String(error).includes("Address already in use")) throw error;
+      if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
       throw new Error(`Port ${port} is in use. Stop what holds it, or choose another with --port.`);
     }
   };

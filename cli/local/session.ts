@@ -8,6 +8,7 @@ import { devVars, readProject, selectWorkers, withDependencies } from "../projec
 import { keysIn } from "../project/keys.ts";
 import { loadWorkers, type LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+import { endChildrenWithUs } from "./reaper.ts";
 import { prepareRuntime, type Start } from "./runtime.ts";
 import { APPROVER_KEY_FILE, localKey } from "./state.ts";
 
@@ -81,6 +82,7 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
   };
   const vars = (worker: LoadedWorker): Record<string, unknown> =>
     localVars(worker, configPath, hashes);
+  endChildrenWithUs();
   const persist = join(project.root, ".wrangler", "state");
   return {
     workers,

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { newKey } from "../project/keys.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 export const LOCAL_KEY_FILE = join(".toolmask", "local-key");
 export const APPROVER_KEY_FILE = join(".toolmask", "local-approver-key");
@@ -15,7 +16,7 @@ function write(root: string, file: string, text: string): void {
 
 export function savedLocalKey(root: string, file = LOCAL_KEY_FILE): string | undefined {
   const path = join(root, file);
-  return (existsSync(path) && readFileSync(path, "utf8").trim()) || undefined;
+  return (existsSync(path) && readTextFile(path).trim()) || undefined;
 }
 
 /** The host key of this copy of the project, made on first use. Only the local runtime accepts it. */
@@ -37,7 +38,7 @@ export function announceDev(
 
 function announced(root: string): { origin: string; instance: string; pid: number } | undefined {
   const path = join(root, DEV_FILE);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+  return existsSync(path) ? JSON.parse(readTextFile(path)) : undefined;
 }
 
 export function withdrawDev(root: string): void {

@@ -1,8 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, resolve } from "node:path";
-import { build, type BuildOptions, type Plugin } from "esbuild";
+import { build, type BuildFailure, type BuildOptions, type Plugin } from "esbuild";
+import { readTextFile } from "../read-text-file.ts";
 import type { Worker } from "./config.ts";
+import { ownSources } from "./own-sources.ts";
 
 export interface Bundle {
   code: string;
@@ -10,6 +12,8 @@ export interface Bundle {
   beside: Record<string, string>;
   /** The absolute paths of the source files. */
   inputs: string[];
+  /** The names that the entry exports. */
+  exports: string[];
 }
 
 /** workerd has Node's modules only as imports, so `require("x")` goes through a module that imports it. */
@@ -47,6 +51,11 @@ function sdkApart(config: Worker["config"], beside: Bundle["beside"]): Plugin {
   };
 }
 
+/** esbuild replaces the bytes that it cannot read, or reports them as bad syntax. */
+function requireUtf8(paths: string[]): void {
+  for (const path of ownSources(paths)) readTextFile(path);
+}
+
 /** Bundles a Worker's entry with the settings that `wrangler deploy` uses. */
 export async function bundle(
   root: string,
@@ -73,10 +82,17 @@ export async function bundle(
     ...overrides,
     write: false,
     metafile: true,
+  }).catch((failure: Partial<BuildFailure>) => {
+    const files = (failure.errors ?? []).flatMap(({ location }) => location?.file ?? []);
+    requireUtf8(files.map((path) => resolve(root, path)));
+    throw failure;
   });
+  const inputs = Object.keys(result.metafile.inputs).map((path) => resolve(root, path));
+  requireUtf8(inputs);
   return {
     code: result.outputFiles.map((file) => file.text).join(""),
     beside,
-    inputs: Object.keys(result.metafile.inputs).map((path) => resolve(root, path)),
+    inputs,
+    exports: Object.values(result.metafile.outputs).flatMap(({ exports }) => exports),
   };
 }

@@ -4,7 +4,9 @@ import {
   unstable_getVarsForDev,
   unstable_readConfig,
   type Unstable_Config,
+  type Unstable_RawConfig,
 } from "wrangler";
+import { readTextFile } from "../read-text-file.ts";
 import { findConfig } from "./find-config.ts";
 
 /** One `[env.<name>]` of wrangler.toml. */
@@ -23,9 +25,16 @@ export interface Project {
   workers: Worker[];
 }
 
+/** The configuration as it is written, with nothing inherited. */
+export function readRawConfig(configPath: string): Unstable_RawConfig {
+  // Wrangler would replace the bytes that it cannot read, in silence.
+  readTextFile(configPath);
+  return experimental_readRawConfig({ config: configPath }).rawConfig;
+}
+
 export function readProject(given?: string): Project {
   const configPath = findConfig(given);
-  const names = Object.keys(experimental_readRawConfig({ config: configPath }).rawConfig.env ?? {});
+  const names = Object.keys(readRawConfig(configPath).env ?? {});
   if (names.length === 0) {
     throw new Error(`${configPath} has no Workers. Give each an [env.<name>] table with "main".`);
   }

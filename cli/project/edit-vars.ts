@@ -1,9 +1,7 @@
-import { isUtf8 } from "node:buffer";
 import {
   chmodSync,
   closeSync,
   openSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -11,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { parse, patch } from "@decimalturn/toml-patch";
+import { readTextFile } from "../read-text-file.ts";
 
 interface Document {
   env: Record<string, { vars?: Record<string, unknown> }>;
@@ -52,9 +51,7 @@ export function editFile(link: string, edit: (text: string) => string): void {
     });
   }
   try {
-    const bytes = readFileSync(path);
-    if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8, so an edit would damage its text.`);
-    writeFileSync(draft, edit(bytes.toString()));
+    writeFileSync(draft, edit(readTextFile(path, { keepBom: true })));
     chmodSync(draft, statSync(path).mode);
     renameSync(draft, path);
   } catch (error) {

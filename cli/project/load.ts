@@ -8,6 +8,7 @@ export interface LoadedWorker extends Worker {
   /** What `serve()` says of itself. A plain Worker has none. */
   served?: Served["toolmask"];
   inputs: string[];
+  exports: string[];
 }
 
 /** Every export of `cloudflare:*` is an empty class, so that entries with Durable Objects load. */
@@ -40,11 +41,11 @@ export function importCode(
 export async function loadWorker(project: Project, worker: Worker): Promise<LoadedWorker> {
   const build: Rebuild = (options) =>
     bundle(project.root, worker, { plugins: [cloudflareStub], ...options });
-  const { code, inputs } = await build({});
+  const { code, inputs, exports } = await build({});
   // A Worker that never mentions toolmask serves no masks, and may need globals that Node lacks.
-  if (!code.includes("toolmask")) return { ...worker, inputs };
+  if (!code.includes("toolmask")) return { ...worker, inputs, exports };
   const entry: { default?: Partial<Served> } = await importCode(code, worker.main, build);
-  return { ...worker, served: entry.default?.toolmask, inputs };
+  return { ...worker, served: entry.default?.toolmask, inputs, exports };
 }
 
 export function loadWorkers(project: Project, workers: Worker[]): Promise<LoadedWorker[]> {

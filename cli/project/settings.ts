@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "@decimalturn/toml-patch";
 import * as v from "valibot";
+import { readToml } from "./read-toml.ts";
 
 export const SETTINGS_FILE = "toolmask.toml";
 
@@ -10,15 +10,6 @@ const TABLES = ["targets", "check"] as const;
 
 export function settingsPath(root: string): string {
   return join(root, SETTINGS_FILE);
-}
-
-function readSettings(path: string): Record<string, unknown> {
-  if (!existsSync(path)) return {};
-  try {
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
-  } catch (cause) {
-    throw new Error(`${path} is not valid TOML in UTF-8`, { cause });
-  }
 }
 
 function describe(table: string, issue: v.BaseIssue<unknown>): string {
@@ -36,7 +27,7 @@ export function readTable<Schema extends v.GenericSchema>(
   schema: Schema,
 ): v.InferOutput<Schema> {
   const path = settingsPath(root);
-  const settings = readSettings(path);
+  const settings = existsSync(path) ? readToml(path) : {};
   const unknown = Object.keys(settings).find((key) => !TABLES.some((known) => known === key));
   if (unknown !== undefined) {
     throw new Error(`${path}: ${unknown} is not a known table. Use ${TABLES.join(" or ")}.`);

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type * as v from "valibot";
 import { parse, stringify } from "yaml";
@@ -7,6 +7,7 @@ import { check, problemText } from "../../shared/schema/shape.ts";
 import { AgentName, MAX_IMPORT, Ref, Spec, Toolset } from "../../shared/registry/records.ts";
 import { keepDigits } from "../arguments.ts";
 import { explain } from "../explain.ts";
+import { readTextFile } from "../read-text-file.ts";
 
 export interface Kind<Value> {
   folder: string;
@@ -24,9 +25,7 @@ function valid<Value>(schema: v.GenericSchema<unknown, Value>, given: unknown): 
 
 function readText(path: string): string {
   if (statSync(path).size > MAX_IMPORT) throw new Error(`It is over ${MAX_IMPORT} bytes.`);
-  const text = new TextDecoder().decode(readFileSync(path));
-  if (/[\0\uFFFD]/.test(text)) throw new Error("It is not UTF-8. Save it as UTF-8.");
-  return text;
+  return readTextFile(path);
 }
 
 /** For the files that people edit, where JSON.parse alone would change a value in silence. */
@@ -71,7 +70,7 @@ export const PACKS: Kind<Pack> = {
   folder: "packs",
   name: Ref,
   extension: ".yaml",
-  read: (path) => parsePack(new TextDecoder().decode(readFileSync(path)), path).pack,
+  read: (path) => parsePack(readTextFile(path), path).pack,
   print: (pack) => stringify(pack),
 };
 

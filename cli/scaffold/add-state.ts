@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { editFile } from "../project/edit-vars.ts";
-import { checkWorker, createWorker, readToml, type Added, type Table } from "./add-worker.ts";
+import { readTextFile } from "../read-text-file.ts";
+import { checkWorker, createWorker, readTables, type Added, type Table } from "./add-worker.ts";
 import { inStyleOf } from "./files.ts";
 
 const HOST = "conversations";
@@ -27,7 +28,7 @@ const stateBinding = (table?: Table): { script_name?: string } | undefined =>
 
 /** The Worker, here or in another project, that holds this project's conversations. */
 export function stateHost(configPath: string): string | undefined {
-  const { name, env = {} } = readToml(configPath);
+  const { name, env = {} } = readTables(configPath);
   const [key, table] = Object.entries(env).find(([, one]) => stateBinding(one)) ?? [];
   return table && (stateBinding(table)?.script_name ?? table.name ?? `${name}-${key}`);
 }
@@ -37,7 +38,7 @@ export function checkState(configPath: string, workers: string[]): void {
   if (stateHost(configPath)) return;
   const taken =
     workers.includes(HOST) ||
-    Object.hasOwn(readToml(configPath).env ?? {}, HOST) ||
+    Object.hasOwn(readTables(configPath).env ?? {}, HOST) ||
     existsSync(resolve(dirname(configPath), `workers/${HOST}.ts`));
   if (taken) {
     throw new Error(
@@ -58,7 +59,7 @@ export function addState(configPath: string, worker: string): Added {
   if (!host) added.changed.push(...createWorker(configPath, HOST, HOST_ENTRY, HOST_SETTINGS));
 
   const edit = (path: string, change: (text: string) => string | undefined, todo: string): void => {
-    const edited = existsSync(path) ? change(readFileSync(path, "utf8")) : undefined;
+    const edited = existsSync(path) ? change(readTextFile(path)) : undefined;
     if (edited === undefined) return void added.todo.push(todo);
     editFile(path, (text) => change(text) ?? text);
     added.changed.push(relative(root, path));
@@ -72,7 +73,7 @@ export function addState(configPath: string, worker: string): Added {
     edit(configPath, bind, `Add ${binding} to the durable_objects.bindings of [env.${worker}].`);
   }
   const entry = resolve(root, table.main);
-  if (!existsSync(entry) || !/\bstate: conversations\(/.test(readFileSync(entry, "utf8"))) {
+  if (!existsSync(entry) || !/\bstate: conversations\(/.test(readTextFile(entry))) {
     const todo = `In ${table.main}, pass \`state: conversations()\` to serve(), with:\n  ${IMPORT}`;
     edit(entry, withState, todo);
   }

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { parse } from "@decimalturn/toml-patch";
 import { editFile } from "../project/edit-vars.ts";
+import { readToml } from "../project/read-toml.ts";
+import { readTextFile } from "../read-text-file.ts";
 import { appended, inStyleOf } from "./files.ts";
 
 export interface Addition {
@@ -28,21 +29,16 @@ export interface Table {
   durable_objects?: { bindings?: { class_name?: string; script_name?: string }[] };
 }
 
-export function readToml(path: string): {
+/** wrangler.toml as it is written, which may have no Worker yet. */
+export const readTables: (path: string) => {
   name?: string;
   env?: Record<string, Table>;
   [key: string]: unknown;
-} {
-  try {
-    return parse(new TextDecoder().decode(readFileSync(path)));
-  } catch (cause) {
-    throw new Error(`${path} is not valid TOML in UTF-8`, { cause });
-  }
-}
+} = readToml;
 
 /** Throws if `addToWorker` would, so that a command can stop before it has written anything. */
 export function checkWorker(configPath: string, worker: string): Table | undefined {
-  const { env = {} } = readToml(configPath);
+  const { env = {} } = readTables(configPath);
   if (Object.hasOwn(env, worker)) return env[worker];
   if (!/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/.test(worker)) {
     throw new Error(
@@ -73,7 +69,7 @@ export function createWorker(
     mkdirSync(join(root, "workers"), { recursive: true });
     writeFileSync(join(root, main), source, { flag: "wx" });
     // These are inherited, and the new Worker would take another's traffic or schedule.
-    const { route, routes, triggers } = readToml(configPath);
+    const { route, routes, triggers } = readTables(configPath);
     const own =
       ((route ?? routes) ? "routes = []\n" : "") + (triggers ? "triggers = { crons = [] }\n" : "");
     return appended(
@@ -110,7 +106,7 @@ export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): 
 
   const unset = Object.keys(vars).filter((name) => !Object.hasOwn(existing.vars ?? {}, name));
   const todo = pairs(unset).map((pair) => `Add ${pair} to the vars of [env.${worker}].`);
-  const source = existsSync(entry) ? readFileSync(entry, "utf8") : "";
+  const source = existsSync(entry) ? readTextFile(entry) : "";
   if (source.includes(importLine)) return { changed: [], todo };
   if (withMask(source, importLine, mask.exportName) === undefined) {
     const lines = `In ${main}, add ${mask.exportName} to the masks of serve(), with:\n  ${importLine}`;

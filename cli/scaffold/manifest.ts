@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import own from "../../package.json" with { type: "json" };
+import { readTextFile } from "../read-text-file.ts";
 import { inStyleOf } from "./files.ts";
 
 type Table = Record<string, string>;
@@ -22,12 +23,13 @@ const TOOLS = ["@types/node", "oxlint", "typescript", "vitest"] as const;
 export function readManifest(folder: string): Manifest {
   const path = join(folder, "package.json");
   if (!existsSync(path)) return {};
+  const text = readTextFile(path);
   try {
-    const manifest: unknown = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+    const manifest: unknown = JSON.parse(text);
     if (manifest?.constructor !== Object) throw new Error("It must hold one object.");
     return manifest as Manifest;
   } catch (cause) {
-    throw new Error(`${path} is not valid JSON in UTF-8`, { cause });
+    throw new Error(`${path} is not valid JSON`, { cause });
   }
 }
 

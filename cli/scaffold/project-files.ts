@@ -8,6 +8,10 @@ export const projectFiles = (installed: string): Files => ({
 compatibility_date = "2026-12-01"
 minify = true
 keep_names = false
+# An old version's URL would still take a key that has been revoked.
+preview_urls = false
+# Keeps the audit records, and the details of errors.
+observability = { enabled = true }
 # Uploads the MCP SDK as a module of its own, which a cold start then need not read.
 find_additional_modules = true
 base_dir = ${JSON.stringify(`${installed}/shared/server/sdk`)}

@@ -1,5 +1,6 @@
 import type { Unstable_RawConfig as RawConfig } from "wrangler";
 import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { defaultsFor } from "../deploy/defaults.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import { SETTINGS_FILE } from "../project/settings.ts";
@@ -88,6 +89,7 @@ function deriveWorker(project: Project, raw: RawConfig, target: Target, worker: 
     worker,
     config: {
       ...source,
+      ...defaultsFor(worker),
       name,
       account_id: account,
       route: undefined,

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { experimental_readRawConfig } from "wrangler";
-import { readProject, type Project, type Worker } from "../project/config.ts";
+import { readProject, readRawConfig, type Project, type Worker } from "../project/config.ts";
 import { derive, type Derived } from "./derive.ts";
 import { overlaps } from "./overlap.ts";
 import type { Entry } from "./stores.ts";
@@ -40,7 +39,7 @@ export function prepare(
   wanted: Worker[],
 ): Project {
   const { root } = project;
-  const raw = experimental_readRawConfig({ config: project.configPath }).rawConfig;
+  const raw = readRawConfig(project.configPath);
   const all = new Map(targets.map((each) => [each.name, derive(project, raw, each)]));
   const workers = all.get(target.name)!;
   const problems = [

@@ -10,6 +10,8 @@ export async function mockCloudflare(account: {
 }) {
   const changes: string[] = [];
   const uploads: Record<string, string> = {};
+  /** Whether each Worker's versions were last told to keep URLs of their own. */
+  const previews: Record<string, boolean | undefined> = {};
   const database = { uuid: "00000000-0000-4000-8000-000000000001", name: "notes" };
 
   function answer(route: string, body: string): unknown {
@@ -22,6 +24,9 @@ export async function mockCloudflare(account: {
       changes.push(`upload ${script}`);
       uploads[script] = body;
       return { id: script, deployment_id: "0".repeat(32) };
+    }
+    if (route === `POST /workers/scripts/${script}/subdomain`) {
+      previews[script] = JSON.parse(body).previews_enabled;
     }
     if (route.endsWith("/subdomain")) return { subdomain: "test", enabled: true };
     if (route === "POST /d1/database") {
@@ -65,5 +70,5 @@ export async function mockCloudflare(account: {
     CLOUDFLARE_ACCOUNT_ID: "test-account",
     CLOUDFLARE_API_TOKEN: "test-token",
   };
-  return { env, changes, uploads };
+  return { env, changes, uploads, previews };
 }

@@ -9,7 +9,7 @@ import { expect, onTestFinished, vi } from "vitest";
 
 export const checkout = join(import.meta.dirname, "../..");
 
-export function write(root: string, files: Record<string, string>) {
+export function write(root: string, files: Record<string, string | Uint8Array>) {
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), text);
@@ -17,7 +17,7 @@ export function write(root: string, files: Record<string, string>) {
 }
 
 /** A user's project, with toolmask in its node_modules. It is removed when the test ends. */
-export function tempProject(files: Record<string, string>) {
+export function tempProject(files: Record<string, string | Uint8Array>) {
   const root = mkdtempSync(join(tmpdir(), "toolmask project "));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
   write(root, files);
@@ -64,7 +64,7 @@ export function start(
     read = { ...read, [stream]: read[stream] + match.index + match[0].length };
     return match;
   }
-  return { seen, ended, stop, until };
+  return { pid: child.pid!, seen, ended, stop, until };
 }
 
 export function startNode(cwd: string, args: string[], env?: Record<string, string>) {

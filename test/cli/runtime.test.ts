@@ -77,11 +77,14 @@ test("streams from a loopback upstream, and passes on a client's abort", async (
   expect(new TextDecoder().decode((await reader.read()).value)).toBe("data: first\n\n");
   await reader.cancel();
 
-  const socket = connect(Number(new URL(origin).port), "127.0.0.1");
-  socket.write("GET /front/wait HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n");
-  await expect.poll(() => logs, { timeout: 10_000 }).toContain("waiting");
-  socket.resetAndDestroy();
-  await expect.poll(() => logs, { timeout: 10_000 }).toContain("aborted");
+  for (const hangUp of ["resetAndDestroy", "destroy", "end"] as const) {
+    logs.length = 0;
+    const socket = connect(Number(new URL(origin).port), "127.0.0.1").on("error", () => {});
+    socket.write("POST /front/wait HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 2\r\n\r\n{}");
+    await expect.poll(() => logs, { timeout: 10_000 }).toContain("waiting");
+    socket[hangUp]();
+    await expect.poll(() => logs, { timeout: 10_000, message: hangUp }).toContain("aborted");
+  }
 });
 
 test("keeps data between runs, applies each migration once, and names a bad one", async () => {

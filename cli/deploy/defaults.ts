@@ -1,0 +1,34 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Unstable_Config } from "wrangler";
+import { readRawConfig, type Project, type Worker } from "../project/config.ts";
+
+type Defaults = Partial<Pick<Unstable_Config, "preview_urls" | "observability">>;
+
+/**
+ * What a deployment adds to the settings that a Worker states. Left to itself, Cloudflare keeps
+ * each old version at a public URL, where a revoked key still works, and it stores no logs.
+ */
+export function defaultsFor({ config: { preview_urls, observability } }: Worker): Defaults {
+  const logs = observability?.logs?.enabled ?? observability?.enabled;
+  return {
+    ...(preview_urls === undefined && { preview_urls: false }),
+    ...(logs === undefined && { observability: { ...observability, enabled: true } }),
+  };
+}
+
+/** Gives `use` the project with these defaults. Wrangler has no flags for them, so it reads a copy. */
+export function withDefaults(project: Project, worker: Worker, use: (copy: Project) => void): void {
+  const defaults = defaultsFor(worker);
+  if (Object.keys(defaults).length === 0) return use(project);
+  const raw = readRawConfig(project.configPath);
+  const env = { ...raw.env, [worker.name]: { ...raw.env?.[worker.name], ...defaults } };
+  // Beside the original, so that every path in it means the same.
+  const configPath = join(dirname(project.configPath), `.wrangler.${process.pid}.json`);
+  writeFileSync(configPath, JSON.stringify({ ...raw, env }, null, 2));
+  try {
+    use({ ...project, configPath });
+  } finally {
+    rmSync(configPath);
+  }
+}
