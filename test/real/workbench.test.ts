@@ -53,6 +53,16 @@ describe("over the shipped gateway", () => {
     expect(await reader.evaluate(() => sessionStorage.length)).toBe(0);
   });
 
+  test("unsaved edits are still there after a visit to another page", async () => {
+    const page = await open("editor", "tools/order_details@1.0.0");
+    await link(page, "Make a variant").click();
+    await page.getByLabel("Description").fill("Half written.");
+    await link(page, "Agents").click();
+    await page.getByLabel("Description").waitFor({ state: "detached" });
+    await page.goBack();
+    expect(await page.getByLabel("Description").inputValue()).toBe("Half written.");
+  });
+
   test("a new user makes a tool, changes it for one agent, and rolls it back", async () => {
     const page = await open("editor");
     await look(page, "welcome");

@@ -18,6 +18,9 @@ export function browser(): void {
   const door = document.getElementById("door")!;
   const notice = document.getElementById("notice")!;
   const latest = new WeakMap<Element, object>();
+  // Whole pages, so that a form keeps the revision that it started from.
+  const drafts = new Map<string, { nodes: Node[]; title: string }>();
+  let shown = "";
   let typing = 0;
 
   const ui = {
@@ -53,10 +56,12 @@ export function browser(): void {
       if (!door.hidden && target === app) app.replaceChildren();
       if (reply.error) return ui.complain(door.hidden ? target : door, reply.error.message);
       if (reply.go !== undefined) {
+        drafts.delete(shown);
         history.pushState(null, "", `#/${reply.go}`);
         await ui.open();
       } else if (reply.page) {
         app.innerHTML = reply.page;
+        shown = path;
         document.title = `${app.querySelector("h1")!.textContent} · toolmask`;
         (app.querySelector<HTMLElement>("[autofocus]") ?? app.querySelector("h1")!).focus();
       } else {
@@ -75,8 +80,18 @@ export function browser(): void {
     async open(): Promise<void> {
       notice.textContent = "";
       if (!sessionStorage.getItem("key")) return ui.lock(true);
-      await ui.fill(app, location.hash.slice(2) || "agents");
+      const path = location.hash.slice(2) || "agents";
+      if (drafts.has(path)) ui.restore(path);
+      else await ui.fill(app, path);
       scrollTo(0, 0);
+    },
+    restore(path: string): void {
+      const { nodes, title } = drafts.get(path)!;
+      latest.delete(app);
+      app.replaceChildren(...nodes);
+      [shown, document.title] = [path, title];
+      app.querySelector("h1")!.focus();
+      notice.textContent = "These are your unsaved edits. Reload to drop them.";
     },
     values(form: HTMLFormElement, button?: HTMLElement | null): URLSearchParams {
       return new URLSearchParams([...new FormData(form, button)] as string[][]);
@@ -97,6 +112,7 @@ export function browser(): void {
       if (get) return void (location.hash = `#/${get}?${values.toString()}`);
       if (!post) {
         sessionStorage.removeItem("key");
+        drafts.clear();
         return location.reload();
       }
       if (form.ariaBusy) return;
@@ -107,6 +123,9 @@ export function browser(): void {
   };
 
   addEventListener("hashchange", () => void ui.open());
+  addEventListener("beforeunload", (event) => {
+    if (drafts.size > 0) event.preventDefault();
+  });
   addEventListener("submit", (event) => {
     event.preventDefault();
     void ui.submit(event.target as HTMLFormElement, event.submitter);
@@ -121,6 +140,7 @@ export function browser(): void {
     const { form } = target as HTMLInputElement;
     const { live, get } = form?.dataset ?? {};
     if (!form || !live) return;
+    if (!get) drafts.set(shown, { nodes: [...app.childNodes], title: document.title });
     form.querySelector(".result")?.replaceChildren();
     clearTimeout(typing);
     typing = window.setTimeout(() => {
