@@ -68,6 +68,11 @@ test.for<[string, Reply, RegExp]>([
   ["bad arguments", errorOf(-32602, "Invalid params"), /Check the arguments/],
   ["a failed input check", toolError("MCP error -32602: Input validation error: id"), /: id$/],
   [
+    "a rate limit whose page is no text",
+    (_, response) => response.writeHead(429, { "retry-after": "7" }).end(Buffer.from([0xff, 0xff])),
+    /Try again in 7 s/,
+  ],
+  [
     "a missing scope",
     (_, response) =>
       response.writeHead(403, { "www-authenticate": 'Bearer error="insufficient_scope"' }).end(),
@@ -95,6 +100,14 @@ test("a missing method that comes with HTTP 404 is no lost endpoint", async () =
     json(response, JSON.stringify({ jsonrpc: "2.0", id, error: { code: -32601 } }), 404),
   );
   expect((await failure()).facts.detail).toContain("toolmask pin up");
+});
+
+test("Cloudflare's own 404 is no lost session", async () => {
+  const { failure, methods } = await serverThat((_, response) =>
+    response.writeHead(404).end("error code: 1042"),
+  );
+  expect((await failure()).kind).toBe("config");
+  expect(methods).toEqual(["initialize", "tools/call"]);
 });
 
 test("a 400 for one request leaves a living session alone", async () => {

@@ -6,7 +6,7 @@ import {
   SdkHttpError,
 } from "@modelcontextprotocol/client";
 import { MaskError } from "../../mask/errors.ts";
-import { statusError } from "../status.ts";
+import { fetchError, statusError } from "../status.ts";
 import { TaskError } from "./tasks.ts";
 
 const INVALID_PARAMS = -32602;
@@ -21,7 +21,7 @@ const BAD_RESULT = /output validation|output schema|invalid \S+ result/i;
 const UNEXPLAINED = "The service reported a failure, and gave no reason.";
 
 /** Only a refusal that comes before the tool runs shows that nothing was written. */
-export function failure(name: string, error: unknown): MaskError {
+export function failure(name: string, error: unknown, headers?: Headers): MaskError {
   if (error instanceof MaskError) return error;
   const detail = `${name}: ${String(error)}`;
   if (error instanceof ProtocolError) return rpcFailure(name, error.code, error.message);
@@ -31,11 +31,12 @@ export function failure(name: string, error: unknown): MaskError {
     // The 2026 era sends these with the status 400 or 404.
     const code = Number(/"code":\s*(-\d+)/.exec(text.slice(0, 2000))?.[1]);
     if (error.status < 500 && DRIFTED.has(code)) return rpcFailure(name, code, text);
-    return statusError({ status: error.status, text }, { detail }, "endpoint");
+    return statusError({ status: error.status, headers, text }, { detail }, "endpoint");
   }
   if (error instanceof TaskError) return trouble(detail);
-  const unreadable = error instanceof SdkError && error.code === SdkErrorCode.InvalidResult;
-  return new MaskError(unreadable ? "response" : "unreachable", { detail, uncertain: true });
+  if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult)
+    return new MaskError("response", { detail, uncertain: true });
+  return fetchError(name, error);
 }
 
 /** For an `isError` result. Servers make one of any exception, even one thrown after a write. */
@@ -55,7 +56,8 @@ export function toolFailure(name: string, reason: string): MaskError {
 export function connectionRefusal(error: unknown): number | undefined {
   if (error instanceof ProtocolError && error.code === UNSUPPORTED_VERSION) return 400;
   if (!(error instanceof SdkHttpError)) return undefined;
-  const { status } = error;
+  // Without a status, it was Cloudflare that answered, or the request was at fault.
+  const { status = 0 } = failure("", error).facts;
   const refused =
     [400, 404, 410, 422].includes(status) || (status === 401 && /session/i.test(bodyOf(error)));
   return refused ? status : undefined;

@@ -68,7 +68,7 @@ export async function openLink(
   const attempt = <Result>(work: Promise<Result>): Promise<Result> =>
     Promise.race([work, wire.broken]).catch((error: unknown) => {
       if (error instanceof SdkHttpError) link.onBroken?.();
-      throw failure(name, wire.failure ?? error);
+      throw failure(name, wire.failure ?? error, wire.refusalHeaders);
     });
 
   /** A request that cannot be at fault shows whether the refusal was about the attachment. */

@@ -3,6 +3,8 @@ import { connectionFetch, connectionHeaders } from "../connection.ts";
 import { isRecord } from "../../schema/json-schema.ts";
 import { readCapped } from "../../util/read-capped.ts";
 import { readText } from "../../util/read-text.ts";
+import { failureText } from "../http/answer-text.ts";
+import { fetchError } from "../status.ts";
 import { rewriteEvents } from "./event-stream.ts";
 import type { Visit } from "./link.ts";
 import { parseMessage } from "./message.ts";
@@ -13,6 +15,8 @@ export interface Wire {
   /** Rejects when a reply breaks off, which the client would sit out until its timeout. */
   broken: Promise<never>;
   failure?: MaskError;
+  /** Those of the last reply outside 2xx, which the client's error leaves out. */
+  refusalHeaders?: Headers;
   /** A reply came as a stream, which may still be open. */
   streamed?: boolean;
   /**
@@ -24,6 +28,8 @@ export interface Wire {
   /** Waits briefly for the notice of a cancellation to go out. */
   flush(): Promise<unknown>;
 }
+
+const MAX_FAILURE_BYTES = 1024 * 1024;
 
 export function openWire({ server: { options }, call }: Visit): Wire {
   const { name, maxBytes = 16 * 1024 * 1024 } = options;
@@ -68,9 +74,13 @@ export function openWire({ server: { options }, call }: Visit): Wire {
     );
     const broke = (error: unknown): never => {
       if (init.signal?.aborted) throw error;
-      if (error instanceof MaskError) stop(error);
-      throw wire.breakOff(String(error));
+      return stop(fetchError(name, error));
     };
+    if (!response.ok) {
+      wire.refusalHeaders = response.headers;
+      const text = await failureText(response, MAX_FAILURE_BYTES);
+      return Object.assign(response, { text: async () => text });
+    }
     if (!response.body) return response;
     if (!response.headers.get("content-type")?.startsWith("text/event-stream")) {
       let text = (await readText(response, maxBytes).catch(broke)) ?? tooLarge();
