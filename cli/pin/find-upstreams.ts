@@ -1,10 +1,16 @@
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
-import { experimental_readRawConfig } from "wrangler";
 import type { McpUpstream } from "../../shared/upstreams/mcp/options.ts";
 import { bundle, type Bundle } from "../project/bundle.ts";
-import { devVars, findWorker, readProject, type Project, type Worker } from "../project/config.ts";
+import {
+  devVars,
+  findWorker,
+  readProject,
+  readRawConfig,
+  type Project,
+  type Worker,
+} from "../project/config.ts";
 import { findConfig } from "../project/find-config.ts";
 import { cloudflareStub, importCode } from "../project/load.ts";
 import { lockText, readLock, type LockFile } from "./lock-file.ts";
@@ -19,7 +25,7 @@ const EMPTY: LockFile = { format: 1, tools: {} };
 /** An upstream is usually pinned before it has a Worker. */
 export function openProject(given?: string): Project {
   const configPath = findConfig(given);
-  const { env = {} } = experimental_readRawConfig({ config: configPath }).rawConfig;
+  const { env = {} } = readRawConfig(configPath);
   if (Object.keys(env).length > 0) return readProject(configPath);
   return { root: dirname(configPath), configPath, workers: [] };
 }
