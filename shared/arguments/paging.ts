@@ -14,7 +14,7 @@ export interface PagingOptions<Position> {
   limit?: number;
   /** Default: 100. */
   max?: number;
-  /** The most characters of JSON in a page. Keep it under the mask's budget. Default: 30,000. */
+  /** The most characters of JSON in a page. Default: 30,000. */
   room?: number;
 }
 
@@ -68,11 +68,15 @@ export function paging<Position>(options: PagingOptions<Position>): Paging<Posit
     }),
   );
   return {
-    input: { limit: v.optional(count, limit), cursor: v.optional(cursor) },
+    // The marks let the pipeline ask for a shorter page when this one is over the size budget.
+    input: {
+      limit: Object.assign(v.optional(count, limit), { paging: "limit" }),
+      cursor: Object.assign(v.optional(cursor), { paging: "cursor" }),
+    },
     output: OUTPUT,
     page(all, asked, positionOf) {
       let items = all.slice(0, asked);
-      // If the budget cut the page instead, the cursor would skip what was cut.
+      // Ending the page here saves the second read that the size budget would ask for.
       while (items.length > 1 && roughSize(items) * 6 > room && JSON.stringify(items).length > room)
         items = items.slice(0, Math.floor(items.length * 0.75));
       if (items.length === all.length) return { items, has_more: false };

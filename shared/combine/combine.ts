@@ -1,4 +1,4 @@
-import { invalid, MaskError, toMaskError } from "../mask/errors.ts";
+import { fail, invalid, MaskError, toMaskError } from "../mask/errors.ts";
 import { splitPath } from "../schema/field-path.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { jsonShape } from "../schema/json-shape.ts";
@@ -107,6 +107,17 @@ function valueAt(values: unknown, path: string): unknown {
   return splitPath(path).reduce(step, values);
 }
 
+/** Whether a path asks a step's result for an item past the end of its list. */
+function lacksItem(values: Fields, path: string): boolean {
+  const [step, ...names] = splitPath(path);
+  let node = step === "input" ? undefined : values[step!];
+  for (const name of names) {
+    if (Array.isArray(node) && Number(name) >= node.length) return true;
+    node = (node as Fields | undefined)?.[name];
+  }
+  return false;
+}
+
 async function run(
   spec: CombineSpec,
   steps: Step[],
@@ -131,6 +142,10 @@ async function run(
       for (const source of Object.values(step.arguments ?? {})) {
         const failure = "from" in source && failures.get(splitPath(source.from)[0]!);
         if (failure) throw failure;
+        if ("from" in source && lacksItem(values, source.from))
+          fail(
+            `${splitPath(source.from)[0]} found too few items, so ${name} was not run. Try other arguments.`,
+          );
       }
       const result = await call[name]!(Object.fromEntries(args));
       values[name] = used.relays ? relayed(result as ToolResult, name, note) : result;

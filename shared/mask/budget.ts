@@ -1,132 +1,121 @@
-import {
-  admits,
-  branches,
-  isRecord,
-  jsonType,
-  memberBranches,
-  pathText,
-} from "../schema/json-schema.ts";
-import type { JsonSchema } from "../schema/json-schema.ts";
-import { holdsRounded, parseJson } from "../util/json.ts";
+import { isRecord } from "../schema/json-schema.ts";
+import { holdsNumber } from "../util/json.ts";
+import { mapStrings } from "../util/map-strings.ts";
+import { isCursor } from "./cursors.ts";
+import { blockSize, cutContent, cutMedia } from "./cut-content.ts";
+import { cutData } from "./cut-data.ts";
+import { MaskError } from "./errors.ts";
+import type { Mask } from "./mask.ts";
+import type { Outcome } from "./pipeline.ts";
+import { asContent, noteField, withNote } from "./result.ts";
+import type { Content, Presentation, ToolResult } from "./result.ts";
 
-// Shorter strings are names and ids, which are wrong once cut.
-const MIN_TEXT = 200;
+export const DEFAULT_BUDGET = 40_000;
+// Held back from the budget for the notice that says what was cut.
+const NOTICE_ROOM = 250;
+const LISTED_ROOM = 130;
 
-interface Place {
-  schemas: JsonSchema[];
-  path: (string | number)[];
-  root: JsonSchema;
-  cuts: string[];
+/** An outcome as the model would read it with no budget. */
+export interface Draft {
+  shown: Presentation;
+  notes: string[];
+  result: ToolResult;
+  size: number;
 }
 
-const sizeOf = (value: unknown): number => JSON.stringify(value)?.length ?? 0;
-const isUrl = (value: unknown): boolean =>
-  typeof value === "string" && /^https?:\/\/\S*$/.test(value);
-
-/** Cuts lists at items and text at lines, as far as `schema` allows, to `room` characters of JSON. */
-export function cutData<Data>(data: Data, schema: JsonSchema, room: number, cuts: string[]): Data {
-  return cut(data, room, {
-    schemas: branches(schema, schema),
-    path: [],
-    root: schema,
-    cuts,
-  }) as Data;
-}
-
-/** Cuts text at lines; text that is JSON stays JSON. */
-export function cutText(text: string, room: number, cuts: string[]): string {
-  if (text.length <= room) return text;
-  const data = parseJson(text);
-  // Writing it out again would round a long integer.
-  if (typeof data === "object" && !holdsRounded(data)) {
-    const dataCuts: string[] = [];
-    const json = JSON.stringify(cutData(data, {}, room, dataCuts));
-    if (json.length <= room) {
-      cuts.push(...(dataCuts.length > 0 ? dataCuts : ["white space"]));
-      return json;
-    }
+export function draft(mask: Mask, outcome: Outcome, budget: number): Draft {
+  let shown = mask.present(outcome.output);
+  let { notes } = outcome;
+  if (shown.content) {
+    const { value: content, losses } = cutMedia(shown.content, budget);
+    shown = { ...shown, content };
+    if (losses.length > 0) notes = [...notes, `Cut: ${losses.join("; ")}.`];
   }
-  return cutLines(text, room, "the text", cuts);
-}
-
-function cutLines(text: string, room: number, name: string, cuts: string[]): string {
-  const end = text.lastIndexOf("\n", room);
-  if (end > 0 && end >= room / 4) {
-    const kept = text.slice(0, end);
-    cuts.push(`${name} has ${kept.split("\n").length} of ${text.split("\n").length} lines`);
-    return kept;
+  const result = assemble(mask, shown, notes, notes);
+  const text = result.content.reduce((size, block) => size + blockSize(block), 0);
+  const json = shown.content ? (JSON.stringify(result.structuredContent) ?? "") : jsonOf(result);
+  if (json.includes("null") && holdsNumber(shown.data, (number) => !Number.isFinite(number))) {
+    throw new MaskError("internal", {
+      detail: `The output of ${mask.name} holds Infinity, which JSON would turn into null.`,
+    });
   }
-  const kept = text.slice(0, room).replace(/[\uD800-\uDBFF]$/, "");
-  cuts.push(`${name} has ${kept.length} of ${text.length} characters`);
-  return kept;
+  return { shown, notes, result, size: Math.max(text, json.length) };
 }
 
-function cut(value: unknown, room: number, at: Place, size = sizeOf(value)): unknown {
-  if (size <= room) return value;
-  const place = { ...at, schemas: at.schemas.filter((schema) => admits(schema, jsonType(value))) };
-  if (typeof value === "string") return cutString(value, room, place);
-  if (Array.isArray(value)) return cutList(value, room, place);
-  return isRecord(value) ? cutObject(value, room, place) : value;
+const jsonOf = ({ content }: ToolResult): string => (content[0] as { text: string }).text;
+
+/** Fits an outcome into the size budget and renders it, with any note in both forms. */
+export function toResult(mask: Mask, outcome: Outcome, workerBudget = DEFAULT_BUDGET): ToolResult {
+  const budget = mask.budget ?? workerBudget;
+  return fit(mask, outcome, draft(mask, outcome, budget), budget);
 }
 
-function cutString(text: string, room: number, { schemas, path, cuts }: Place): string {
-  const formatted = schemas.some((schema) => schema.pattern ?? schema.format ?? schema.enum);
-  if (formatted || text.length < MIN_TEXT || isUrl(text)) return text;
-  // A cut at a line keeps a quarter at least, and a character may take two units.
-  const least = Math.max(0, ...schemas.map((schema) => (schema.minLength ?? 0) * 8));
-  let length = Math.min(text.length, room);
-  // Escapes make the JSON longer than the text.
-  for (let size; length > least && (size = sizeOf(text.slice(0, length))) > room;) {
-    length = Math.floor((length * room) / size);
+/** With `oneRow`, the outcome is a page of one row, so its cursor holds whatever is cut. */
+export function fit(
+  mask: Mask,
+  { output }: Outcome,
+  { shown, notes, result, size }: Draft,
+  budget: number,
+  oneRow = false,
+): ToolResult {
+  if (size <= budget) return wellFormed(result, shown);
+  const cursors = Object.entries(isRecord(output) ? output : {}).flatMap(([name, value]) =>
+    typeof value === "string" && isCursor(name, value) ? value : [],
+  );
+  const more = mask.more ?? "To get the rest, ask for less at a time.";
+  // Rendered text may have lost the cursor with its end.
+  const advice =
+    oneRow && shown.content ? [more, ...cursors.map((one) => `next_cursor: ${one}`)] : [more];
+  // Notes are never cut, so long ones may take the result past its budget.
+  const room = Math.max(
+    budget - NOTICE_ROOM - JSON.stringify([...notes, ...advice]).length,
+    budget / 3,
+  );
+  const data = shown.data && cutData(shown.data, mask.output.json ?? {}, room, oneRow);
+  if (data && JSON.stringify(data.value).length > budget) {
+    throw new MaskError("too_large", {
+      detail: `The result cannot be cut to ${budget} characters.`,
+    });
   }
-  length = Math.max(length, least);
-  return length >= text.length ? text : cutLines(text, length, pathText(path), cuts);
+  const content = shown.content && cutContent(shown.content, room, oneRow ? undefined : cursors);
+  const told = (losses: string[] = []): string[] =>
+    losses.length > 0 ? [...notes, `Cut to fit: ${listed(losses)}.`, ...advice] : notes;
+  const left = { ...shown, data: data?.value, content: content?.value };
+  return wellFormed(assemble(mask, left, told(data?.losses), told(content?.losses)), left);
 }
 
-function cutList(items: unknown[], room: number, place: Place): unknown[] {
-  let count = 0;
-  let used = 1;
-  for (const item of items) {
-    used += sizeOf(item) + 1;
-    if (used > room) break;
-    count++;
-  }
-  const least = Math.max(1, ...place.schemas.map((schema) => schema.minItems ?? 0));
-  const kept = items.slice(0, Math.max(count, least));
-  if (kept.length < items.length) {
-    place.cuts.push(
-      `${pathText(place.path) || "the list"} has ${kept.length} of ${items.length} items`,
-    );
-  }
-  if (count >= least) return kept;
-  return share([...kept.entries()], room - kept.length - 1, place).map(([, item]) => item);
+function listed(losses: string[]): string {
+  const all = [...new Set(losses)].map((loss) =>
+    loss.length > LISTED_ROOM ? `…${loss.slice(-LISTED_ROOM)}` : loss,
+  );
+  let used = 0;
+  const shown = all.filter(
+    (loss, at) => (used += loss.length + 2) <= LISTED_ROOM || at === 0 || loss.includes("cursor"),
+  );
+  const rest = all.length - shown.length;
+  return [...shown, ...(rest > 0 ? [`${rest} more cuts`] : [])].join("; ");
 }
 
-function cutObject(value: Record<string, unknown>, room: number, place: Place): unknown {
-  const entries = Object.entries(value);
-  const frame = entries.reduce((size, [key]) => size + sizeOf(key) + 2, 1);
-  return Object.fromEntries(share(entries, room - frame, place));
+/** Each form gets its own notes, since the two are cut in different places. */
+function assemble(
+  mask: Mask,
+  shown: Presentation,
+  dataNotes: string[],
+  contentNotes: string[],
+): ToolResult {
+  const data = shown.data && withNote(shown.data, dataNotes.join(" "), noteField(mask.output.json));
+  const content: Content[] = shown.content
+    ? [...shown.content, ...(contentNotes.length > 0 ? asContent(contentNotes.join(" ")) : [])]
+    : [{ type: "text", text: JSON.stringify(data) }];
+  const result: ToolResult = data ? { content, structuredContent: data } : { content };
+  if (shown.meta) result._meta = shown.meta;
+  return result;
 }
 
-/** Small members stay whole, and the large ones split what is left. */
-function share<Key extends string | number>(
-  entries: [Key, unknown][],
-  total: number,
-  place: Place,
-): [Key, unknown][] {
-  let room = total;
-  // What cannot be cut goes first, so that the others make room for it.
-  const bySize = entries.map((entry) => {
-    const size = sizeOf(entry[1]);
-    return { entry, size, rank: isUrl(entry[1]) ? 0 : size };
-  });
-  bySize.sort((a, b) => a.rank - b.rank);
-  bySize.forEach(({ entry, size }, index) => {
-    const [key, value] = entry;
-    const schemas = memberBranches(place.schemas, key, place.root);
-    const part = Math.floor(room / (entries.length - index));
-    entry[1] = cut(value, part, { ...place, schemas, path: [...place.path, key] }, size);
-    room -= sizeOf(entry[1]);
-  });
-  return entries;
+/** Strict clients reject a whole answer for half a character. JSON writes such a half as `\ud…`. */
+function wellFormed(result: ToolResult, shown: Presentation): ToolResult {
+  if (!shown.content && !jsonOf(result).includes("\\ud")) return result;
+  const mended = mapStrings(result, (text) => text.toWellFormed());
+  if (shown.content) return mended;
+  return { ...mended, content: [...asContent(JSON.stringify(mended.structuredContent))] };
 }

@@ -2,7 +2,7 @@ import { startCall } from "./call.ts";
 import type { Call, Caller } from "./call.ts";
 import { invalid } from "./errors.ts";
 import type { Mask } from "./mask.ts";
-import { runCall } from "./pipeline.ts";
+import { callFailure, runCall } from "./pipeline.ts";
 import { withNote } from "./result.ts";
 import { fillSlots } from "./slots.ts";
 import type { SlotOptions } from "./slots.ts";
@@ -29,12 +29,15 @@ export async function callMask<Input, Output, System>(
   input: NoInfer<Input>,
   options: CallOptions<NoInfer<System>> = {},
 ): Promise<Output & { note?: string }> {
-  const { output, notes } = await runCall(mask, input, hostCall(mask, options));
+  const call = hostCall(mask, options, Boolean(options.state));
+  const { output, notes } = await runCall(mask, input, call).catch((thrown: unknown) => {
+    throw callFailure(thrown, call);
+  });
   const note = notes.join(" ");
   return (note ? withNote(output as object, note) : output) as Output & { note?: string };
 }
 
-export function hostCall(mask: Mask, options: CallOptions): Call {
+export function hostCall(mask: Mask, options: CallOptions, tracked = false): Call {
   const given = Object.entries(options.system ?? {}).flatMap(([name, value]) => {
     const args = mask.systemArgs.filter(([known]) => known === name);
     if (args.length === 0) invalid(`Mask ${mask.name}`, `it has no system argument "${name}".`);
@@ -44,7 +47,7 @@ export function hostCall(mask: Mask, options: CallOptions): Call {
     env: (options.env ?? {}) as Record<string, unknown>,
     caller: options.caller ?? { id: "host", scopes: mask.scopes, claims: {}, host: true },
     headers: options.headers ? new Headers(options.headers) : NO_HEADERS,
-    slots: fillSlots("callMask", [mask], options),
+    slots: fillSlots("callMask", [mask], options, tracked),
     signal: options.signal,
     given: new Map(given),
   });

@@ -87,7 +87,7 @@ export function startCall(source: CallSource): Call {
     // Set later. Adding a member then would make V8 recompile the hot path after each full GC.
     tool: undefined,
     system: new Map(),
-    secrets: new Set(),
+    secrets: new Set(slots.secrets?.(env)),
     notices: [],
     operations: 0,
     rawSize: 0,

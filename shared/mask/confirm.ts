@@ -2,6 +2,7 @@ import type { Call } from "./call.ts";
 import { MaskError } from "./errors.ts";
 import type { Arguments, Mask } from "./mask.ts";
 import { printable } from "../util/printable.ts";
+import { redactText } from "./redact.ts";
 import { taintWarning } from "./taint.ts";
 
 /** Asks for a person's approval where the outermost mask needs one, before it runs. */
@@ -11,9 +12,8 @@ export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<
   if (!mask.confirm && !warning) return;
   if (!call.approve) throw unapproved("this caller cannot ask for it");
   const exact = `${mask.name} ${JSON.stringify(args.input, spellOut, 2)}`;
-  const question = printable(
-    [warning, mask.confirm?.(args, call), exact].filter(Boolean).join("\n\n"),
-  );
+  const parts = [warning, mask.confirm?.(args, call), exact].filter(Boolean);
+  const question = printable(redactText(parts.join("\n\n"), call.secrets));
   if ((await call.approve(question, call)) !== true) {
     throw new MaskError(
       "unapproved",

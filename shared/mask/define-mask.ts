@@ -15,6 +15,7 @@ import type { Effect, Label, Operation, SystemArgs, SystemValues, None } from ".
 import { asContent } from "./result.ts";
 import type { Content } from "./result.ts";
 import type { Saved } from "./saved.ts";
+import { schemaParts } from "../schema/schema-parts.ts";
 import { valibotShape } from "../schema/shape.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
@@ -101,6 +102,14 @@ export interface MaskBuilder<
   };
 }
 
+/** `paging()` marks its two arguments. */
+function pagedBy(input: ObjectSchema): MaskDefinition["paged"] {
+  const entries = Object.entries((input as { entries?: object }).entries ?? {});
+  const named = (role: string): string | undefined =>
+    entries.find(([, schema]) => (schema as { paging?: string }).paging === role)?.[0];
+  return named("limit") && named("cursor") ? { limit: named("limit") } : undefined;
+}
+
 export function defineMask<
   Input extends ObjectSchema,
   Output extends ObjectSchema,
@@ -121,6 +130,17 @@ export function defineMask<
   if (clash)
     invalid(owner, `"${clash}" is in both \`input\` and \`system\`. Remove it from \`input\`.`);
 
+  // A guard sees what a transform has made, which the JSON Schema does not describe.
+  if (
+    options.guards &&
+    !schemaParts(options.input).some((part) => part.kind === "transformation")
+  ) {
+    for (const guard of options.guards) {
+      const problem = guard.misfit?.(input.json);
+      if (problem) invalid(owner, problem);
+    }
+  }
+
   const definition = {
     ...rest,
     system,
@@ -128,6 +148,7 @@ export function defineMask<
     input,
     output,
     structured,
+    paged: pagedBy(options.input),
     confirm:
       confirm === undefined
         ? undefined

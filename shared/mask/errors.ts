@@ -61,7 +61,13 @@ export function fail(prompt: string): never {
 export function toMaskError(error: unknown): MaskError {
   if (error instanceof MaskError) return error;
   const detail = error instanceof Error ? (error.stack ?? error.message) : String(error);
-  return new MaskError("internal", { detail });
+  if (!(error instanceof RangeError && error.message.includes("call stack")))
+    return new MaskError("internal", { detail });
+  return new MaskError(
+    "too_large",
+    { detail, uncertain: true },
+    "The data is nested too deep to read.",
+  );
 }
 
 /** Stops construction, so that a bad definition never serves a call. */

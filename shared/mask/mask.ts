@@ -7,6 +7,7 @@ import type { Presentation } from "./result.ts";
 import type { Saved } from "./saved.ts";
 import { uniqueNeeds } from "./setting.ts";
 import type { Need } from "./setting.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 import type { Shape } from "../schema/shape.ts";
 
 export type Use = Operation | Mask;
@@ -26,6 +27,8 @@ export interface Guard<Args = Arguments> {
   readonly needs?: readonly Need[];
   /** Set by built-in guards, so that a misspelt name fails at construction. */
   readonly reads?: { argument: string; system: readonly string[] };
+  /** Set by built-in guards: why no value of this input could pass. */
+  readonly misfit?: (input: JsonSchema) => string | undefined;
 }
 
 export type Prompt<Args = Arguments> =
@@ -75,6 +78,8 @@ export interface MaskDefinition {
   readonly structured: boolean;
   /** Its output is an MCP tool result, not data. */
   readonly relays?: boolean;
+  /** It returns pages. `limit` is the argument for their size, unless it narrows a mask that has it. */
+  readonly paged?: { readonly limit?: string };
   /** Further fields of the listed tool. */
   readonly listing?: { icons?: unknown; _meta?: unknown };
   readonly system: SystemArgs;

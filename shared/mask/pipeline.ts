@@ -7,7 +7,7 @@ import type { AnyCalls, Arguments, Mask, Prompts, RunContext, Use } from "./mask
 import { systemValues } from "./operation.ts";
 import type { Label, Operation } from "./operation.ts";
 import { promptText, reword } from "./prompts.ts";
-import { addSecret, redact, redactError } from "./redact.ts";
+import { excerpt, redact, redactError } from "./redact.ts";
 import { repair } from "../schema/repair.ts";
 import { loadSaved, storeSaved } from "./saved.ts";
 import type { Saved } from "./saved.ts";
@@ -17,6 +17,9 @@ import { enterOperation } from "./taint.ts";
 
 export const UNCERTAIN =
   "The change may have taken effect, in whole or in part. Check before you repeat it.";
+
+// For the id that ends an error.
+const REF_ROOM = 20;
 
 export interface Outcome {
   output: unknown;
@@ -29,26 +32,41 @@ interface Frame {
   notes: string[];
   /** The labels that it and the masks around it have dropped. */
   dropped: readonly Label[];
+  /** For the paged mask that this one narrows. */
+  pageLimit?: number;
 }
 
-/** The outermost call, with arguments as a model or a host wrote them. */
-export async function runCall(mask: Mask, args: unknown, call: Call): Promise<Outcome> {
-  try {
-    call.tool = mask.name;
-    admit(mask, call);
-    if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved && !call.given?.has(arg)))
-      await loadSaved(mask, call);
-    const { value, problems } = repair(args ?? {}, mask.input.json);
-    const outcome = await runMask(mask, value, call, problems);
-    const notes = outcome.notes.concat(call.notices);
-    outcome.notes = notes.filter((note, index) => note && notes.indexOf(note) === index);
-    return outcome;
-  } catch (thrown) {
-    const error = toMaskError(thrown);
-    const uncertain = call.writes > 0;
-    const prompt = [error.message, ...(uncertain ? [UNCERTAIN] : []), ...new Set(call.notices)];
-    throw new MaskError(error.kind, { ...error.facts, uncertain }, prompt.join(" "));
-  }
+/**
+ * The outermost call, with arguments as a model or a host wrote them. With `pageLimit`, it repeats
+ * a read that was already allowed, for fewer rows. Pass what it throws to `callFailure`.
+ */
+export async function runCall(
+  mask: Mask,
+  args: unknown,
+  call: Call,
+  pageLimit?: number,
+): Promise<Outcome> {
+  call.tool = mask.name;
+  admit(mask, call);
+  if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved && !call.given?.has(arg)))
+    await loadSaved(mask, call);
+  const { value, problems } = repair(args ?? {}, mask.input.json);
+  const { output, notes: own } = await runMask(mask, value, call, problems, undefined, pageLimit);
+  const notes = own
+    .concat(call.notices)
+    .filter((note, at, all) => note && all.indexOf(note) === at);
+  // Again, since `run` may have read a secret from a system argument, a stream or a callback.
+  return redact({ output, notes }, call.secrets);
+}
+
+/** The error of a whole call. Its prompt is cut to `limit`, and the warnings after it never are. */
+export function callFailure(thrown: unknown, call: Call, limit = Infinity): MaskError {
+  const { kind, facts, message } = redactError(thrown, call.secrets);
+  const uncertain = call.writes > 0;
+  const warnings = [...(uncertain ? [UNCERTAIN] : []), ...new Set(call.notices)];
+  const room = Math.max(limit - warnings.join(" ").length - REF_ROOM, limit / 2);
+  const prompt = [excerpt(message, call.secrets, room), ...warnings].join(" ");
+  return new MaskError(kind, { ...facts, uncertain }, prompt);
 }
 
 async function runMask(
@@ -57,13 +75,18 @@ async function runMask(
   call: Call,
   known: Problem[],
   outer?: Frame,
+  pageLimit = outer?.pageLimit,
 ): Promise<Outcome> {
   const system = systemValues(mask.system, call);
   const { value: input, problems } = mask.input.check(given);
   if (problems || known.length > 0) throw inputError(mask, [...known, ...(problems ?? [])]);
 
-  const args: Arguments = { input, system };
-  for (const guard of mask.guards ?? []) {
+  const limit = pageLimit && mask.paged?.limit;
+  const args: Arguments = {
+    input: limit ? { ...(input as object), [limit]: pageLimit } : input,
+    system,
+  };
+  for (const guard of pageLimit ? [] : (mask.guards ?? [])) {
     const refusal: unknown = await guard(args, { call, mask });
     // Only `undefined` lets a call through, so a guard that returns `false` cannot fail open.
     if (typeof refusal === "string" && refusal) throw new MaskError("refused", {}, refusal);
@@ -71,7 +94,7 @@ async function runMask(
   }
   // Only here, since the client's retry starts the outermost `run` again. A long run was
   // approved before it started.
-  if (!outer && !call.step && (mask.confirm || call.slots.taint?.mode === "confirm"))
+  if (!outer && !call.step && !pageLimit && (mask.confirm || call.slots.taint?.mode === "confirm"))
     await confirm(mask, args, call);
 
   const notes: string[] = [];
@@ -80,6 +103,7 @@ async function runMask(
     args,
     notes,
     dropped: mask.drop ? [...inherited, ...Object.keys(mask.drop)] : inherited,
+    pageLimit: limit ? undefined : pageLimit,
   };
   const calls: AnyCalls = {};
   for (const name in mask.uses) {
@@ -100,7 +124,7 @@ async function runMask(
     save[name] = (value) => void (saves ??= new Map()).set(mask.saves![name]!, value);
   }
   const note = (prompt: string): void => void notes.push(prompt);
-  const returned = await mask.run({ input, system, call: calls, note, save });
+  const returned = await mask.run({ input: args.input, system, call: calls, note, save });
   const output = trusted(mask.output.check(returned), "internal", `The output of ${mask.name}`);
   if (saves) await storeSaved(saves, call);
   return { output, notes };
@@ -148,10 +172,6 @@ async function runOperation(
       taint,
     );
   if (call.signal?.aborted && !operation.cleansUp) throw new MaskError("cancelled");
-  for (const need of operation.needs) {
-    const value = need.kind === "secret" && call.env[need.name];
-    if (typeof value === "string") addSecret(call.secrets, value.trim());
-  }
   const writes = operation.effect === "write" ? 1 : 0;
   call.operations += 1;
   call.writes += writes;

@@ -1,46 +1,74 @@
+import { findAll } from "../util/escapes.ts";
+import { mapStrings } from "../util/map-strings.ts";
 import { MaskError, toMaskError } from "./errors.ts";
-import { findAll, percentDecoded } from "../util/escapes.ts";
 
-const MARK = "[redacted]";
-// Shorter values turn up in ordinary text by chance.
-const MIN_LENGTH = 6;
-const MIN_URL_PART = 12;
+export { addSecret } from "../util/secrets.ts";
+
+export const REDACTED = "[redacted]";
+// A shorter secret turns up inside ordinary words by chance, so it counts only as a whole word.
+const MIN_INSIDE_WORD = 6;
 // Such as a URL inside a URL inside JSON inside JSON.
 const MAX_LAYERS = 4;
 
-export function addSecret(secrets: Set<string>, value: string, minLength = MIN_LENGTH): void {
-  if (value.length < minLength || secrets.has(value)) return;
-  secrets.add(value);
-  // As a form writes it.
-  if (value.includes(" ")) secrets.add(value.replaceAll(" ", "+"));
-  // The secret part of a webhook's URL is in its path or query, and may be echoed alone.
-  const url = /^https?:/.test(value) && URL.parse(value);
-  if (!url) return;
-  for (const part of [...url.pathname.split("/").map(percentDecoded), ...url.searchParams.values()])
-    addSecret(secrets, part, MIN_URL_PART);
+interface Search {
+  secrets: readonly string[];
+  shortest: number;
+  /** Matches every text that holds a secret, and little else. */
+  hint: RegExp;
+  /** A secret is all digits, so JSON may carry it as a number. */
+  numbers: boolean;
 }
 
-export function redactText(text: string, secrets: ReadonlySet<string>): string {
-  const escaped = /[%&\\]/.test(text);
-  const present: string[] = [];
-  let layers = 0;
-  for (const secret of secrets) {
-    if (!escaped || /^[\w.-]+$/.test(secret)) {
-      if (text.includes(secret)) present.push(secret);
-      continue;
-    }
-    // Escaping leaves letters and digits alone, so text without the secret's needs no decoding.
-    if (!secret.split(/\W+/, 8).every((run) => text.includes(run))) continue;
-    present.push(secret);
-    layers = MAX_LAYERS;
-  }
-  if (present.length === 0) return text;
+// Most calls of a Worker have the same secrets.
+let last: Search | undefined;
+
+function searchFor(given: ReadonlySet<string>): Search {
+  if (last?.secrets.length === given.size && last.secrets.every((one) => given.has(one)))
+    return last;
+  const secrets = [...given];
+  // Escaping leaves letters and digits alone.
+  const runs = secrets.map((secret) =>
+    secret.split(/\W+/).reduce((longest, run) => (run.length > longest.length ? run : longest)),
+  );
+  return (last = {
+    secrets,
+    shortest: Math.min(...secrets.map((secret) => secret.length)),
+    hint: RegExp(runs.map((run) => run.slice(0, 32)).join("|")),
+    numbers: secrets.some((secret) => secret.length >= MIN_INSIDE_WORD && /^\d+$/.test(secret)),
+  });
+}
+
+function redactWith({ secrets, shortest, hint }: Search, text: string): string {
+  // No escape is shorter than what it stands for.
+  if (text.length < shortest || !hint.test(text)) return text;
+  const present = secrets.filter((secret) =>
+    secret.split(/\W+/, 8).every((run) => text.includes(run)),
+  );
+  const escapable = present.some((secret) => /[^\w.-]/.test(secret)) && /[%&\\]/.test(text);
   let [clean, from] = ["", 0];
-  for (const [start, end] of findAll(text, present, layers)) {
-    clean += text.slice(from, start) + MARK;
+  for (const [start, end] of findAll(text, present, escapable ? MAX_LAYERS : 0)) {
+    if (end - start < MIN_INSIDE_WORD && insideWord(text, start, end)) continue;
+    clean += text.slice(from, start) + REDACTED;
     from = end;
   }
   return clean + text.slice(from);
+}
+
+function insideWord(text: string, start: number, end: number): boolean {
+  const before = text.slice(Math.max(0, start - 3), start);
+  const escape = /(%[\da-f]{2}|\\[nrt])$/i.test(before);
+  return (!escape && /[a-z\d]$/i.test(before)) || /[a-z\d]/i.test(text[end] ?? "");
+}
+
+export function redactText(text: string, secrets: ReadonlySet<string>): string {
+  return secrets.size === 0 ? text : redactWith(searchFor(secrets), text);
+}
+
+/** Redacts the strings of any value, whatever holds them. */
+export function redact<Value>(value: Value, secrets: ReadonlySet<string>): Value {
+  if (secrets.size === 0) return value;
+  const search = searchFor(secrets);
+  return mapStrings(value, (text) => redactWith(search, text), search.numbers);
 }
 
 /** A mask may catch an operation's error and show any part of it. */
@@ -54,37 +82,8 @@ export function redactError(thrown: unknown, secrets: ReadonlySet<string>): Mask
   );
 }
 
-/** Redacts the strings of JSON-like data; class instances pass as they are. */
-export function redact<Value>(value: Value, secrets: ReadonlySet<string>): Value {
-  if (secrets.size === 0) return value;
-  // No escape is shorter than what it stands for, so most keys and values need no search.
-  let shortest = Infinity;
-  for (const secret of secrets) shortest = Math.min(shortest, secret.length);
-  return mapStrings(value, (text) =>
-    text.length < shortest ? text : redactText(text, secrets),
-  ) as Value;
-}
-
-/** Always a copy, which leaves behind what a walk does not see, such as the `input` of a match. */
-function mapStrings(value: unknown, clean: (text: string) => string): unknown {
-  if (typeof value === "string") return clean(value);
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, clean));
-  if ((Object.getPrototypeOf(value) ?? Object.prototype) !== Object.prototype) return value;
-  // A spread is many times faster than entries, which only a changed key needs.
-  const copy: Record<string, unknown> = { ...value };
-  let renames = false;
-  for (const key in copy) {
-    const item = mapStrings(copy[key], clean);
-    if (item !== copy[key]) copy[key] = item;
-    renames ||= clean(key) !== key;
-  }
-  if (!renames) return copy;
-  return Object.fromEntries(Object.entries(copy).map(([key, item]) => [clean(key), item]));
-}
-
 /** Redacts before it cuts, so that a cut cannot leave half a secret. */
 export function excerpt(text: string, secrets: ReadonlySet<string>, limit: number): string {
   const clean = redactText(text, secrets);
-  return clean.length > limit ? `${clean.slice(0, limit).toWellFormed()}…` : clean;
+  return (clean.length > limit ? `${clean.slice(0, limit)}…` : clean).toWellFormed();
 }

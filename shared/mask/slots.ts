@@ -7,8 +7,9 @@ import type { Mask } from "./mask.ts";
 import { systemValue } from "./operation.ts";
 import type { Operation, SystemArg } from "./operation.ts";
 import type { Need } from "./setting.ts";
-import { brokenRule, taintPolicy } from "./taint.ts";
+import { brokenRule, checkLabels, taintPolicy } from "./taint.ts";
 import type { TaintOptions, TaintPolicy } from "./taint.ts";
+import { secretsReader } from "./worker-secrets.ts";
 
 export interface StateSlot {
   readonly needs: readonly Need[];
@@ -51,13 +52,22 @@ export interface Slots {
   readonly telemetry?: TelemetrySlot;
   /** Absent where nothing is tracked. */
   readonly taint?: TaintPolicy;
+  /** The secrets of all masks that are served together. */
+  readonly secrets?: (env: Env) => ReadonlySet<string>;
   /** The identity arguments of all masks that are served together. */
   readonly identity: readonly SystemArg[];
 }
 
-export function fillSlots(owner: string, masks: readonly Mask[], options: SlotOptions): Slots {
-  const { state } = options;
+/** Without `tracked`, the masks' labels may be for the rules of a Worker that is not at hand. */
+export function fillSlots(
+  owner: string,
+  masks: readonly Mask[],
+  options: SlotOptions & { oauth?: OAuthSlot; telemetry?: TelemetrySlot },
+  tracked = true,
+): Slots {
+  const { state, oauth, telemetry } = options;
   const taint = taintPolicy(owner, options.taint);
+  if (tracked) checkLabels(owner, masks, taint);
   if (!state) {
     const fix =
       'Pass `state: conversations()`, from "toolmask/state" (`toolmask new --state --worker <name>` does)';
@@ -76,6 +86,7 @@ export function fillSlots(owner: string, masks: readonly Mask[], options: SlotOp
   return {
     state,
     taint: state && taint,
+    secrets: secretsReader([...masks, oauth, telemetry].flatMap((part) => part?.needs ?? [])),
     identity: [...new Set(args.filter((arg) => arg.identity))],
   };
 }

@@ -39,6 +39,19 @@ export function taintPolicy(
   return { mode, rules: [{ after: ["private", "untrusted"], forbid: "egress" }, ...rules] };
 }
 
+/** A label that no rule names would protect nothing, and is most often a misspelt one. */
+export function checkLabels(owner: string, masks: readonly Mask[], { rules }: TaintPolicy): void {
+  const known = new Set(rules.flatMap(({ after, forbid }) => [...after, forbid]));
+  for (const { name, labels } of masks.flatMap((mask) => mask.operations)) {
+    const unknown = labels.findIndex((label) => !known.has(label));
+    if (unknown < 0) continue;
+    invalid(
+      owner,
+      `${name} has the label ${JSON.stringify(labels[unknown])}, which no rule names. Use ${[...known].map((label) => `"${label}"`).join(", ")}, or add a rule for it to \`taint.rules\`.`,
+    );
+  }
+}
+
 export function brokenRule(
   { rules }: Pick<TaintPolicy, "rules">,
   seen: readonly Label[],

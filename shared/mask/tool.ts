@@ -2,6 +2,7 @@ import { compact } from "../schema/compact.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { isPortable, withoutPatterns } from "../schema/patterns.ts";
 import type { Mask } from "./mask.ts";
+import { noteField } from "./result.ts";
 
 /** A mask as `tools/list` shows it. */
 export interface Tool {
@@ -41,6 +42,7 @@ export function listedSchema(schema: JsonSchema): JsonSchema {
 /** A union at the root is left out, since its closed options would forbid the note. */
 function withNoteField(output: JsonSchema): JsonSchema {
   const { anyOf: _, oneOf: __, allOf: ___, ...schema } = output;
-  const note = schema.properties?.note ?? { type: "string" };
-  return { ...schema, properties: { ...schema.properties, note } };
+  const field = noteField(output);
+  const note = schema.properties?.[field] ?? { type: "string" };
+  return { ...schema, properties: { ...schema.properties, [field]: note } };
 }

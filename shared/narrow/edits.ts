@@ -12,6 +12,8 @@ export interface Edit {
   list?: boolean;
   /** An object is made here for its members' defaults, if the model leaves it out. Known then too. */
   implied?: boolean;
+  /** It repeats its parent's edits, one level down a recursive schema. */
+  repeats?: boolean;
 }
 
 export function editTree(specs: Readonly<Record<string, ArgumentSpec>>): Edit {
@@ -29,6 +31,14 @@ export function editTree(specs: Readonly<Record<string, ArgumentSpec>>): Edit {
     edit.spec = mergeArguments(edit.spec, spec);
   }
   return root;
+}
+
+/** The edits of an object's members, for the same members at `path`. */
+export function repeated({ members }: Edit, path: string[], spec: ArgumentSpec = {}): Edit {
+  const copies = [...members]
+    .filter(([, member]) => !member.repeats)
+    .map(([name, member]) => [name, repeated(member, [...path, name], member.spec)] as const);
+  return { path, spec, members: new Map(copies), repeats: true };
 }
 
 /** Whether the base must get this argument even when the model leaves it out. */

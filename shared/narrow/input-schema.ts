@@ -1,12 +1,13 @@
+import { mapSchemas } from "../schema/compact.ts";
 import { hasPath } from "../schema/field-path.ts";
-import { admits, branches, isRecord } from "../schema/json-schema.ts";
+import { admits, branches, isRecord, resolveRef } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { jsonShape } from "../schema/json-shape.ts";
 import { problemText } from "../schema/shape.ts";
 import type { Problem } from "../schema/shape.ts";
-import { allEdits, forcesValue, isRequired } from "./edits.ts";
+import { allEdits, forcesValue, isRequired, repeated } from "./edits.ts";
 import type { Edit } from "./edits.ts";
-import { isFilled, isHidden } from "./spec.ts";
+import { isFilled, isHidden, isRestricted } from "./spec.ts";
 import type { Refuse } from "./spec.ts";
 
 interface Context {
@@ -58,7 +59,13 @@ export function narrowSchema(root: JsonSchema, edits: Edit, refuse: Refuse): Jso
 function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchema {
   const properties = new Map<string, JsonSchema>();
   const required: string[] = [];
+  // In a recursive schema, an argument that is limited here would be free one level down. So a list
+  // of the same objects gets the same edits, and any further way down is hidden.
+  const restricts = allEdits(edit).some(([{ spec }]) => isRestricted(spec));
   for (const [name, original] of Object.entries(schema.properties ?? {})) {
+    const free = !edit.members.has(name) && restricts && recurs(original, schema, context.root);
+    if (free && !edit.repeats && listsItsParent(original, schema, context.root))
+      edit.members.set(name, repeated(edit, [...edit.path, name]));
     const member = edit.members.get(name);
     const spec = member?.spec ?? {};
     const where = [...edit.path, name].join(".");
@@ -67,9 +74,17 @@ function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
       context.refuse(
         `"${where}" is required, so give it \`fixed\` or \`system\` in place of \`hide\`.`,
       );
+    if ((spec.fixed as { kind?: string } | undefined)?.kind === "secret")
+      context.refuse(
+        `a spec holds no secret. Give "${where}" \`system: "key"\`, and pass \`{ system: { key: secret(…) } }\` after the spec.`,
+      );
     if (spec.fixed !== undefined)
       mustFit(spec.fixed, original, `the fixed value of "${where}"`, context);
     if (isHidden(spec)) continue;
+    if (free && !member) {
+      if (!needed) continue;
+      context.refuse(`"${where}" holds its parent's arguments again, with none of their limits.`);
+    }
 
     const shown = spec.name ?? name;
     // The other may stand in another form of a union.
@@ -96,6 +111,33 @@ function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
     required,
     additionalProperties: false,
   };
+}
+
+const kind = (schema: JsonSchema): string => Object.keys(schema.properties ?? {}).join();
+
+/** Such as the `and` of a filter. */
+function listsItsParent(schema: JsonSchema, parent: JsonSchema, root: JsonSchema): boolean {
+  return branches(schema, root).every(
+    ({ type, items }) =>
+      type === "null" ||
+      (isRecord(items) && branches(items, root).every((form) => kind(form) === kind(parent))),
+  );
+}
+
+/** Whether `schema` can hold an object of the same kind as `parent`. */
+function recurs(schema: JsonSchema, parent: JsonSchema, root: JsonSchema): boolean {
+  const refs = new Set<string>();
+  let found = false;
+  const visit = (one: JsonSchema): JsonSchema => {
+    if (one.$ref && !refs.has(one.$ref)) {
+      refs.add(one.$ref);
+      found ||= branches(one, root).some((form) => kind(form) === kind(parent));
+      if (!found) visit(resolveRef(one.$ref, root) ?? {});
+    }
+    return mapSchemas(one, visit);
+  };
+  visit(schema);
+  return found;
 }
 
 function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSchema {

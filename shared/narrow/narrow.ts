@@ -1,4 +1,5 @@
 import { compact } from "../schema/compact.ts";
+import { spellOut } from "../mask/confirm.ts";
 import { invalid } from "../mask/errors.ts";
 import { inputError } from "../mask/input-error.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
@@ -6,16 +7,19 @@ import { jsonShape } from "../schema/json-shape.ts";
 import { createMask } from "../mask/mask.ts";
 import type { Arguments, Guard, Mask } from "../mask/mask.ts";
 import { systemValues } from "../mask/operation.ts";
-import type { Operation, SystemArg, SystemArgs } from "../mask/operation.ts";
+import type { Operation, SystemArg } from "../mask/operation.ts";
 import type { ToolResult } from "../mask/result.ts";
 import { check, problemText } from "../schema/shape.ts";
 import type { Shape } from "../schema/shape.ts";
+import { systemArg } from "../policy/system-arg.ts";
+import type { Setting } from "../mask/setting.ts";
+import { repair } from "../schema/repair.ts";
 import { guard } from "../policy/guard.ts";
 import { allEdits, editTree, locate, toBase } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { narrowSchema, objectRoot } from "./input-schema.ts";
 import { dataOutput, resultOutput } from "./output.ts";
-import { NarrowSpec } from "./spec.ts";
+import { isHidden, NarrowSpec } from "./spec.ts";
 import type { ArgumentSpec } from "./spec.ts";
 
 /** A third party's tool, as its lock file has it. */
@@ -37,7 +41,7 @@ export interface PinnedTool<Input = never> extends Operation<Input, ToolResult> 
 /** The parts of a narrowed mask that are code, and so cannot stand in its spec. */
 export interface NarrowCode {
   /** The system arguments that the spec may name, beside those of a base mask. */
-  system?: SystemArgs;
+  system?: Readonly<Record<string, SystemArg | Setting>>;
   /** These see the arguments as the base will: by its names, and filled in. */
   guards?: readonly Guard<Arguments<Record<string, unknown>>>[];
   /** Labels of the base that do not apply here, each with the reason. */
@@ -72,30 +76,44 @@ export function narrow(
   const was = describe(base);
   // Compacting first turns every reference into one to `$defs`, which edits cannot break.
   const root = objectRoot(compact(was.inputSchema as JsonSchema));
-  const edits = editTree(argumentSpecs(root, spec));
+  const edits = editTree(withGuardedDefaults(root, argumentSpecs(root, spec)));
   const json = narrowSchema(root, edits, refuse);
-  const fill = ({ input, system }: Arguments): Fields => toBase(input, edits, system) as Fields;
+  const fromSystem = allEdits(edits).flatMap(([{ spec }]) => spec.system ?? []);
+  const fill = ({ input, system }: Arguments): Fields => {
+    const filled = toBase(input, edits, system);
+    // A header is text, even where it fills a number.
+    return (fromSystem.length > 0 ? repair(filled, root).value : filled) as Fields;
+  };
 
   const builtIn = allEdits(edits).flatMap(([{ path, spec }, shown]) =>
     [spec.guard ?? []]
       .flat()
       .map((rule) => guard(path.map((name) => name.replaceAll(".", "\\.")).join("."), rule, shown)),
   );
-  const offered = {
-    ...Object.fromEntries(base.kind === "mask" ? base.systemArgs.toReversed() : []),
-    ...code.system,
-  };
-  const named = [
-    ...allEdits(edits).flatMap(([{ spec }]) => spec.system ?? []),
-    ...builtIn.flatMap((one) => one.reads!.system),
-  ];
-  const system: Record<string, SystemArg> = code.guards ? { ...code.system } : {};
+  for (const problem of builtIn.flatMap((one) => one.misfit!(root) ?? [])) refuse(problem);
+  const own = Object.fromEntries(
+    Object.entries(code.system ?? {}).map(([name, arg]) => [
+      name,
+      arg.kind === "system" ? arg : systemArg({ env: arg }),
+    ]),
+  );
+  // A spec alone must not be able to send its base's secret somewhere else.
+  const inherited = (base.kind === "mask" ? base.systemArgs : []).filter(
+    ([, { needs }]) => !needs.some(({ kind }) => kind === "secret"),
+  );
+  const offered = { ...Object.fromEntries(inherited.toReversed()), ...own };
+  const named = [...fromSystem, ...builtIn.flatMap((one) => one.reads!.system)];
+  const system: Record<string, SystemArg> = code.guards ? { ...own } : {};
   for (const name of named) {
     if (!Object.hasOwn(offered, name))
       refuse(`there is no system argument "${name}". Pass it in \`system\`.`);
     system[name] = offered[name]!;
   }
 
+  const output =
+    base.kind === "mask" && !base.relays
+      ? dataOutput(base, spec, refuse)
+      : resultOutput(was.outputSchema && compact(was.outputSchema as JsonSchema), spec, refuse);
   const reshaped = spec.arguments ?? spec.only;
   return createMask({
     name: spec.name ?? was.name,
@@ -104,9 +122,11 @@ export function narrow(
     description: spec.description ?? was.description ?? "",
     input: inputShape(json, edits, base),
     examples: spec.examples ?? (base.kind === "mask" && !reshaped ? base.examples : undefined),
-    ...(base.kind === "mask" && !base.relays
-      ? dataOutput(base, spec, refuse)
-      : resultOutput(was.outputSchema && compact(was.outputSchema as JsonSchema), spec, refuse)),
+    output: { json: output.json, check: (value) => ({ value }) },
+    structured: output.structured,
+    relays: output.relays,
+    present: (value) => output.present(value),
+    paged: base.kind === "mask" && base.paged ? {} : undefined,
     listing: Object.fromEntries(
       (spec.keep ?? []).flatMap((key) => (was[key] ? [[key, was[key]]] : [])),
     ),
@@ -124,7 +144,8 @@ export function narrow(
       const filled: Guard = (args, context) => inner({ ...args, input: fill(args) }, context);
       return Object.assign(filled, { needs: inner.needs });
     }),
-    run: ({ call, ...args }) => call.base!(fill(args)),
+    run: async ({ call, note, ...args }) =>
+      output.trim(await call.base!(fill(args)), (prompt) => prompt && note(prompt)),
   });
 }
 
@@ -156,7 +177,7 @@ function question(
     if (problems) throw inputError(base, problems);
     const asked = base.confirm!({ input, system: systemValues(base.system, call) }, call);
     // The spec may have renamed or fixed arguments, so the person also sees what the base will get.
-    return [spec.confirm, asked, `${base.name} ${JSON.stringify(input, null, 2)}`, "Called as:"]
+    return [spec.confirm, asked, `${base.name} ${JSON.stringify(input, spellOut, 2)}`, "Called as:"]
       .filter(Boolean)
       .join("\n\n");
   };
@@ -174,6 +195,20 @@ function argumentSpecs(
     ...specs,
     ...Object.fromEntries(others.map((name) => [name.replaceAll(".", "\\."), { hide: true }])),
   };
+}
+
+/** Left to the base, its own default would get past a guard. */
+function withGuardedDefaults(
+  root: JsonSchema,
+  specs: Record<string, ArgumentSpec>,
+): Record<string, ArgumentSpec> {
+  return Object.fromEntries(
+    Object.entries(specs).map(([name, spec]) => {
+      const fallback = root.properties![name]?.default ?? undefined;
+      const open = [spec.guard ?? []].flat().length > 0 && !isHidden(spec) && !spec.required;
+      return [name, open ? { default: fallback, ...spec } : spec];
+    }),
+  );
 }
 
 /** Checks by the narrowed schema, and words each problem as the spec or else the base mask does. */

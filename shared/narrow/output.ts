@@ -9,12 +9,23 @@ import type { Mask, MaskDefinition } from "../mask/mask.ts";
 import { asContent } from "../mask/result.ts";
 import type { Content, ToolResult } from "../mask/result.ts";
 import { trusted } from "../schema/shape.ts";
+import { servedBlock } from "./blocks.ts";
+import { lostPaging, lostRemark } from "./partial.ts";
 import { pickData, pickSchema, pickTree } from "./pick.ts";
 import { pickSections } from "./sections.ts";
 import type { NarrowSpec, Refuse } from "./spec.ts";
 import { dropUndeclared } from "./undeclared.ts";
 
-type Output = Pick<MaskDefinition, "output" | "structured" | "relays" | "present">;
+// Longer text beside structured data is that data in words.
+const MAX_REMARK = 500;
+
+type Note = (prompt: string | undefined) => void;
+
+export interface Output extends Pick<MaskDefinition, "structured" | "relays" | "present"> {
+  json?: JsonSchema;
+  /** Makes the mask's output from its base's. */
+  trim(value: unknown, note: Note): unknown;
+}
 
 function pickedSchema(schema: JsonSchema, paths: string[], refuse: Refuse, hint = ""): JsonSchema {
   const unknown = paths.find((path) => !hasPath(schema, splitPath(path.replace(/\?$/, ""))));
@@ -39,9 +50,12 @@ export function dataOutput(base: Mask, spec: NarrowSpec, refuse: Refuse): Output
   const structured = spec.structured ?? (picks ? true : base.structured);
   return {
     structured,
-    output: {
-      json: spec.pick ? pickedSchema(base.output.json!, spec.pick, refuse) : base.output.json,
-      check: (value) => ({ value: picks ? pickData(value, picks, false) : value }),
+    json: spec.pick ? pickedSchema(base.output.json!, spec.pick, refuse) : base.output.json,
+    trim(value, note) {
+      if (!picks) return value;
+      const picked = pickData(value, picks, false);
+      note(lostPaging(value, picked));
+      return picked;
     },
     present(value) {
       // The base's renderer expects the fields that a pick has removed.
@@ -66,22 +80,40 @@ export function resultOutput(
   const picks = spec.pick && pickTree(spec.pick);
   // Dropped blocks often stand in the structured form too.
   const structured = json !== undefined && (spec.structured ?? (Boolean(picks) || !spec.content));
-  // An embedded resource may hold the very text that is being trimmed.
+  // A resource may hold the very text that is being trimmed, and a link may lead to it.
   const kinds: readonly string[] | undefined =
-    spec.content ??
-    (picks || spec.sections ? ["text", "image", "audio", "resource_link"] : undefined);
+    spec.content ?? (picks || spec.sections ? ["text", "image", "audio"] : undefined);
+  const asList = spec.pick?.some((path) => path.startsWith("[]"));
 
-  const trim = (result: ToolResult): ToolResult => {
+  // Some servers send a block for each item. One such block looks like a lone object, so each stays
+  // a block unless the paths say that there is a list.
+  const pickTexts = (texts: string[], isEmpty: boolean, note: Note): unknown[] => {
+    const { found, prose } = jsonIn(texts);
+    if (found.length === 0 && !isEmpty)
+      throw new MaskError("response", { detail: "The result has no JSON to pick from." });
+    const picked = pickData(found, picks!, true) as unknown[];
+    const whole = asList ? picked.flat() : picked.length === 1 ? picked[0] : picked;
+    note(lostRemark(prose, whole, false) ?? lostPaging(found.at(-1), whole));
+    if (isEmpty && !asList) note("There are no items.");
+    return asList ? [whole] : picked;
+  };
+
+  const trim = (result: ToolResult, note: Note): ToolResult => {
     let { content, structuredContent: data } = result;
     const texts = content.flatMap((block) => (block.type === "text" ? block.text : []));
-    const withText = (text: string): Content[] => [
-      ...asContent(text),
+    const withText = (text: string | string[]): Content[] => [
+      ...[text].flat().flatMap(asContent),
       ...content.filter((block) => block.type !== "text"),
     ];
-    if (picks) {
-      const source = schema || (data && !spec.from) ? data : jsonIn(texts);
+    if (picks && (schema || (data && !spec.from))) {
+      const source = data;
       data = pickData(source, picks, !schema) as Record<string, unknown>;
+      const prose = texts.filter((text) => !/^\s*[[{]/.test(text) && text.length <= MAX_REMARK);
+      note(lostRemark(prose.join("\n"), data, true) ?? lostPaging(source, data));
       content = withText(JSON.stringify(data));
+    } else if (picks) {
+      const picked = pickTexts(texts, content.length === 0, note);
+      content = withText(picked.map((one) => JSON.stringify(one)));
     } else if (spec.sections)
       content = withText(pickSections(texts.join("\n"), spec.sections) || "Done.");
     else if (data && texts.length === 0 && content.length === 0)
@@ -94,7 +126,7 @@ export function resultOutput(
     }
     const kept = content.filter((block) => kinds?.includes(block.type) ?? true);
     return {
-      content: kept.map((block) => cleanBlock(block, spec.keep)),
+      content: kept.map((block) => servedBlock(block, spec.keep)),
       ...(structured && { structuredContent: data }),
       ...(spec.keep?.includes("_meta") && result._meta && { _meta: result._meta }),
     };
@@ -103,10 +135,8 @@ export function resultOutput(
   return {
     structured,
     relays: true,
-    output: {
-      json: structured ? json : undefined,
-      check: (value) => ({ value: trim(value as ToolResult) }),
-    },
+    json: structured ? json : undefined,
+    trim: (value, note) => trim(value as ToolResult, note),
     present(value) {
       const { content, structuredContent: data, _meta: meta } = value as ToolResult;
       return { content, data, meta };
@@ -114,24 +144,14 @@ export function resultOutput(
   };
 }
 
-/** Some servers send a list as one block for each item. */
-function jsonIn(texts: string[]): unknown {
-  const found = texts.flatMap((text) => {
+/** The JSON objects and lists among text blocks, and the text of the others. */
+function jsonIn(texts: string[]): { found: unknown[]; prose: string } {
+  const found: unknown[] = [];
+  const prose = texts.filter((text) => {
     const data = parseJson(text);
-    return isRecord(data) || Array.isArray(data) ? [mayRound(text) ? parseExact(text) : data] : [];
+    if (!isRecord(data) && !Array.isArray(data)) return true;
+    found.push(mayRound(text) ? parseExact(text) : data);
+    return false;
   });
-  if (found.length > 0) return found.length === 1 ? found[0] : found;
-  throw new MaskError("response", { detail: "The result has no JSON to pick from." });
-}
-
-function cleanBlock(block: Content, keep: readonly string[] = []): Content {
-  const clean = (fields: object): object =>
-    Object.fromEntries(
-      Object.entries(fields).filter(
-        ([key]) => (key !== "_meta" && key !== "icons") || keep.includes(key),
-      ),
-    );
-  return clean(
-    block.type === "resource" ? { ...block, resource: clean(block.resource) } : block,
-  ) as Content;
+  return { found, prose: prose.join("\n") };
 }

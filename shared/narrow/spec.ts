@@ -76,6 +76,16 @@ export function isHidden(spec: ArgumentSpec): boolean {
   return spec.hide === true || isFilled(spec);
 }
 
+/** The model cannot send all that the base would take. */
+export function isRestricted(spec: ArgumentSpec): boolean {
+  const limits = [spec.enum, spec.minimum, spec.maximum, spec.maxLength, spec.maxItems];
+  return (
+    isHidden(spec) ||
+    limits.some((one) => one !== undefined) ||
+    [spec.guard ?? []].flat().length > 0
+  );
+}
+
 export function isFilled(spec: ArgumentSpec): boolean {
   return spec.fixed !== undefined || spec.system !== undefined;
 }

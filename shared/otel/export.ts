@@ -4,6 +4,7 @@ import type { Env } from "../mask/call.ts";
 import { MaskError } from "../mask/errors.ts";
 import { readSetting } from "../mask/setting.ts";
 import { parseUrl } from "../upstreams/connection.ts";
+import { USER_AGENT } from "../upstreams/connection.ts";
 import { withDeadline } from "../upstreams/deadline.ts";
 import { reportLoss } from "./batcher.ts";
 import type { Entry } from "./entry.ts";
@@ -50,6 +51,7 @@ async function post(
   if (!body || !endpoint) return;
   const url = parseUrl(endpoint, "the collector");
   const headers = new Headers(parseKeyPairsIntoRecord(exporterSetting(env, signal, "HEADERS")));
+  if (!headers.has("user-agent")) headers.set("user-agent", USER_AGENT);
   headers.set("content-type", "application/json");
   const asked = Number(exporterSetting(env, signal, "TIMEOUT"));
   const timeoutMs = asked > 0 ? Math.min(asked, TIMEOUT_MS) : TIMEOUT_MS;

@@ -2,9 +2,13 @@ import * as v from "valibot";
 import { invalid } from "../mask/errors.ts";
 import { splitPath, valuesAt } from "../schema/field-path.ts";
 import type { Arguments, Guard } from "../mask/mask.ts";
+import { admits, branches, jsonType, memberBranches } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
+import { repair } from "../schema/repair.ts";
 import { check, problemText } from "../schema/shape.ts";
 import { isInside, isOnOrigin } from "./places.ts";
 
+const EMPTY = "must not be empty, or no value would pass";
 const FromSystem = v.strictObject({ system: v.string() });
 const Regex = v.pipe(v.string(), v.check(compiles, "must be a regular expression"));
 const Folder = v.pipe(
@@ -28,8 +32,10 @@ export const GuardRule = v.pipe(
     /** A path stays inside this folder. */
     inside: v.optional(v.union([Folder, FromSystem])),
     /** A URL's origin is one of these. */
-    origins: v.optional(v.array(v.union([Origin, FromSystem]))),
-    oneOf: v.optional(v.array(v.union([v.string(), v.number(), v.boolean()]))),
+    origins: v.optional(v.pipe(v.array(v.union([Origin, FromSystem])), v.nonEmpty(EMPTY))),
+    oneOf: v.optional(
+      v.pipe(v.array(v.union([v.string(), v.number(), v.boolean()])), v.nonEmpty(EMPTY)),
+    ),
     /** The whole value matches this regular expression. */
     pattern: v.optional(Regex),
     /** No part of the value matches this one, in any letter case. */
@@ -46,7 +52,7 @@ export const GuardRule = v.pipe(
 
 export type GuardRule = v.InferInput<typeof GuardRule>;
 
-type BuiltInGuard = Pick<Guard, "reads"> & { rule: GuardRule } & ((
+type BuiltInGuard = Pick<Guard, "reads" | "misfit"> & { rule: GuardRule } & ((
     args: Arguments<unknown, object>,
   ) => string | undefined);
 
@@ -56,6 +62,41 @@ function compiles(source: string): boolean {
   } catch {
     return false;
   }
+}
+
+function scalarText(value: unknown): string | undefined {
+  return /^(string|number|bigint|boolean)$/.test(typeof value) ? String(value) : undefined;
+}
+
+/** By their text, since a header or a rule may spell as text what the argument has as a number. */
+function same(value: unknown, other: unknown): boolean {
+  return scalarText(value) !== undefined && scalarText(value) === scalarText(other);
+}
+
+/** The forms that a value at `path` may have, with lists spread as `valuesAt` does. */
+function formsAt(root: JsonSchema, path: readonly string[]): JsonSchema[] {
+  const spread = (forms: JsonSchema[], depth = 0): JsonSchema[] =>
+    forms.flatMap((form): JsonSchema[] =>
+      form.type === "array" && depth < 8
+        ? spread(memberBranches([form], 0, root), depth + 1)
+        : [form],
+    );
+  return path.reduce<JsonSchema[]>(
+    (parents, name) =>
+      spread(
+        memberBranches(
+          parents.filter((one) => one.properties?.[name]),
+          name,
+          root,
+        ),
+      ),
+    branches(root, root),
+  );
+}
+
+function couldBe(form: JsonSchema, value: unknown): boolean {
+  const values = form.const === undefined ? form.enum : [form.const];
+  return values ? values.some((one) => same(one, value)) : admits(form, jsonType(value));
 }
 
 /** A built-in guard on one argument, or on each of its items. `shownAs` is its name in prompts. */
@@ -69,11 +110,11 @@ export function guard(argument: string, rule: GuardRule, shownAs = argument): Bu
 
   const refusal = (value: unknown, system: Record<string, unknown>): string | undefined => {
     // An absent value would leave the choice to the upstream.
-    if (equals && (value === undefined || value !== system[equals.system])) {
+    if (equals && !same(value, system[equals.system])) {
       return "be the one that this caller is acting for";
     }
     if (value === undefined || value === null) return undefined;
-    const text = typeof value === "string" || typeof value === "number" ? String(value) : undefined;
+    const text = scalarText(value);
     const operand = (given: string | { system: string }): string => {
       const found = typeof given === "string" ? given : system[given.system];
       return typeof found === "string" ? found : "";
@@ -87,7 +128,8 @@ export function guard(argument: string, rule: GuardRule, shownAs = argument): Bu
     ) {
       return `be a full URL on ${origins.map((origin) => URL.parse(operand(origin))?.origin).join(" or ")}`;
     }
-    if (oneOf && !oneOf.includes(value as string)) return `be one of ${JSON.stringify(oneOf)}`;
+    if (oneOf && !oneOf.some((one) => same(value, one)))
+      return `be one of ${JSON.stringify(oneOf)}`;
     if (pattern && (text === undefined || !pattern.test(text))) return `match ${rule.pattern}`;
     if (without && (text === undefined || without.test(text))) return `not contain ${rule.without}`;
     return undefined;
@@ -103,5 +145,19 @@ export function guard(argument: string, rule: GuardRule, shownAs = argument): Bu
   const system = [inside, equals, ...(origins ?? [])].flatMap((one) =>
     typeof one === "object" ? one.system : [],
   );
-  return Object.assign(run, { rule, reads: { argument, system } });
+  const misfit = (input: JsonSchema): string | undefined => {
+    const forms = formsAt(input, path);
+    // A path that the input lacks has an error of its own.
+    if (forms.length === 0) return undefined;
+    const owner = `the guard on "${argument}"`;
+    if (!forms.some((form) => ["string", "number", "boolean"].some((type) => admits(form, type))))
+      return `${owner} reads text or numbers, and that argument is neither. Name one of its members.`;
+    const schema = { $defs: input.$defs ?? {}, anyOf: forms };
+    const stray = oneOf?.find(
+      (one) => !forms.some((form) => couldBe(form, repair(one, schema).value)),
+    );
+    if (stray === undefined) return undefined;
+    return `${JSON.stringify(stray)} in \`oneOf\` of ${owner} is no value of that argument.`;
+  };
+  return Object.assign(run, { rule, reads: { argument, system }, misfit });
 }

@@ -2,6 +2,9 @@ import * as v from "valibot";
 import type { Call } from "../mask/call.ts";
 import { invalid, MaskError } from "../mask/errors.ts";
 import type { SystemArg } from "../mask/operation.ts";
+import { env as variable, readSetting } from "../mask/setting.ts";
+import type { Setting } from "../mask/setting.ts";
+import { addSecret } from "../util/secrets.ts";
 import { repair } from "../schema/repair.ts";
 import { check, problemText, valibotShape } from "../schema/shape.ts";
 
@@ -9,8 +12,8 @@ export interface SystemArgOptions<Schema extends v.GenericSchema = v.GenericSche
   header?: string;
   /** The claim that supplies it. Default: the header without `x-` and `-id`, such as `tenant`. */
   claim?: string;
-  /** A Worker variable that supplies it, in place of the request. */
-  env?: string;
+  /** A Worker variable's name, or a `secret()`, that supplies it in place of the request. */
+  env?: string | Setting;
   /** Any caller may set it, as it says nothing of who is acting. */
   harmless?: boolean;
   /** Default: text of up to 256 characters. */
@@ -23,10 +26,13 @@ const CREDENTIALS = /^(authorization|proxy-authorization|cookie)$/;
 export function systemArg<Schema extends v.GenericSchema = v.GenericSchema<string>>(
   options: SystemArgOptions<Schema>,
 ): SystemArg<v.InferOutput<Schema>> {
-  const { env, harmless = false, schema = TEXT } = options;
+  const setting = typeof options.env === "string" ? variable(options.env) : options.env;
+  const isSecret = setting?.kind === "secret";
+  const env = setting?.name;
+  const { harmless = false, schema = isSecret ? v.string() : TEXT } = options;
   const header = options.header?.toLowerCase();
   const claim = options.claim ?? header?.replace(/^x-|-id$/g, "").replaceAll("-", "_");
-  const source = header ? `header ${header}` : claim ? `claim ${claim}` : `variable ${env}`;
+  const source = header ? `header ${header}` : claim ? `claim ${claim}` : `${setting?.kind} ${env}`;
   const owner = `systemArg (${source})`;
   if (Boolean(env) === Boolean(claim)) invalid(owner, "set `header` or `claim`, or else `env`.");
   if (header && !/^[\w-]+$/.test(header)) invalid(owner, "`header` is not a header name.");
@@ -38,12 +44,13 @@ export function systemArg<Schema extends v.GenericSchema = v.GenericSchema<strin
     header,
     claim,
     identity: !harmless && !env,
-    needs: env
-      ? [{ kind: "variable", name: env, optional: !check(schema, undefined).problems }]
+    needs: setting
+      ? [{ ...setting, optional: setting.optional ?? !check(schema, undefined).problems }]
       : [],
     resolve(call) {
       const given = call.given?.get(arg);
-      const found = env ? (given ?? call.env[env]) : fromRequest(arg, call, given);
+      const found = setting ? (given ?? fromEnv(setting, call)) : fromRequest(arg, call, given);
+      if (isSecret && typeof given === "string") addSecret(call.secrets, given);
       const repaired = repair(found === "" ? undefined : found, shape.json);
       const { value, problems = repaired.problems } = shape.check(repaired.value);
       if (problems.length === 0) return value;
@@ -62,6 +69,11 @@ export function systemArg<Schema extends v.GenericSchema = v.GenericSchema<strin
     },
   };
   return arg as SystemArg<v.InferOutput<Schema>>;
+}
+
+function fromEnv(setting: Setting, { env }: Call): unknown {
+  if (setting.kind === "secret") return readSetting({ ...setting, fallback: "" }, env);
+  return env[setting.name] ?? setting.fallback;
 }
 
 /** A claim binds every caller. Without one, only a host is believed about identity. */

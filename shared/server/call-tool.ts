@@ -1,10 +1,10 @@
+import { answerCall } from "../mask/answer.ts";
 import type { Call } from "../mask/call.ts";
 import { toMaskError } from "../mask/errors.ts";
 import type { MaskError } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
-import { runCall } from "../mask/pipeline.ts";
-import { excerpt, redact } from "../mask/redact.ts";
-import { DEFAULT_BUDGET, textSize, toResult } from "../mask/result.ts";
+import { redact } from "../mask/redact.ts";
+import { textSize } from "../mask/result.ts";
 import type { ToolResult } from "../mask/result.ts";
 import { audit, scrubDetail } from "./audit.ts";
 import type { AuditRecord } from "./audit.ts";
@@ -32,7 +32,7 @@ export async function callTool(
   };
   let result: ToolResult;
   try {
-    result = toResult(mask, await runCall(mask, args, call), site.budget);
+    ({ result } = await answerCall(mask, args, call, site.budget));
     if (call.detail) record.detail = scrubDetail(call.detail, args, call);
   } catch (thrown) {
     const error = toMaskError(thrown);
@@ -41,7 +41,7 @@ export async function callTool(
       record.ref = crypto.randomUUID().slice(0, 8);
       record.detail = scrubDetail(error.facts.detail, args, call);
     }
-    result = errorResult(error, record.ref, call, mask.budget ?? site.budget);
+    result = errorResult(error, record.ref);
   }
   if (call.taint) record.taint = call.taint;
   record.ms = Date.now() - started;
@@ -56,13 +56,7 @@ export async function callTool(
   return result;
 }
 
-export function errorResult(
-  error: MaskError,
-  ref: string | undefined,
-  call: Call,
-  budget = DEFAULT_BUDGET,
-): ToolResult {
-  const prompt = excerpt(error.message, call.secrets, budget);
+export function errorResult({ message: prompt }: MaskError, ref?: string): ToolResult {
   return {
     content: [{ type: "text", text: ref ? `${prompt} (ref ${ref})` : prompt }],
     isError: true,

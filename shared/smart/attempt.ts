@@ -5,7 +5,8 @@ import type { JsonSchema } from "../schema/json-schema.ts";
 import type { AnyCalls, Mask } from "../mask/mask.ts";
 import { UNCERTAIN } from "../mask/pipeline.ts";
 import { repair } from "../schema/repair.ts";
-import { textOf, toResult } from "../mask/result.ts";
+import { toResult } from "../mask/budget.ts";
+import { textOf } from "../mask/result.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
 

@@ -1,12 +1,12 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
+import { answerCall } from "../mask/answer.ts";
 import { hostCall } from "../mask/call-mask.ts";
 import type { CallOptions } from "../mask/call-mask.ts";
 import type { Conversation } from "../mask/conversation.ts";
 import { toMaskError } from "../mask/errors.ts";
 import type { MaskError } from "../mask/errors.ts";
 import type { Mask } from "../mask/mask.ts";
-import { runCall } from "../mask/pipeline.ts";
-import { textOf, toResult } from "../mask/result.ts";
+import { textOf } from "../mask/result.ts";
 import type { ToolResult } from "../mask/result.ts";
 import { identityOf } from "../mask/slots.ts";
 import type { StateSlot } from "../mask/slots.ts";
@@ -49,11 +49,11 @@ export async function testMask<Input, Output, System>(
 
   let ending: Pick<TestResult<Output>, "output" | "error" | "result">;
   try {
-    const outcome = await runCall(mask, input, call);
-    ending = { output: outcome.output as Output, result: toResult(mask, outcome) };
+    const { output, result } = await answerCall(mask, input, call);
+    ending = { output: output as Output, result };
   } catch (thrown) {
     const error = toMaskError(thrown);
-    ending = { error, result: errorResult(error, undefined, call, mask.budget) };
+    ending = { error, result: errorResult(error) };
   }
   // Thrown here, since `run` may have caught it, and the model is shown no unexpected error.
   if (faults.length > 0) throw faults[0];

@@ -2,7 +2,8 @@ import * as fc from "fast-check";
 import { defineMask } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { textOf, toResult } from "../../shared/mask/result.ts";
+import { toResult } from "../../shared/mask/budget.ts";
+import { textOf } from "../../shared/mask/result.ts";
 
 const Output = v.object({
   id: v.string(),

@@ -12,7 +12,7 @@ import {
 } from "toolmask";
 import * as v from "valibot";
 import { expect, onTestFinished, test } from "vitest";
-import { toResult } from "../../shared/mask/result.ts";
+import { toResult } from "../../shared/mask/budget.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 import { startUpstream } from "../support/upstream.ts";
 

@@ -34,7 +34,7 @@ test.each<[GuardRule, unknown[], unknown[]]>([
       "javascript:1",
     ],
   ],
-  [{ oneOf: ["a", 1] }, ["a", 1], ["1", "b"]],
+  [{ oneOf: ["a", 1] }, ["a", 1, "1"], ["01", "b", {}]],
   [{ pattern: "[A-Z]+-\\d+|none" }, ["AB-1", "none"], ["AB-1\n", "x AB-1", "none!", true]],
   [{ without: "\\brepo:" }, ["a repository"], ["a REPO:b/c"]],
   [{ equals: { system: "me" } }, ["acme"], ["globex", undefined, null, []]],

@@ -2,7 +2,7 @@ import { callMask, defineMask, fn, narrow, serve, systemArg, table } from "toolm
 import { curate, mcp } from "toolmask/mcp";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
-import { toResult } from "../../shared/mask/result.ts";
+import { toResult } from "../../shared/mask/budget.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 
 const string = { type: "string" };

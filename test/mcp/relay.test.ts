@@ -7,7 +7,7 @@ const world = useProxy();
 const media = [
   { type: "image", data: "AAAA", mimeType: "image/png" },
   { type: "audio", data: "BBBB", mimeType: "audio/wav" },
-  { type: "resource_link", uri: "file:///a", name: "a" },
+  { type: "resource_link", uri: "https://example.com/a", name: "a" },
   { type: "resource", resource: { uri: "file:///b", text: "private" } },
 ];
 

@@ -2,7 +2,7 @@ import { callMask, defineMask, guard, narrow } from "toolmask";
 import { curate, mcp } from "toolmask/mcp";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
-import { cutData } from "../../shared/mask/budget.ts";
+import { cutData } from "../../shared/mask/cut-data.ts";
 import { compact } from "../../shared/schema/compact.ts";
 import { branches, memberBranches } from "../../shared/schema/json-schema.ts";
 import { toTool } from "../../shared/mask/tool.ts";
@@ -52,7 +52,7 @@ describe("results", () => {
 
   test("a list sent as a block for each item loses none", async () => {
     const base = tool({}, { content: [text({ id: 1, x: 0 }), text({ id: 2, x: 0 })] });
-    const { content } = await callMask(narrow(base, { pick: ["id"] }), {});
+    const { content } = await callMask(narrow(base, { pick: ["[].id"] }), {});
     expect(content).toEqual([text([{ id: 1 }, { id: 2 }])]);
   });
 
@@ -66,7 +66,7 @@ describe("results", () => {
 
   test("the budget never cuts a URL", () => {
     const url = `https://example.com/?signature=${"a".repeat(700)}`;
-    expect(cutData({ url, body: "b".repeat(2000) }, {}, 1000, []).url).toBe(url);
+    expect(cutData({ url, body: "b".repeat(2000) }, {}, 1000).value.url).toBe(url);
   });
 });
 

@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { callMask, defineMask, fn, systemArg } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { toResult } from "../../shared/mask/result.ts";
+import { toResult } from "../../shared/mask/budget.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 import { builder } from "../../shared/registry/catalog.ts";
 import { Refused, Spec } from "../../shared/registry/records.ts";

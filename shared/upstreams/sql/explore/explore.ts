@@ -3,7 +3,6 @@ import { paging } from "../../../arguments/paging.ts";
 import { timeZone } from "../../../arguments/time-window.ts";
 import { defineMask } from "../../../mask/define-mask.ts";
 import type { Mask } from "../../../mask/mask.ts";
-import { DEFAULT_BUDGET } from "../../../mask/result.ts";
 import { open } from "../../../schema/schema-parts.ts";
 import type { Database } from "../sql.ts";
 import { aggregate, AGGREGATE } from "./aggregate.ts";
@@ -45,8 +44,6 @@ export function explore(database: Database, options: ExploreOptions): Mask[] {
   const reading = {
     ...shared,
     system: { zone },
-    // Under a Worker's smaller budget, a page would lose rows that its cursor has passed.
-    budget: DEFAULT_BUDGET,
     uses: { select: selectOperation(settings, maxRows) },
   };
   const columns = v.optional(v.pipe(v.array(v.string()), v.description("Default: all")));
