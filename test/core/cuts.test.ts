@@ -76,7 +76,7 @@ test("under any budget, the cursors give every row exactly once, and every cut i
 
 test("a shorter page passes the guards once", async () => {
   let asked = 0;
-  const guards = [() => void asked++];
+  const guards = [() => ((asked += 1), undefined)];
   const { call } = await served([
     narrow(pagedMask(rowsOf(Array(30).fill(190)), { guards }), { budget: 2000 }),
   ]);
