@@ -1,7 +1,7 @@
 import type * as v from "valibot";
 import { fail, MaskError } from "../mask/errors.ts";
 import type { AnyCalls } from "../mask/mask.ts";
-import { compact } from "../schema/compact.ts";
+import { listedSchema } from "../mask/tool.ts";
 import { valibotShape } from "../schema/shape.ts";
 import { admitted, attempt, feedback, listed, offered } from "./attempt.ts";
 import type { Attempt } from "./attempt.ts";
@@ -33,7 +33,7 @@ export function defineLoop<Output extends v.GenericSchema>(
   const finish = {
     name: "finish",
     description: "Gives the final answer.",
-    inputSchema: compact(answer.input.json),
+    inputSchema: listedSchema(answer.input.json),
   };
   const keys = new Map(Object.entries(uses).map(([key, mask]) => [mask.name, key]));
 

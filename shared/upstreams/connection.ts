@@ -126,7 +126,7 @@ function renewingOnce(send: typeof fetch, options: ConnectionOptions, call: Call
     const sent = { ...headers };
     options.auth!.forget!(call, sent);
     // In place, so that later attempts and redirects carry the fresh one too.
-    await connectionHeaders(options, call, headers);
+    await connectionHeaders({ auth: options.auth }, call, headers);
     if (Object.keys(headers).every((name) => headers[name] === sent[name])) return response;
     response.body?.cancel().catch(() => {});
     return send(url, init);
