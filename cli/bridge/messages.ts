@@ -38,8 +38,13 @@ export function lineReader(onLine: (line: string) => void): (text: string) => vo
 export function messageIn(line: string): Message | undefined {
   const text = line.slice(line.trimEnd().lastIndexOf("\r") + 1);
   for (const { index } of text.matchAll(/\{\s*"/g).take(MAX_STARTS)) {
-    const message = parseMessage(text.slice(index));
-    if (isRecord(message) && message.jsonrpc === "2.0") return message;
+    try {
+      // With no limit on values: the Worker refuses that one answer, and the server lives on.
+      const message = parseMessage(text.slice(index), JSON.parse);
+      if (isRecord(message) && message.jsonrpc === "2.0") return message;
+    } catch {
+      // This brace belongs to the text before the message.
+    }
   }
   return undefined;
 }

@@ -55,6 +55,10 @@ const tools: Record<string, (args: any, request: any) => unknown> = {
     write(`{"jsonrpc":"2.0","id":${id},"result":${result}}`);
     return never;
   },
+  many(_, { id }) {
+    send({ id, result: { content: [], rows: Array.from({ length: 400_001 }, () => []) } });
+    return never;
+  },
   flood() {
     process.stdout.write("x".repeat(65 * 1024 * 1024));
     return never;

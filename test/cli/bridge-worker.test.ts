@@ -10,7 +10,15 @@ import { SERVER } from "./bridge-support.ts";
 
 const tool = { inputSchema: { type: "object", properties: { text: { type: "string" } } } } as const;
 const numbers = { ...tool, outputSchema: { type: "object" } } as const;
-const tools = { state: tool, echo: tool, crash: tool, quote: tool, flood: tool, numbers };
+const tools = {
+  state: tool,
+  echo: tool,
+  crash: tool,
+  quote: tool,
+  flood: tool,
+  many: tool,
+  numbers,
+};
 const common = { name: "my-toy", lock: { format: 1, tools }, labels: [], stateful: false } as const;
 const ADDRESS = { url: env("TOY_URL"), auth: bearer(secret("TOY_KEY")) };
 const SECRETS = { TOKEN: 'hunter2"é-hunter2', FLAG: "flag-secret-1" };
@@ -76,6 +84,12 @@ test("output without end stops the server, with the cause", async () => {
   const { call, logs } = await bridged();
   await expect(call("flood")).rejects.toThrow(UNCERTAIN);
   expect(logs.join()).toMatch(/cannot be read.*over 64 MiB/s);
+});
+
+test("an answer of too many values is refused, and the server lives on", async () => {
+  const { call, logs } = await bridged();
+  await expect(call("many")).rejects.toThrow("Ask for less");
+  expect(logs).toEqual([]);
 });
 
 test("the bridge rounds no number", async () => {

@@ -8,11 +8,10 @@ interface Result {
 
 /**
  * Parses JSON-RPC text, with each long integer of a `structuredContent` as a string of its digits.
- * Numbers elsewhere stay numbers, since a schema's `maximum` must be one. Gives `undefined` and
- * throws as `parseJson` does.
+ * Numbers elsewhere stay numbers, since a schema's `maximum` must be one.
  */
-export function parseMessage(text: string): unknown {
-  const message = parseJson(text);
+export function parseMessage(text: string, parse = parseJson): unknown {
+  const message = parse(text);
   const results = resultsOf(message);
   const doubtful = results.some((result) => holdsRounded(result?.structuredContent));
   if (!doubtful || !mayRound(text)) return message;
