@@ -3,7 +3,7 @@ import { localBridges } from "../../cli/bridge/local.ts";
 import type { LoadedWorker } from "../../cli/project/load.ts";
 import { bearer, callMask, env, narrow, secret } from "../../shared/index.ts";
 import { hostCall } from "../../shared/mask/call-mask.ts";
-import { runCall, UNCERTAIN } from "../../shared/mask/pipeline.ts";
+import { callFailure, runCall, UNCERTAIN } from "../../shared/mask/pipeline.ts";
 import { mcp, resultText } from "../../shared/upstreams/mcp/index.ts";
 import type { ToolResult } from "../../shared/mask/result.ts";
 import { SERVER } from "./bridge-support.ts";
@@ -41,7 +41,10 @@ async function bridged(serverEnv = {}, address: object = ADDRESS) {
     const mask = narrow(toy.tools[name]);
     const made = hostCall(mask, { env: vars });
     made.progress = (step) => progress.push(step.message);
-    return (await runCall(mask, { text }, made)).output as ToolResult;
+    const { output } = await runCall(mask, { text }, made).catch((thrown: unknown) => {
+      throw callFailure(thrown, made);
+    });
+    return output as ToolResult;
   };
   return { toy, call, logs, progress, vars };
 }
