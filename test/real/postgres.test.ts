@@ -1,16 +1,19 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readProject } from "../../cli/project/config.ts";
 import { loadWorker } from "../../cli/project/load.ts";
 import { callMask, systemArg } from "../../shared/index.ts";
 import { explore, postgres, sql } from "../../shared/upstreams/sql/index.ts";
-import { deepPage, MANY, MIDDLE, ORDERS } from "../sql/deep-page.ts";
+import { MANY, MIDDLE, ORDERS, pageQueries } from "../sql/deep-page.ts";
 import { exploringTests } from "../sql/exploring.ts";
-import { operationTests } from "../sql/operations.ts";
+import { POSTGRES_FORMS } from "../sql/forms.ts";
+import { largeTests } from "../sql/large.ts";
+import { operationTests, TICKET } from "../sql/operations.ts";
 import { propertyTest } from "../sql/property.ts";
 import { useDatabase } from "../sql/setup.ts";
+import { storedFormsTest } from "../sql/stored-forms.ts";
 import { startPostgres } from "../support/postgres.ts";
 
 const checkout = join(import.meta.dirname, "../..");
@@ -41,6 +44,10 @@ const db = useDatabase({
     ...shop,
     `CREATE TABLE things (tenant_id text, id bigint, label text, big bigint, price numeric(18, 2), ratio float8,
       flag boolean, day date, at timestamptz, doc jsonb, ref uuid, secret text, PRIMARY KEY (tenant_id, id))`,
+    `CREATE TYPE mood AS ENUM ('sad', 'glad');
+      CREATE DOMAIN local_time AS timestamp;
+      CREATE TABLE tickets (code varchar(5) NOT NULL, mood mood, seats smallint, body text,
+        at timestamp DEFAULT now(), day date DEFAULT current_date)`,
     "CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM things RETURNING 1'",
   ],
   async close() {
@@ -52,6 +59,36 @@ const db = useDatabase({
 operationTests(db);
 exploringTests(db);
 propertyTest(db);
+storedFormsTest(db, POSTGRES_FORMS);
+largeTests(db, (text, times) => `repeat('${text}', ${times})`, "::jsonb");
+
+// At any moment, one of the two has another date than UTC.
+test.each(["Pacific/Auckland", "Pacific/Pago_Pago"])(
+  "in %s, a column's default stores the same time and day as for any other client",
+  async (zone) => {
+    await db.query(`DELETE FROM tickets; ALTER ROLE shop SET timezone = '${zone}'`);
+    onTestFinished(async () => {
+      await db.query("ALTER ROLE shop RESET timezone");
+    });
+    await db.data("add_ticket", TICKET);
+    const [row] = await db.query(`SELECT day = at::date AS same_day,
+      abs(extract(epoch FROM at - (now() AT TIME ZONE '${zone}'))) < 600 AS same_time FROM tickets`);
+    expect(row).toEqual({ same_day: true, same_time: true });
+  },
+);
+
+test.each([
+  ["58000", /could not be reached.*may have taken effect/],
+  ["XX000", /may have taken effect/],
+  ["23514", /nothing was changed(?!.*may have)/],
+])("SQLSTATE %s during a commit says what is known of the write", async (code, prompt) => {
+  await db.query(`CREATE FUNCTION stop() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE SQLSTATE '${code}'; END $$;
+    CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON tickets INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION stop()`);
+  onTestFinished(async () => {
+    await db.query("DROP FUNCTION stop CASCADE");
+  });
+  expect(await db.error("add_ticket", TICKET)).toMatch(prompt);
+});
 
 test("a slow statement is stopped in the server too, and no connection stays open", async () => {
   expect(await db.error("slow")).toContain("did not answer in time");
@@ -66,7 +103,7 @@ test("a deep page reads only its own rows, given the indexes that the docs name"
     CREATE INDEX ON things (tenant_id, at, id);
     ANALYZE things`);
   for (const order of ORDERS) {
-    const { text, values } = await deepPage(postgres("DB"), order, MIDDLE);
+    const { text, values } = (await pageQueries(postgres("DB"), order, MIDDLE))[1]!;
     const [row] = await server.client.unsafe(
       `EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ${text}`,
       values,
@@ -85,8 +122,7 @@ test("the command line can load a Worker with the PostgreSQL driver", async () =
 
 test("PostgreSQL's own types work in a direct call: a UUID tenant, an enum, float4 and a bare timestamp", async () => {
   const org = crypto.randomUUID();
-  await db.query(`CREATE TYPE mood AS ENUM ('sad', 'glad');
-    CREATE TABLE moods (org uuid, id int, mood mood, score float4, at timestamp);
+  await db.query(`CREATE TABLE moods (org uuid, id int, mood mood, score float4, at timestamp);
     INSERT INTO moods VALUES ('${org}', 1, 'sad', 0.1, '2026-01-01 10:00'), ('${org}', 2, 'glad', 0.1, '2026-01-01 11:00')`);
   const columns = { id: "integer", mood: "text", score: "real", at: "timestamp" } as const;
   const find = explore(sql({ name: "db", driver: postgres("DB"), labels: [] }), {
@@ -98,7 +134,8 @@ test("PostgreSQL's own types work in a direct call: a UUID tenant, an enum, floa
       env: { DB: { connectionString: server.url } },
       headers: { "x-tenant-id": org },
     });
-  const second = [[2, "glad", 0.1, "2026-01-01T11:00:00Z"]];
+  // The server is in Asia/Kolkata.
+  const second = [[2, "glad", 0.1, "2026-01-01T05:30:00Z"]];
   expect((await call({ cursor: (await call({})).next_cursor })).rows).toEqual(second);
   expect((await call({ filters: [{ column: "mood", op: "lt", value: "happy" }] })).rows).toEqual(
     second,

@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { d1 } from "../../shared/upstreams/sql/index.ts";
-import { deepPage, MANY, MIDDLE, ORDERS } from "./deep-page.ts";
+import { MANY, MIDDLE, ORDERS, pageQueries } from "./deep-page.ts";
 import { exploringTests } from "./exploring.ts";
+import { D1_FORMS } from "./forms.ts";
+import { largeTests } from "./large.ts";
 import { operationTests } from "./operations.ts";
 import { propertyTest } from "./property.ts";
 import { useDatabase } from "./setup.ts";
+import { storedFormsTest } from "./stored-forms.ts";
 
 const db = useDatabase({
   config: () => join(import.meta.dirname, "fixture/wrangler.toml"),
@@ -16,28 +19,32 @@ const db = useDatabase({
   schema: [
     `CREATE TABLE things (tenant_id TEXT, id INTEGER, label TEXT COLLATE NOCASE, big INTEGER, price TEXT,
       ratio REAL, flag INTEGER, day TEXT, at TEXT, doc TEXT, ref TEXT, secret TEXT, PRIMARY KEY (tenant_id, id))`,
+    `CREATE TABLE tickets (code TEXT NOT NULL CHECK (length(code) <= 5), mood TEXT CHECK (mood IN ('glad', 'body')),
+      seats INTEGER CONSTRAINT seats_fit CHECK (seats < 32768), body TEXT)`,
   ],
 });
 
 operationTests(db);
 exploringTests(db);
 propertyTest(db);
+storedFormsTest(db, D1_FORMS);
+largeTests(db, (text, times) => `replace(hex(zeroblob(${times})), '00', '${text}')`);
 
-test("a deep page reads only its own rows, given the indexes that the docs name", async () => {
+test("the first page and a deep one read only their own rows, given the indexes that the docs name", async () => {
   await db.query(
     `INSERT INTO things (tenant_id, id, label, at) SELECT 'acme', i, 'n' || i, datetime(i, 'unixepoch') FROM ${MANY}`,
   );
   await db.query("CREATE INDEX by_label ON things (tenant_id, label COLLATE BINARY, id)");
   await db.query("CREATE INDEX by_time ON things (tenant_id, unixepoch(at, 'subsec'), id)");
   const binding = await db.workers.miniflare.getD1Database("DB", "db");
-  for (const order of ORDERS) {
-    const { text, values } = await deepPage(d1("DB"), order, MIDDLE);
+  const queries = await Promise.all(ORDERS.map((order) => pageQueries(d1("DB"), order, MIDDLE)));
+  for (const { text, values } of queries.flat()) {
     const { results, meta } = await binding
       .prepare(text)
       .bind(...values)
       .all();
     expect(results).toHaveLength(2);
-    expect(meta.rows_read, text).toBeLessThan(10);
+    expect(meta.rows_read, text).toBeLessThan(20);
   }
 });
 
@@ -82,10 +89,8 @@ test("a write through a view, which D1 does not count, is undone", async () => {
   await db.query("CREATE TRIGGER gone INSTEAD OF DELETE ON labels BEGIN DELETE FROM things; END");
   const before = await db.things();
   const binding = await db.workers.miniflare.getD1Database("DB", "db");
-  const query = { text: "DELETE FROM labels RETURNING 1", values: [] };
-  await expect(d1("DB").write(binding, query, 1, {} as never)).rejects.toThrow(
-    "nothing was changed",
-  );
+  const query = { text: "DELETE FROM labels", values: [], maxRows: 1, returning: [] };
+  await expect(d1("DB").write(binding, query, {} as never)).rejects.toThrow("nothing was changed");
   expect(await db.things()).toEqual(before);
 });
 

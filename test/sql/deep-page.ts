@@ -7,8 +7,8 @@ import type { Driver } from "../../shared/upstreams/sql/index.ts";
 export const MANY =
   "(WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 20000) SELECT i FROM n) AS n";
 
-/** The query that find_rows sends for the page after `last`, a row of id, label and time. */
-export async function deepPage(driver: Driver, order: object, last: Rows[number]) {
+/** The queries that find_rows sends for the first page and for the one after `last`, a row of id, label and time. */
+export async function pageQueries(driver: Driver, order: object, last: Rows[number]) {
   const sent: Query[] = [];
   const read = async (_: unknown, query: Query) => (sent.push(query), [[...last], last.with(0, 0)]);
   const columns = { id: "integer", label: "text", at: "timestamp" } as const;
@@ -20,8 +20,14 @@ export async function deepPage(driver: Driver, order: object, last: Rows[number]
   const args = { table: "things", limit: 1, ...order };
   const first: any = await callMask(find, args as never, options);
   await callMask(find, { ...args, cursor: first.next_cursor } as never, options);
-  return sent[1]!;
+  return sent;
 }
 
-export const ORDERS = [{}, { sort: "label" }, { sort: "at", descending: true }];
+export const ORDERS = [
+  {},
+  { sort: "label" },
+  { sort: "at", descending: true },
+  { filters: [{ column: "id", op: "gte", value: 9000 }] },
+  { sort: "at", filters: [{ column: "at", op: "during", value: "1970-01-01" }] },
+];
 export const MIDDLE = [10_000, "n10000", "1970-01-01T02:46:40Z"];

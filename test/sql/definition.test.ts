@@ -68,13 +68,13 @@ test("explore needs a tenant, and a key and a search that the model may see", ()
   expect(masks.map(({ effect }) => effect)).toEqual(Array(5).fill("read"));
 });
 
-test("a D1 Worker holds no PostgreSQL driver, and one that does not explore no query builder", async () => {
+test("a D1 Worker holds no PostgreSQL driver, and one that does not explore none of that code", async () => {
   const project = readProject(join(import.meta.dirname, "../../wrangler.toml"));
   const code = async (name: string) =>
     (await bundle(project.root, findWorker(project, name), { minify: false })).code;
-  expect(await code("shop-explore")).toContain("node_modules/kysely/");
+  expect(await code("shop-explore")).toContain("sql/explore/");
   expect(await code("shop-explore")).not.toMatch(/node_modules\/postgres\/|cloudflare:sockets/);
-  expect(await code("shop-ops")).not.toMatch(/node_modules\/(postgres|kysely)\//);
+  expect(await code("shop-ops")).not.toMatch(/node_modules\/postgres\/|sql\/explore\//);
 });
 
 test("the shop's Workers share one database, migrated once", async () => {

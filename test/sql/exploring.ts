@@ -164,6 +164,14 @@ export function exploringTests(db: Db) {
     });
   });
 
+  test("a sum of reals keeps 15 digits", async () => {
+    await db.query(
+      "UPDATE things SET ratio = CASE WHEN id = 1 THEN 1234567890123.45 ELSE 0.01 END",
+    );
+    const measures = [{ fn: "sum", column: "ratio" }];
+    expect((await db.data("t_aggregate", { table, measures })).rows).toEqual([[1234567890123.51]]);
+  });
+
   test("the search widens step by step", async () => {
     const search = (text: string, breadth?: string) => ids({ text, breadth }, "t_search_text");
     const note = async (text: string, breadth?: string) =>
@@ -174,6 +182,35 @@ export function exploringTests(db: Db) {
     expect(await note("pie banana", "medium")).toContain('"wide"');
     expect(await search("pie banana", "wide")).toEqual([2, 7]);
     expect(await note("hidden globex", "wide")).toContain("other words");
+  });
+
+  test.each([
+    ["istanbul", "İstanbul", "ISTANBUL", "I\u0307stanbul", "ıstanbul"],
+    ["école", "e\u0301cole", "E\u0301COLE", "ÉCOLE"],
+    ["straße", "STRASSE", "STRAẞE"],
+    ["οδός", "ΟΔΌΣ", "ΟΔΌΣ".normalize("NFD")],
+    ["Việt", "VIỆT".normalize("NFD")],
+    ["한국", "한국".normalize("NFD")],
+  ])("a search for any spelling of %s finds all", async (...spellings) => {
+    for (const [at, label] of spellings.entries())
+      await db.query(`UPDATE things SET label = '${label}' WHERE id = ${at + 1}`);
+    const all = spellings.map((_, at) => at + 1);
+    for (const text of spellings) {
+      expect(await ids({ text }, "t_search_text", 9), text).toEqual(all);
+      const filters = [{ column: "label", op: "contains", value: text }];
+      expect(await ids({ filters }, "t_find_rows", 9), text).toEqual(all);
+    }
+  });
+
+  test("a query at the limits of filters, values and words gets an answer", async () => {
+    const times = (day: number) =>
+      Array.from({ length: 49 }, (_, at) => `2026-03-${day}T22:59:${at + 11}Z`);
+    const lists = [28, 29].map((day) => ({ column: "at", op: "in", value: times(day) }));
+    const rest = Array.from({ length: 18 }, () => ({ column: "price", op: "gt", value: 0 }));
+    expect(await ids({ filters: [lists[0], ...rest], sort: "at" })).toEqual([6]);
+    expect(await ids({ filters: [...lists, ...rest], sort: "at" })).toEqual([]);
+    const text = "съешь ещё этих мягких французских булок выпей чаю";
+    expect(await ids({ text, breadth: "wide" }, "t_search_text")).toEqual([]);
   });
 
   test("an unknown column gets the nearest names, and a hidden one is unknown everywhere", async () => {

@@ -6,6 +6,8 @@ import type { Db } from "./setup.ts";
 
 const NULLS = Object.fromEntries(Object.keys(COLUMNS).map((name) => [name, null]));
 
+export const TICKET = { ticket: "A1", feeling: "glad", count: 2, body: "Hi" };
+
 export function operationTests(db: Db) {
   const plans = async () =>
     (await db.query("SELECT payment_plan FROM customers WHERE id = 'c1' ORDER BY tenant_id")).map(
@@ -104,6 +106,15 @@ export function operationTests(db: Db) {
     expect(await db.error("insert", { ...NULLS, id: 60, ...value })).toContain(prompt);
   });
 
+  test.each([{ ticket: "A12345" }, { ticket: null }, { feeling: "meh" }, { count: 40_000 }])(
+    "the database's refusal of %j names that parameter alone",
+    async (value) => {
+      const text = await db.error("add_ticket", { ...TICKET, ...value });
+      expect(text).toMatch(new RegExp(`nothing was changed. Check ${Object.keys(value)[0]}[.:]`));
+      expect(text).not.toContain("may have");
+    },
+  );
+
   test("a rounded integer, an unknown column and too many rows are errors", async () => {
     expect(await db.error("rounded")).toContain("cannot read");
     expect(await db.error("misspelt")).not.toContain("lable");
@@ -112,7 +123,7 @@ export function operationTests(db: Db) {
 
   test("the database's error text is in the log alone", async () => {
     const text = await db.error("insert", { ...NULLS, id: 1 });
-    expect(text).toContain("exists already");
+    expect(text).toContain("exists already, so nothing was changed. Check id.");
     expect(text).not.toMatch(/things|constraint|may have/i);
     await vi.waitFor(() => expect(db.workers.logs.join()).toMatch(/unique constraint/i));
   });

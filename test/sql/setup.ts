@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, beforeEach, expect } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, vi } from "vitest";
 import { connect, HOST_KEYS } from "../support/clients.ts";
 import { startWorkers } from "../support/workers.ts";
 import type { Workers } from "../support/workers.ts";
@@ -49,6 +49,8 @@ export function useDatabase(backend: Backend) {
   };
   beforeAll(async () => {
     const vars = { TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) };
+    // As much memory as a deployed Worker has.
+    vi.stubEnv("MINIFLARE_WORKERD_V8_FLAGS", "--max-old-space-size=128");
     db.workers = await startWorkers({ config: await backend.config(), vars });
     for (const statement of backend.schema) await db.query(statement);
     db.client = await db.connect();

@@ -1,4 +1,3 @@
-import { MaskError } from "../../mask/errors.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { Column, Kind, Type } from "./types.ts";
 import { encode } from "./values.ts";
@@ -6,9 +5,19 @@ import { encode } from "./values.ts";
 export type Value = string | number | null;
 export type Rows = unknown[][];
 
+/** A value that `run` passes to a statement. */
+export interface Param extends Column {
+  /** The column that the statement puts it in or compares it with, as far as that is plain. */
+  column: string;
+}
+
 export interface Query {
   text: string;
   values: Value[];
+  /** What the first of the values are, so that a refusal can name one. */
+  params?: readonly Param[];
+  /** The columns that it filters, sorts, groups or adds by, whose types it relies on. */
+  compared?: { from: string; columns: readonly (Column & { ref: string })[] };
 }
 
 export interface Limits {
@@ -39,28 +48,31 @@ export interface Driver {
   comparable(type: Type, expression: string): string;
   /** Undoes `comparable`. */
   restore(type: Type, expression: string): string;
+  /** A form that an index holds, which sorts as `comparable` does but tells fewer values apart. */
+  coarse?(type: Type, expression: string): string | undefined;
+  /** A `comparable` value in a form that adds up with less rounding. */
+  addend?(type: Type, expression: string): string;
+  /** A test of equality, where a type has several stored spellings. */
+  equals?(type: Type, stored: string, given: string): string | undefined;
+  /** Where a column can hold anything: the tests for a value that would compare wrongly, and SQL that fails for it. */
+  unfit?(column: Column, expression: string): { tests: string[]; failure: string } | undefined;
+  /** Makes the comparisons with a statement's parameters hold for every stored form. */
+  adapt?(statement: string, params: readonly Type[]): string;
+  /** SQL that fails the statement for its size. It is given any value of the row. */
+  tooLarge(value: string): string;
   /** The name of the function that finds text in text, counting from 1. */
   readonly position: string;
   /** It can stop a statement that is under way. */
   readonly stops?: boolean;
   read(binding: unknown, query: Query, limits: Limits): Promise<Rows>;
-  /** The statement has a RETURNING clause. It is undone unless it touches 1 to `maxRows` rows. */
-  write(binding: unknown, query: Query, maxRows: number, limits: Limits): Promise<Rows>;
+  /** It is undone unless it touches 1 to `maxRows` rows. */
+  write(binding: unknown, query: Write, limits: Limits): Promise<Rows>;
 }
 
-const REFUSALS = {
-  no_rows: "No row matched, so nothing was changed. Check the arguments.",
-  too_many_rows: "This would touch more rows than the tool may, so nothing was changed.",
-  unique: "A record with this value exists already, so nothing was changed.",
-  foreign_key: "This would break a link between records, so nothing was changed.",
-  check: "The database does not allow one of these values, so nothing was changed.",
-  not_null: "A required value is missing, so nothing was changed.",
-};
-
-export type Refusal = keyof typeof REFUSALS;
-
-export function refusal(code: Refusal, detail?: string): MaskError {
-  return new MaskError("rejected", { code, detail }, REFUSALS[code]);
+export interface Write extends Query {
+  maxRows: number;
+  /** What to return of each touched row. */
+  returning: readonly Column[];
 }
 
 export function bound(driver: Driver, column: Column, value: unknown): Value {

@@ -1,6 +1,6 @@
-export { d1 } from "./d1.ts";
+export { d1 } from "./d1/d1.ts";
 export { explore } from "./explore/explore.ts";
-export { postgres } from "./postgres.ts";
+export { postgres } from "./postgres/postgres.ts";
 export { sql } from "./sql.ts";
 
 export type { Driver } from "./driver.ts";

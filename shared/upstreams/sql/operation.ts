@@ -25,8 +25,8 @@ export interface SqlOptions extends Defaults {
 export interface Session extends Limits {
   binding: unknown;
   system: Record<string, unknown>;
-  /** Records the rows and gives each value its one form. */
-  decode(rows: Rows, columns: readonly Column[]): Rows;
+  /** Records the rows and gives each value its one form, except those that are `kept`. */
+  decode(rows: Rows, columns: readonly Column[], kept?: (value: unknown) => boolean): Rows;
 }
 
 export function sqlOperation<Input, Output>(
@@ -61,12 +61,13 @@ export function sqlOperation<Input, Output>(
           timeoutMs,
           binding: readSetting(driver.binding, call.env),
           system: systemValues(system, call),
-          decode(rows, columns) {
+          decode(rows, columns, kept) {
             if (call.raw) recordRaw(call, JSON.stringify(rows));
             else call.rawSize += roughSize(rows);
             for (const row of rows) {
               for (let at = 0; at < columns.length; at++) {
-                if (!isFinal(columns[at]!, row[at])) row[at] = decode(columns[at]!, row[at]);
+                if (!isFinal(columns[at]!, row[at]) && !kept?.(row[at]))
+                  row[at] = decode(columns[at]!, row[at]);
               }
             }
             return rows;

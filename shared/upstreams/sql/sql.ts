@@ -3,6 +3,7 @@ import type { EffectOptions, Label, Operation, None } from "../../mask/operation
 import type { Rows } from "./driver.ts";
 import { sqlOperation } from "./operation.ts";
 import type { Defaults, SqlOptions } from "./operation.ts";
+import { capped } from "./size.ts";
 import { parseStatement } from "./statement.ts";
 import type { Statement } from "./statement.ts";
 import { parseColumns } from "./types.ts";
@@ -89,12 +90,16 @@ function read(
   if (!/^(select|with)\b/i.test(statement.code))
     invalid(owner, "a read must be a SELECT. Use write().");
   if (columns.length === 0) invalid(owner, "`row` must name a column.");
-  const list = columns.map((column) => driver.exact(column, `q.${driver.name(column.name)}`));
+  const list = columns.map(
+    (column, at) => `${driver.exact(column, `q.${driver.name(column.name)}`)} as c${at}`,
+  );
   // Neither database lets a subquery write, whatever its text says.
-  const text = `select ${list.join(", ")} from (${statement.text}) as q limit ${maxRows + 1}`;
+  const limited = `select ${list.join(", ")} from (${statement.text}) as q limit ${maxRows + 1}`;
+  const text = capped(driver, limited, columns);
+  const { params } = statement;
   return sqlOperation(settings, name, "read", async (input: Input, session) => {
     const values = statement.values(input, session.system);
-    const rows = await driver.read(session.binding, { text, values }, session);
+    const rows = await driver.read(session.binding, { text, values, params }, session);
     if (rows.length > maxRows)
       throw new MaskError("too_large", { detail: `${name} gave over ${maxRows} rows.` });
     return objects(session.decode(rows, columns), columns);
@@ -115,13 +120,11 @@ function write(
       "a write must start with INSERT, UPDATE or DELETE, and not use OR REPLACE or OR FAIL.",
     );
   if (/\breturning\b/i.test(statement.code)) invalid(owner, "use `row` in place of RETURNING.");
-  const list = columns.map(
-    (column, at) => `${driver.exact(column, driver.name(column.name))} as c${at}`,
-  );
-  const text = `${statement.text} returning ${list.join(", ") || "1"}`;
+  const { text, params } = statement;
+  const query = { text, params, maxRows: own.maxRows, returning: columns };
   return sqlOperation(settings, name, "write", async (input: Input, session) => {
     const values = statement.values(input, session.system);
-    const rows = await driver.write(session.binding, { text, values }, own.maxRows, session);
+    const rows = await driver.write(session.binding, { ...query, values }, session);
     return objects(session.decode(rows, columns), columns);
   });
 }

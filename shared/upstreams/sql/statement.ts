@@ -1,6 +1,6 @@
 import { invalid } from "../../mask/errors.ts";
 import { bound } from "./driver.ts";
-import type { Driver, Value } from "./driver.ts";
+import type { Driver, Param, Value } from "./driver.ts";
 import { textColumn } from "./types.ts";
 import type { Column } from "./types.ts";
 
@@ -13,7 +13,22 @@ export interface Statement {
   text: string;
   /** The same with nothing in quotes. */
   code: string;
+  params: Param[];
   values: (input: Record<string, unknown>, system: Record<string, unknown>) => Value[];
+}
+
+/** Reads `column = :name` and the two lists of an INSERT. It serves prompts alone. */
+function columnOf(name: string, source: string): string {
+  const [, columns = "", values = ""] = /\(([^()]*)\)\s*values\s*\((.*)/is.exec(source) ?? [];
+  const at = values
+    .replace(/'[^']*'|\([^()]*\)/g, (part) => part.replaceAll(",", " "))
+    .split(",")
+    .findIndex((value) => value.match(/:\w+/g)?.includes(`:${name}`));
+  const assigned = [...source.matchAll(/(\w+)["`]?\s*=\s*:(\w+)/g)].find(
+    (pair) => pair[2] === name,
+  );
+  const column = columns.split(",")[at] ?? assigned?.[1] ?? name;
+  return column.replace(/[\s"`]/g, "").toLowerCase();
 }
 
 export function parseStatement(
@@ -49,8 +64,9 @@ export function parseStatement(
     invalid(owner, `the statement does not use :${name}.${fix}`);
   }
   return {
-    text,
+    text: driver.adapt?.(text, params) ?? text,
     code,
+    params: params.map((param) => ({ ...param, column: columnOf(param.name, source) })),
     values: (input, given) => [
       ...params.map((param) => bound(driver, param, input[param.name])),
       ...system.map((name) => boundSystem(driver, name, given[name])),

@@ -6,7 +6,7 @@ const WHOLE = /^-?\d+$/;
 const NUMBER = /^(-?)(\d+)(?:\.(\d+))?(?:e([+-]?\d{1,3}))?$/i;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const TIME =
-  /^(\d{4}-\d\d-\d\d)[T ]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d)?(\.\d{1,9})?(Z|[+-]\d\d(?::?\d\d)?)?$/;
+  /^(\d{4}-\d\d-\d\d)[T ]((?:[01]\d|2[0-3]):[0-5]\d)(:[0-5]\d)?(\.\d{1,9})? ?(Z|[+-]\d\d(?::?\d\d)?)?$/;
 // Most stored times have their final form already, on a day that every year has.
 const PLAIN_TIME =
   /^[12]\d{3}-(?!02-(?:29|30)|(?:0[2469]|11)-31)(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{0,5}[1-9])?Z$/;
@@ -98,13 +98,14 @@ export function decode(column: Column, raw: unknown): unknown {
     raw === null
       ? `a null in ${column.name}, whose type has no ?`
       : `a value in ${column.name} that is not stored as ${wanted}`;
-  throw unreadable(found);
+  // A write has happened by the time that its rows are read.
+  throw unreadable(found, true);
 }
 
-export function unreadable(found: string): MaskError {
+export function unreadable(found: string, uncertain = false): MaskError {
   return new MaskError(
     "response",
-    { detail: `The database has ${found}.`, uncertain: true },
+    { detail: `The database has ${found}.`, uncertain },
     `The database has ${found}, so this tool cannot read it. Tell the user.`,
   );
 }

@@ -1,12 +1,13 @@
 import * as v from "valibot";
 import { fail } from "../../../mask/errors.ts";
-import type { Rows } from "../driver.ts";
 import type { Kind } from "../types.ts";
 import { findField, sortable } from "./catalog.ts";
 import type { Context } from "./filters.ts";
-import { orderBy } from "./query.ts";
-import type { Select } from "./query.ts";
+import type { Found } from "./query.ts";
 import type { RowsResult } from "./rows.ts";
+import { orderBy } from "./select.ts";
+import type { Condition, Select } from "./select.ts";
+import { shortened } from "./shorten.ts";
 
 const Measure = v.object({
   fn: v.picklist(["count", "count_distinct", "sum", "avg", "min", "max"]),
@@ -42,14 +43,18 @@ function count(name: string, of: string): Output {
   return { name, order: ref, parts: [{ name, ref, kind: "integer", scale: 0, nullable: false }] };
 }
 
-// The databases add doubles in different ways, which shows in the last digits.
-const settled = (value: number): number => Number(value.toPrecision(12));
+// A double holds 15 digits for certain. Beyond them, the databases add in different ways.
+const settled = (value: number): number => Number(value.toPrecision(15));
 
 function measure({ fn, column }: Measure, { table, bindings: { driver } }: Context): Output {
   if (!column || column === "*")
     return fn === "count" ? count(fn, "*") : fail(`${fn} needs a column.`);
   const name = `${fn}(${column})`;
-  if (fn === "count") return count(name, findField(table, column).ref);
+  if (fn === "count") {
+    const { kind, order, ref } = findField(table, column);
+    // A decimal's `order` is what checks its stored form.
+    return count(name, kind === "decimal" ? order : ref);
+  }
   const field = sortable(table, column);
   const { kind } = field;
   if (fn === "count_distinct") return count(name, `distinct ${field.order}`);
@@ -57,7 +62,9 @@ function measure({ fn, column }: Measure, { table, bindings: { driver } }: Conte
   if (adds ? !NUMBERS.includes(kind) : kind === "boolean" || kind === "uuid")
     fail(`${fn} does not work on ${column}, which is ${kind}.`);
 
-  const order = `${adds ? "sum" : fn}(${field.order})`;
+  const order = adds
+    ? `sum(${driver.addend?.(field, field.order) ?? field.order})`
+    : `${fn}(${field.order})`;
   const part = { ...field, nullable: true, ref: driver.restore(field, order) };
   if (!adds) return { name, order, parts: [part] };
   // A sum of integers can pass 2^53.
@@ -87,12 +94,11 @@ function measure({ fn, column }: Measure, { table, bindings: { driver } }: Conte
 
 export async function aggregate(
   input: Input,
-  where: string[],
+  where: Condition[],
   context: Context,
-  run: (select: Select) => Promise<Rows>,
+  run: (select: Select) => Promise<Found>,
 ): Promise<RowsResult> {
   const { table, bindings, note } = context;
-  const { limit } = input;
   const fields = [...new Set(input.group_by?.map((name) => sortable(table, name)))];
   const groups = fields.map((field): Output => {
     const ref = bindings.driver.restore(field, field.order);
@@ -101,17 +107,22 @@ export async function aggregate(
   const measures = input.measures.map((each) => measure(each, context));
   const outputs = [...groups, ...measures];
   const ranked = groups.length > 0 && input.order !== "group";
-  const found = await run({
+  const measured = input.measures.flatMap(({ column }) =>
+    table.fields.filter(({ name }) => name === column),
+  );
+  const { rows: found, limit } = await run({
     table,
     bindings,
     columns: outputs.flatMap(({ parts }) => parts),
     where,
+    compared: [...fields, ...measured],
+    scans: true,
     groups: groups.map(({ order }) => order),
     order: [
       ...(ranked ? [orderBy(measures[0]!.order, true, input.order === "largest")] : []),
       ...fields.map(({ order, nullable }) => orderBy(order, nullable)),
     ],
-    limit,
+    limit: input.limit,
   });
   const rows = found.slice(0, limit).map((row) =>
     outputs.map(({ parts, value }) => {
@@ -120,6 +131,8 @@ export async function aggregate(
     }),
   );
   const has_more = found.length > limit;
-  if (has_more) note("There are more groups. Raise limit, or add filters.");
-  return { columns: outputs.map(({ name }) => name), rows, has_more };
+  const remedy = limit < input.limit ? "Add filters" : "Raise limit, or add filters";
+  if (has_more) note(`There are more groups. ${remedy}.`);
+  const columns = outputs.map(({ name }) => name);
+  return { columns, rows: shortened(rows, columns, note), has_more };
 }

@@ -40,6 +40,8 @@ export interface Field extends Column {
   ref: string;
   /** The form of it that compares and sorts. */
   order: string;
+  /** The form that an index holds, if that is less exact than `order`. */
+  coarse?: string;
 }
 
 export interface Table {
@@ -67,7 +69,8 @@ export function readCatalog({ options: { driver } }: Database, options: ExploreO
       const [type, description] = typeof spec === "string" ? [spec] : spec;
       const parsed = parseColumn(owner, column, type);
       const ref = `t.${quoted(column)}`;
-      return { ...parsed, description, ref, order: driver.comparable(parsed, ref) };
+      const order = driver.comparable(parsed, ref);
+      return { ...parsed, description, ref, order, coarse: driver.coarse?.(parsed, ref) };
     });
     const listed = (column: string): Field =>
       fields.find((field) => field.name === column) ??

@@ -6,13 +6,15 @@ import type { Mask } from "../../../mask/mask.ts";
 import { open } from "../../../schema/schema-parts.ts";
 import type { Database } from "../sql.ts";
 import { aggregate, AGGREGATE } from "./aggregate.ts";
+import { Bindings } from "./bindings.ts";
 import { readCatalog } from "./catalog.ts";
 import type { ExploreOptions } from "./catalog.ts";
 import { discoveryMasks } from "./discovery.ts";
 import { conditions, Filters } from "./filters.ts";
 import type { Context } from "./filters.ts";
-import { Bindings, selectOperation } from "./query.ts";
+import { selectOperation } from "./query.ts";
 import { findPage, Position } from "./rows.ts";
+import { ROOM } from "./shorten.ts";
 import { BREADTHS, searchCondition } from "./text.ts";
 
 const NOTHING = {
@@ -32,7 +34,7 @@ export function explore(database: Database, options: ExploreOptions): Mask[] {
   const { prefix = "", version = "1.0.0", scopes, maxRows = 100, zone = timeZone } = options;
   const { driver, labels } = database.options;
   const catalog = readCatalog(database, options);
-  const pages = paging({ position: Position, max: maxRows });
+  const pages = paging({ position: Position, max: maxRows, room: ROOM });
   const settings = {
     ...database.options,
     labels: options.labels ?? labels,
@@ -103,7 +105,7 @@ export function explore(database: Database, options: ExploreOptions): Mask[] {
   }).run(async (running) => {
     const { input, call, note } = running;
     const context = contextOf(running);
-    const where = [searchCondition(input.text, input.breadth, context)];
+    const where = [{ test: searchCondition(input.text, input.breadth, context) }];
     const page = await findPage(input, where, context, pages, call.select);
     if (page.rows.length === 0 && !input.cursor) note(NOTHING[input.breadth]);
     return page;

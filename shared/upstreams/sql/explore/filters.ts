@@ -6,10 +6,12 @@ import {
   WINDOW_NAMES,
 } from "../../../arguments/time-window.ts";
 import { fail } from "../../../mask/errors.ts";
+import { joined } from "../joined.ts";
 import { isDay } from "../values.ts";
 import { findField, sortable } from "./catalog.ts";
 import type { Field, Table } from "./catalog.ts";
-import type { Bindings } from "./query.ts";
+import type { Bindings } from "./bindings.ts";
+import type { Condition } from "./select.ts";
 import { matcher } from "./text.ts";
 
 const SIGNS = { eq: "=", ne: "<>", gt: ">", gte: ">=", lt: "<", lte: "<=" };
@@ -62,11 +64,26 @@ function spanOf(
   return undefined;
 }
 
+/** A comparison on the form that an index holds. */
+export function indexed(field: Field, sign: string, value: unknown, bindings: Bindings): string {
+  if (!field.coarse) return `${field.order} ${sign} ${bindings.comparable(field, value)}`;
+  return `${field.coarse} ${sign} ${bindings.coarse(field, value)}`;
+}
+
+function compareValue(field: Field, op: Comparison, value: unknown, bindings: Bindings): string {
+  const given = bindings.comparable(field, value);
+  const equal = bindings.driver.equals?.(field, field.ref, given);
+  if (equal && (op === "eq" || op === "ne")) return op === "eq" ? equal : `not (${equal})`;
+  const exact = `${field.order} ${SIGNS[op]} ${given}`;
+  if (!field.coarse || op === "ne") return exact;
+  return `(${indexed(field, SIGNS[op].replace(/=?$/, "="), value, bindings)} and ${exact})`;
+}
+
 function compare(field: Field, op: Comparison, value: unknown, context: Context): string {
-  const side = (sign: string, to: unknown): string =>
-    `${field.order} ${sign} ${context.bindings.comparable(field, to)}`;
   const span = spanOf(field, value, context);
-  if (!span) return side(SIGNS[op], value);
+  if (!span) return compareValue(field, op, value, context.bindings);
+  // A span starts and ends on a whole second, where the coarse form is exact.
+  const side = (sign: string, to: string): string => indexed(field, sign, to, context.bindings);
   const [from, to] = span;
   if (op === "eq") return `(${side(">=", from)} and ${side("<", to)})`;
   if (op === "ne") return `${side("<", from)} or ${side(">=", to)}`;
@@ -84,11 +101,10 @@ function condition({ column, op, value }: Filter, context: Context): string {
   }
   const field = sortable(table, column);
   if (value === undefined) fail(`${op} on ${column} needs a value. For none, use is_null.`);
-  if (op === "in")
-    return [value]
-      .flat()
-      .map((item) => compare(field, "eq", item, context))
-      .join(" or ");
+  if (op === "in") {
+    const tests = [value].flat().map((item) => compare(field, "eq", item, context));
+    return joined(tests, "or");
+  }
   if (Array.isArray(value)) fail(`${op} takes one value. For a list, use in.`);
   if (op === "contains" || op === "starts_with") {
     if (field.kind !== "text") fail(`${op} works on text, and ${column} is ${field.kind}.`);
@@ -106,6 +122,9 @@ function condition({ column, op, value }: Filter, context: Context): string {
   return op === "ne" ? `${test} or ${field.ref} is null` : test;
 }
 
-export function conditions(filters: Filter[] = [], context: Context): string[] {
-  return filters.map((filter) => condition(filter, context));
+export function conditions(filters: Filter[] = [], context: Context): Condition[] {
+  return filters.map((filter) => ({
+    test: condition(filter, context),
+    field: findField(context.table, filter.column),
+  }));
 }

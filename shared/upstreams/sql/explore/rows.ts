@@ -4,9 +4,12 @@ import { fail } from "../../../mask/errors.ts";
 import type { Rows } from "../driver.ts";
 import { findField, sortable } from "./catalog.ts";
 import type { Field } from "./catalog.ts";
+import { indexed } from "./filters.ts";
 import type { Context } from "./filters.ts";
-import { orderBy } from "./query.ts";
-import type { Select } from "./query.ts";
+import type { Found } from "./query.ts";
+import { orderBy } from "./select.ts";
+import type { Condition, Select } from "./select.ts";
+import { shortened } from "./shorten.ts";
 
 /** A mark of the query, then the last row's values in the sorted columns. */
 export const Position = v.array(v.nullable(v.union([v.string(), v.number(), v.boolean()])));
@@ -43,40 +46,54 @@ function after(order: Field[], values: Position, sign: string, context: Context)
   const places = order.map((field, at) => context.bindings.comparable(field, values[at]));
   const beyond = `(${order.map((field) => field.order).join(", ")}) ${sign} (${places.join(", ")})`;
   // SQLite seeks an index on an expression only for a plain comparison.
-  const seek = rest.length > 0 ? `${first.order} ${sign}= ${places[0]} and ${beyond}` : beyond;
+  const seek =
+    rest.length > 0 || first.coarse
+      ? `${indexed(first, `${sign}=`, values[0], context.bindings)} and ${beyond}`
+      : beyond;
   return first.nullable ? `${seek} or ${first.order} is null` : seek;
 }
 
 /** One page. It seeks to the cursor and skips no rows, so a deep page costs as much as the first. */
 export async function findPage(
   input: RowsInput,
-  where: string[],
+  where: Condition[],
   context: Context,
   pages: Paging<Position>,
-  run: (select: Select) => Promise<Rows>,
+  run: (select: Select) => Promise<Found>,
 ): Promise<RowsResult> {
   const { table, bindings } = context;
-  const { sort, descending = false, limit, cursor } = input;
+  const { sort, descending = false, cursor } = input;
   const shown = input.columns?.length
     ? [...new Set(input.columns.map((name) => findField(table, name)))]
     : table.fields;
   const order = sort ? [...new Set([sortable(table, sort), ...table.key])] : table.key;
   const columns = [...new Set([...shown, ...order])];
 
-  const query = mark([table.name, sort, descending, where, bindings.values]);
+  const query = mark([
+    table.name,
+    sort,
+    descending,
+    where.map(({ test }) => test),
+    bindings.values,
+  ]);
   if (cursor && (cursor[0] !== query || cursor.length !== order.length + 1))
     fail("This cursor is from another query. Repeat that query's arguments, or leave it out.");
   const select = { table, columns, groups: [] };
   // Each statement has its own, as a database refuses values that the text does not use.
   const seeking = { ...context, bindings: bindings.copy() };
-  const rows = await run({
+  const { rows, limit } = await run({
     ...select,
     bindings: seeking.bindings,
+    // The cursor goes first: of two bounds on one column, SQLite seeks to the first.
     where: cursor
-      ? [...where, after(order, cursor.slice(1), descending ? "<" : ">", seeking)]
+      ? [{ test: after(order, cursor.slice(1), descending ? "<" : ">", seeking) }, ...where]
       : where,
-    order: order.map((field) => orderBy(field.order, field.nullable, descending)),
-    limit,
+    // The first page looks at every row that a later one could pass over.
+    compared: cursor ? undefined : order,
+    order: order.flatMap(({ coarse, order, nullable }) =>
+      (coarse ? [coarse, order] : [order]).map((form) => orderBy(form, nullable, descending)),
+    ),
+    limit: input.limit,
   });
   const sorted = order.map((field) => columns.indexOf(field));
   const position = (last: unknown[]): Position => [
@@ -92,16 +109,14 @@ export async function findPage(
     );
   // One query for each column, since no index serves an OR of them.
   for (const field of cursor && !has_more ? order.filter(({ nullable }) => !nullable) : []) {
-    const isNull = [...where, `${field.order} is null`];
+    const isNull = [...where, { test: `${field.coarse ?? field.order} is null` }];
     // Reading such a row mostly fails by itself, with the cause.
     const passed = await run({ ...select, bindings, where: isNull, order: [], limit: 0 });
-    if (passed.length > 0)
+    if (passed.rows.length > 0)
       fail(`Paging skipped rows that cannot be sorted by ${field.name}. Tell the user.`);
   }
-  return {
-    columns: shown.map(({ name }) => name),
-    rows: columns.length > shown.length ? items.map((row) => row.slice(0, shown.length)) : items,
-    has_more,
-    next_cursor,
-  };
+  const names = shown.map(({ name }) => name);
+  const visible =
+    columns.length > shown.length ? items.map((row) => row.slice(0, shown.length)) : items;
+  return { columns: names, rows: shortened(visible, names, context.note), has_more, next_cursor };
 }

@@ -1,8 +1,9 @@
 import { fail } from "../../../mask/errors.ts";
+import { joined } from "../joined.ts";
 import { textColumn } from "../types.ts";
+import type { Bindings } from "./bindings.ts";
 import type { Field } from "./catalog.ts";
 import type { Context } from "./filters.ts";
-import type { Bindings } from "./query.ts";
 
 export const BREADTHS = ["narrow", "medium", "wide"] as const;
 export type Breadth = (typeof BREADTHS)[number];
@@ -17,27 +18,49 @@ function fold(letter: string): string {
   return lower.length === letter.length ? lower : letter;
 }
 
-/** Matches in any letter case. It uses no LIKE, so no character is a wildcard. */
+// Letters that are not just the upper case of what they match.
+const IRREGULAR = Object.entries({
+  İ: "i",
+  ı: "i",
+  "i\u0307": "i",
+  ß: "ss",
+  ẞ: "ss",
+  ς: "σ",
+});
+
+/** Matches in any letter case, composed or decomposed. It uses no LIKE, so no character is a wildcard. */
 export function matcher(
   bindings: Bindings,
   text: string,
   how: "equals" | "contains" | "starts_with",
 ): (field: Field) => string {
   const bind = (value: string): string => bindings.comparable(TEXT, value);
-  const folded = text.replace(/./gsu, fold);
-  // Both databases lower only A to Z here, so other letters of the text are replaced one by one.
-  const swaps = [...new Set(folded.match(/\P{ASCII}/gu))].flatMap((letter) =>
-    [letter.toUpperCase(), ...(letter === "σ" ? ["ς"] : [])]
-      .filter(
-        (other) => other !== letter && fold(other) === letter && other.length === letter.length,
-      )
-      .map((other) => `${bind(other)}, ${bind(letter)}`),
+  const folded = IRREGULAR.reduce(
+    (rest, [from, to]) => rest.replaceAll(from, to),
+    text.normalize().replace(/./gsu, fold),
   );
-  const needle = bind(folded);
+  const forms = [...new Set([folded.normalize(), folded.normalize("NFD")])].map((form) => {
+    // Both databases lower only A to Z here, so other letters of the text are replaced one by one.
+    const cased = [...new Set(form.match(/\P{ASCII}/gu))].flatMap((letter) => {
+      const upper = letter.toUpperCase();
+      return upper !== letter && fold(upper) === letter && upper.length === letter.length
+        ? `${bind(upper)}, ${bind(letter)}`
+        : [];
+    });
+    const irregular = IRREGULAR.filter(([, to]) => form.includes(to));
+    const swaps = [...cased, ...irregular.map(([from, to]) => `'${from}', '${to}'`)];
+    return { swaps, needle: bind(form) };
+  });
   return ({ order }) => {
-    const lowered = swaps.reduce((inner, swap) => `replace(${inner}, ${swap})`, `lower(${order})`);
-    if (how === "equals") return `${lowered} = ${needle}`;
-    return `${bindings.driver.position}(${lowered}, ${needle}) ${how === "contains" ? "> 0" : "= 1"}`;
+    const tests = forms.map(({ swaps, needle }) => {
+      const lowered = swaps.reduce(
+        (inner, swap) => `replace(${inner}, ${swap})`,
+        `lower(${order})`,
+      );
+      if (how === "equals") return `${lowered} = ${needle}`;
+      return `${bindings.driver.position}(${lowered}, ${needle}) ${how === "contains" ? "> 0" : "= 1"}`;
+    });
+    return joined(tests, "or");
   };
 }
 
@@ -48,7 +71,7 @@ export function searchCondition(
 ): string {
   if (table.search.length === 0) fail(`${table.name} has no text to search. Use filters.`);
   const anywhere = (part: string, how: "equals" | "contains"): string =>
-    `(${table.search.map(matcher(bindings, part, how)).join(" or ")})`;
+    joined(table.search.map(matcher(bindings, part, how)), "or");
   if (breadth === "narrow") return anywhere(text, "equals");
   const words = [...new Set(text.split(/\s+/))];
   if (words.length > MAX_WORDS) fail(`Search for at most ${MAX_WORDS} words.`);

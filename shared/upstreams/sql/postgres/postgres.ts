@@ -1,9 +1,12 @@
 import connect from "postgres";
-import { MaskError } from "../../mask/errors.ts";
-import { binding } from "../../mask/setting.ts";
-import { refusal } from "./driver.ts";
-import type { Driver, Limits, Query, Refusal, Rows } from "./driver.ts";
-import type { Kind } from "./types.ts";
+import { MaskError } from "../../../mask/errors.ts";
+import { binding } from "../../../mask/setting.ts";
+import type { Driver, Limits, Query, Rows } from "../driver.ts";
+import { refusal } from "../refusal.ts";
+import { capped } from "../size.ts";
+import type { Kind, Type } from "../types.ts";
+import { checkTypes } from "./column-types.ts";
+import { failure, TOO_LARGE } from "./failure.ts";
 
 const CASTS: Partial<Record<Kind, string>> = {
   uuid: "uuid",
@@ -17,33 +20,28 @@ const CASTS: Partial<Record<Kind, string>> = {
   json: "jsonb",
 };
 
-const REFUSALS: Record<string, Refusal> = {
-  23502: "not_null",
-  23503: "foreign_key",
-  23505: "unique",
-  23514: "check",
-};
-
-// For this transaction alone, since Hyperdrive hands the connection on.
-const SETTINGS = `select set_config('statement_timeout', $1, true), set_config('TimeZone', 'UTC', true),
+// For this transaction alone, since Hyperdrive hands the connection on. The time zone stays, so
+// that now() and current_date store what they store for the database's other clients.
+const SETTINGS = `select set_config('statement_timeout', $1, true),
   set_config('DateStyle', 'ISO', true), set_config('extra_float_digits', '1', true)`;
 
-function failure(error: unknown, committing: boolean): MaskError {
-  if (error instanceof MaskError) return error;
-  const detail = String(error);
-  const code = error instanceof connect.PostgresError ? error.code : "08";
-  if (REFUSALS[code]) return refusal(REFUSALS[code], detail);
-  if (code === "57014") return new MaskError("timeout", { detail, uncertain: committing });
-  if (/^(28|3D)/.test(code)) return new MaskError("config", { detail });
-  if (/^(08|40|53|57)/.test(code))
-    return new MaskError("unreachable", { detail, uncertain: committing });
-  return new MaskError("internal", { detail });
+const quoted = (column: string): string => `"${column}"`;
+
+function exact({ kind }: Type, value: string): string {
+  const text = `(${value})::text`;
+  if (kind !== "timestamp") return text;
+  // By way of text, so that a column of another type fails later, by name. coalesce unwraps a domain.
+  return `case when pg_typeof(coalesce(${value}, null)) in ('timestamp'::regtype, 'timestamptz'::regtype)
+    then (${text}::timestamptz at time zone 'UTC')::text else ${text} end`;
 }
+
+// With a value in it, the planner cannot work it out, and so fail, ahead of time.
+const tooLarge = (value: string): string => `concat('${TOO_LARGE}', left(${value}, 0))::int::text`;
 
 /** Runs one statement in a transaction, which commits only if `accept` is given and returns. */
 async function transact(
   hyperdrive: unknown,
-  { text, values }: Query,
+  query: Query,
   { signal, timeoutMs }: Limits,
   accept?: (rows: Rows) => void,
 ): Promise<Rows> {
@@ -57,10 +55,11 @@ async function transact(
   let committing = false;
   try {
     return await client.begin(accept ? "read write" : "read only", async (transaction) => {
-      const [, rows] = await Promise.all([
+      const [, , rows] = await Promise.all([
         transaction.unsafe(SETTINGS, [String(Math.ceil(timeoutMs))]),
+        query.compared && checkTypes(transaction, query.compared),
         // The extended protocol takes one statement, so none can end the transaction.
-        transaction.unsafe(text, values, { simple: false }).values(),
+        transaction.unsafe(query.text, query.values, { simple: false }).values(),
       ]);
       signal?.throwIfAborted();
       if (accept) accept(rows);
@@ -69,7 +68,7 @@ async function transact(
       return [...rows];
     });
   } catch (error) {
-    throw failure(error, committing);
+    throw failure(error, query, committing);
   } finally {
     await client.end({ timeout: 1 }).catch(() => {});
   }
@@ -81,12 +80,12 @@ export function postgres(name: string): Driver {
     binding: binding(name),
     placeholders: /\$/,
     placeholder: (position) => `$${position}`,
-    name: (column) => `"${column}"`,
+    name: quoted,
     position: "strpos",
     value: (_type, encoded) => encoded,
     // By way of text, so that the driver converts nothing. Bare text also suits an enum.
     cast: ({ kind }, place) => (CASTS[kind] ? `(${place}::text::${CASTS[kind]})` : place),
-    exact: (_type, value) => `(${value})::text`,
+    exact,
     checked: (_type, value) => value,
     plain: {},
     comparable({ kind }, value) {
@@ -94,12 +93,19 @@ export function postgres(name: string): Driver {
       // A float4 is not equal to the double with the same digits.
       return kind === "real" ? `${value}::text::float8` : value;
     },
+    // Unlike SQLite, PostgreSQL lets the errors of a sum of doubles pile up.
+    addend: ({ kind }, value) => (kind === "real" ? `${value}::text::numeric` : value),
     restore: (_type, value) => value,
+    tooLarge,
     stops: true,
     read: transact,
-    write(hyperdrive, { text, values }, maxRows, limits) {
-      const capped = `with touched as (${text}) select * from touched limit ${maxRows + 1}`;
-      return transact(hyperdrive, { text: capped, values }, limits, (rows) => {
+    write(hyperdrive, query, limits) {
+      const { maxRows, returning } = query;
+      const list = returning.map((column, at) => `${exact(column, quoted(column.name))} as c${at}`);
+      const limited = `select * from touched limit ${maxRows + 1}`;
+      const text = `with touched as (${query.text} returning ${list.join(", ") || "1"})
+        ${list.length > 0 ? capped({ tooLarge }, limited, returning) : limited}`;
+      return transact(hyperdrive, { ...query, text }, limits, (rows) => {
         if (rows.length === 0) throw refusal("no_rows");
         if (rows.length > maxRows) throw refusal("too_many_rows");
       });

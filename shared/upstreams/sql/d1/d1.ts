@@ -1,0 +1,96 @@
+import { binding } from "../../../mask/setting.ts";
+import type { Driver, Query, Rows } from "../driver.ts";
+import { MAX_BYTES, rowSize } from "../size.ts";
+import type { Column, Kind, Type } from "../types.ts";
+import { adapt } from "./comparisons.ts";
+import { failure, raise, unfitFailure } from "./failure.ts";
+import { coarse, comparable, equals, UNFIT } from "./forms.ts";
+
+interface Statement {
+  bind(...values: unknown[]): Statement;
+  raw(): Promise<Rows>;
+}
+
+interface D1 {
+  prepare(text: string): Statement;
+  batch(statements: Statement[]): Promise<{ results: Record<string, unknown>[] }[]>;
+}
+
+// D1 binds every number as a double, and returns every number as one, but an infinity as null.
+const WHOLE: ReadonlySet<Kind> = new Set(["integer", "bigint", "boolean"]);
+const AS_TEXT: ReadonlySet<Kind> = new Set(["bigint", "decimal", "json", "text"]);
+
+const MIN_ROW_BYTES = 1024;
+
+// SQLite would take an unknown name in double quotes for text.
+const quoted = (column: string): string => `\`${column}\``;
+
+function exact({ kind, nullable }: Type, value: string): string {
+  if (AS_TEXT.has(kind)) return `cast(${value} as text)`;
+  return nullable ? `iif(${value} in (9e999, -9e999), 'Inf', ${value})` : value;
+}
+
+/** RETURNING cannot add up its rows, so each gets an equal share of the limit. */
+function returned(columns: readonly Column[], maxRows: number): string {
+  const values = columns.map((column) => exact(column, quoted(column.name)));
+  const share = Math.max(Math.floor(MAX_BYTES / maxRows), MIN_ROW_BYTES);
+  const first = `iif(${rowSize(columns, values)} > ${share}, ${raise("too_large")}, ${values[0] ?? 1})`;
+  return [first, ...values.slice(1)].map((value, at) => `${value} as c${at}`).join(", ");
+}
+
+function prepare(database: unknown, { text, values }: Query): Statement {
+  return (database as D1).prepare(text).bind(...values);
+}
+
+/** The D1 database with this binding name. */
+export function d1(name: string): Driver {
+  return {
+    binding: binding(name),
+    placeholders: /[?@$]/,
+    placeholder: (position) => `?${position}`,
+    name: quoted,
+    position: "instr",
+    value({ kind }, encoded) {
+      if (kind === "boolean") return Number(encoded === "true");
+      if (kind === "real") return Number(encoded);
+      if (kind !== "timestamp") return encoded;
+      // With milliseconds, it bounds stored times rightly whether or not they have a fraction.
+      return `${encoded.slice(0, 19)}.${encoded.slice(20, -1).padEnd(3, "0")}Z`;
+    },
+    cast: ({ kind }, place) => (WHOLE.has(kind) ? `cast(${place} as integer)` : place),
+    exact,
+    // In a TEXT column, 10 sorts before 9.
+    checked: ({ kind }, value) =>
+      WHOLE.has(kind) || kind === "real" ? `iif(typeof(${value}) = 'text', '', ${value})` : value,
+    plain: { text: "string", integer: "number", boolean: "number", real: "number" },
+    comparable,
+    restore: ({ kind, scale }, value) =>
+      kind === "decimal" ? `(${value} || 'e-${scale}')` : value,
+    coarse,
+    equals,
+    unfit({ kind }, value) {
+      const tests = UNFIT[kind]?.(value);
+      return tests ? { tests, failure: unfitFailure(kind, value) } : undefined;
+    },
+    adapt,
+    tooLarge: () => raise("too_large"),
+    read: (database, query) =>
+      prepare(database, query)
+        .raw()
+        .catch((error: Error) => failure(error, query)),
+    async write(database, query) {
+      const { maxRows, returning, values } = query;
+      // A batch is one transaction. It counts no write to a view, so a count of 0 rolls back too.
+      const count = `select case when changes() = 0 then ${raise("no_rows")}
+        when changes() > ${maxRows} then ${raise("too_many_rows")} end`;
+      const batch = [
+        { text: `${query.text} returning ${returned(returning, maxRows)}`, values },
+        { text: count, values: [] },
+      ].map((step) => prepare(database, step));
+      const [written] = await (database as D1)
+        .batch(batch)
+        .catch((error: Error) => failure(error, query));
+      return written!.results.map(Object.values);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Driver } from "../driver.ts";
+import { rowSize } from "../size.ts";
+import type { Column } from "../types.ts";
+import type { Bindings } from "./bindings.ts";
+import type { Field, Table } from "./catalog.ts";
+import { checkedLimit } from "./check-forms.ts";
+import { CUT, ROOM } from "./shorten.ts";
+
+/** About the most that one query reads: far more than a page can show. */
+export const PAGE_BYTES = 512 * 1024;
+
+export interface Condition {
+  test: string;
+  /** The listed column that it compares. */
+  field?: Field;
+}
+
+/** The parts of a SELECT, made only of the allow-list's names and of placeholders. */
+export interface Select {
+  table: Table;
+  bindings: Bindings;
+  columns: (Column & { ref: string })[];
+  where: Condition[];
+  /** What it sorts, groups or adds by. If given, these and the conditions' columns are checked. */
+  compared?: Field[];
+  /** It reads every row that the conditions leave. */
+  scans?: boolean;
+  groups: string[];
+  order: string[];
+  limit: number;
+}
+
+export function orderBy(expression: string, nullable: boolean, descending = false): string {
+  // The databases differ on where nulls go. Saying so when there are none would cost the index.
+  return `${expression} ${descending ? "desc" : "asc"}${nullable ? " nulls last" : ""}`;
+}
+
+/** A null may stand for a value that the database could not send, so it proves nothing. */
+export function plainType(driver: Driver, { kind, nullable }: Column): string | undefined {
+  return nullable ? undefined : driver.plain[kind];
+}
+
+const clause = (keyword: string, parts: string[], between: string): string =>
+  parts.length > 0 ? ` ${keyword} ${parts.join(between)}` : "";
+
+const isLong = ({ kind }: Column): boolean => kind === "text" || kind === "json";
+
+/**
+ * The quick form gives each text an equal share of `PAGE_BYTES`, and leaves out conversions that are
+ * seldom needed. The careful form converts all, lets a text fill a page, and stops after `PAGE_BYTES`.
+ * Its last column is the size of the rows before.
+ */
+export function compile(select: Select, careful: boolean): string {
+  const { table, bindings, columns, where, groups, order, limit } = select;
+  const { driver } = bindings;
+  const share = PAGE_BYTES / Math.max(columns.filter(isLong).length, 1);
+  // A character has up to 4 bytes.
+  const characters = Math.floor(careful ? Math.min(share / 2, ROOM) : share / limit / 4);
+  const list = columns.map((column, at) => {
+    const value =
+      careful || !plainType(driver, column)
+        ? driver.exact(column, driver.checked(column, column.ref))
+        : column.ref;
+    if (!isLong(column)) return `${value} as c${at}`;
+    return `case when octet_length(${value}) > ${characters * 4}
+      then substr(${value}, 1, ${characters}) || '${CUT}' else ${value} end as c${at}`;
+  });
+  const tests = where.map(({ test }) => `(${test})`);
+  const text = `select ${list.join(", ")} from ${table.ref} as t${clause("where", tests, " and ")}${clause("group by", groups, ", ")}${clause("order by", order, ", ")} limit ${checkedLimit(select)}`;
+  if (!careful) return text;
+  const names = columns.map((_, at) => `c${at}`);
+  const upTo = (rows: number): string =>
+    `coalesce(sum(${rowSize(columns, names)}) over (rows between unbounded preceding and ${rows} preceding), 0)`;
+  // One row beyond the last that fits shows that there is more.
+  return `select ${names.join(", ")}, earlier from (select *, ${upTo(1)} as earlier, ${upTo(2)} as earliest
+    from (${text}) as r) as s where earliest <= ${PAGE_BYTES}`;
+}

@@ -1,0 +1,47 @@
+import { roughSize } from "../../../arguments/rough-size.ts";
+import type { Rows } from "../driver.ts";
+
+/** The most characters of JSON in a page, and so in a row. */
+export const ROOM = 30_000;
+/** Ends a value that is not whole. */
+export const CUT = "…[cut]";
+
+export const isCut = (value: unknown): value is string =>
+  typeof value === "string" && value.endsWith(CUT);
+
+const sizeOf = (value: unknown): number => JSON.stringify(value).length + 1;
+
+function start(value: unknown, room: number): string {
+  let text = typeof value === "string" ? value : JSON.stringify(value);
+  // Escapes make the JSON longer than the text.
+  for (let size; text && (size = sizeOf(text + CUT)) > room;)
+    text = text.slice(0, Math.floor((text.length * room) / size));
+  return text.replace(/[\uD800-\uDBFF]$/, "") + CUT;
+}
+
+/** Small values stay whole, and the large ones split what is left. */
+function fit(row: unknown[]): void {
+  const bySize = row
+    .map((value, at) => ({ at, size: sizeOf(value) }))
+    .sort((a, b) => a.size - b.size);
+  let room = ROOM;
+  bySize.forEach(({ at, size }, done) => {
+    const share = Math.floor(room / (row.length - done));
+    if (size > share) row[at] = start(row[at], share);
+    room -= Math.min(size, share);
+  });
+}
+
+/** Shortens the values of each row that would not fit a page alone, and says so. */
+export function shortened(rows: Rows, columns: string[], note: (prompt: string) => void): Rows {
+  const cut = new Set<string>();
+  for (const row of rows) {
+    if (roughSize(row) * 6 > ROOM) fit(row);
+    for (let at = 0; at < row.length; at++) if (isCut(row[at])) cut.add(columns[at]!);
+  }
+  if (cut.size > 0)
+    note(
+      `Values of ${[...cut].join(", ")} that end in ${CUT} are shortened. A row shows at most ${ROOM} characters, shared by the columns asked for. Filters and the search see the whole value.`,
+    );
+  return rows;
+}
