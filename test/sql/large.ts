@@ -24,7 +24,7 @@ export function largeTests(db: Db, repeat: (text: string, times: number) => stri
   ])("a row with %s × %i is whole, and its text is shortened and marked", async (text, times) => {
     const doc = `('["' || ${repeat("y", 200_000)} || '"]')${asJson}`;
     await db.query(`UPDATE things SET label = ${repeat(text, times)}, doc = ${doc} WHERE id = 1`);
-    const { rows, note } = await db.data("t_find_rows", { table, limit: 1 });
+    const { rows, note } = await db.data("roomy_find_rows", { table, limit: 1 });
     const [id, label, big, , , , , at, json, ref] = rows[0];
     expect([id, big, at, ref]).toEqual([1, "9007199254740993", "2026-03-28T23:00:00.5Z", null]);
     expect(label.startsWith(text.repeat(1000)) && label.isWellFormed()).toBe(true);
@@ -33,7 +33,10 @@ export function largeTests(db: Db, repeat: (text: string, times: number) => stri
       '["yy',
       "…[cut]",
     ]);
-    expect(note).toContain("label, doc that end in …[cut] are shortened");
+    expect(note).toContain("label, doc are shortened");
+    const small = await db.data("t_find_rows", { table, limit: 1 });
+    expect([small.rows[0].length, small.rows[0][7], small.has_more]).toEqual([10, at, true]);
+    expect(small.note).toContain("shortened");
   });
 
   test("over 100 texts of 1.5 MB, six calls at once get a page or a refusal", async () => {

@@ -1,5 +1,5 @@
 import { MaskError } from "../../mask/errors.ts";
-import { holdsRounded } from "../../util/json.ts";
+import { holdsRounded, losesDigits, mayRound, parseExact } from "../../util/json.ts";
 import type { Column, Kind, Type } from "./types.ts";
 
 const WHOLE = /^-?\d+$/;
@@ -43,16 +43,6 @@ function timestamp(value: string): string | undefined {
   return `${time}${fraction?.replace(/\.?0*$/, "") ?? ""}Z`;
 }
 
-function json(text: string): unknown {
-  if (!/[\d.]{16}/.test(text)) return JSON.parse(text);
-  return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) => {
-    if (typeof value !== "number") return value;
-    const source = context!.source!;
-    const digits = source.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
-    return holdsRounded(value) || (digits.length > 15 && String(value) !== source) ? source : value;
-  });
-}
-
 const BOOLEANS = new Map([
   ["true", true],
   ["1", true],
@@ -73,7 +63,7 @@ const FORMS: Record<Kind, (value: string, scale: number) => unknown> = {
   timestamp,
   json: (value) => {
     try {
-      return json(value);
+      return mayRound(value) ? parseExact(value, losesDigits) : JSON.parse(value);
     } catch {
       return undefined;
     }

@@ -2,6 +2,14 @@ import { joined } from "../joined.ts";
 import type { Field } from "./catalog.ts";
 import type { Select } from "./select.ts";
 
+interface Doubt {
+  field: Field;
+  /** The query's conditions on it, if any. */
+  filter: string;
+  tests: string[];
+  failure: string;
+}
+
 /** The columns whose stored form a query relies on. */
 export function checkedFields({ compared, where }: Select): Field[] {
   return compared ? [...new Set([...where.flatMap(({ field }) => field ?? []), ...compared])] : [];
@@ -37,19 +45,21 @@ export function checkedLimit(select: Select): string {
     return `coalesce((select case ${cases.join(" ")} end from ${source} as t where ${any} limit 1), 0)`;
   };
   // An index serves each test alone, but not an OR of them.
-  const apart = ({ tests, failure }: (typeof doubts)[number]): string[] =>
+  const apart = ({ tests, failure }: Doubt): string[] =>
     tests.map((test) => probe([{ tests: [test], failure }]));
 
   const sure = where.filter(({ field }) => !doubts.some((doubt) => doubt.field === field));
   narrow(sure.map(({ test }) => `(${test})`).join(" and ") || "true");
-  const probes: string[] = [];
+  // The key has an index, which SQLite would pass over for a filter's.
+  const isKey = ({ field, filter }: Doubt): boolean => !scans && !filter && field === table.key[0];
+  const probes = doubts.filter(isKey).flatMap(apart);
   // Short filters go first: they are mostly tests of equality, which leave few rows.
   const filtered = doubts.filter(({ filter }) => filter);
   for (const doubt of filtered.sort((a, b) => a.filter.length - b.filter.length)) {
     probes.push(...apart(doubt));
     narrow(doubt.filter);
   }
-  const rest = doubts.filter(({ filter }) => !filter);
+  const rest = doubts.filter((doubt) => !doubt.filter && !isKey(doubt));
   probes.push(...(scans && rest.length > 0 ? [probe(rest)] : rest.flatMap(apart)));
   return `(with ${views.join(", ")} select ${limit} + ${joined(probes, "+")})`;
 }

@@ -41,7 +41,7 @@ export function shortened(rows: Rows, columns: string[], note: (prompt: string) 
   }
   if (cut.size > 0)
     note(
-      `Values of ${[...cut].join(", ")} that end in ${CUT} are shortened. A row shows at most ${ROOM} characters, shared by the columns asked for. Filters and the search see the whole value.`,
+      `Values of ${[...cut].join(", ")} are shortened, at ${CUT}. A row shows at most ${ROOM} characters, shared by the columns asked for. Filters and the search see the whole value.`,
     );
   return rows;
 }
