@@ -40,7 +40,7 @@ function clues(project: Project, finding: Finding, worker?: LoadedWorker): [stri
       ],
     ];
   }
-  if (worker && (rule === "trifecta" || rule === "many-tools" || rule === "unserved-tool"))
+  if (worker && ["trifecta", "many-tools", "unserved-tool", "resources"].includes(rule))
     return [[worker.main], ["\\bserve\\("]];
   const table = agent ?? finding.worker;
   const patterns = table ? [`check\\.${agent ? "agents" : "workers"}\\.["']?${word(table)}`] : [];

@@ -90,6 +90,6 @@ export function addBridge(program: Command): void {
     .option("--idle <seconds>", "end a process after this long without a call", parseCount)
     .option("--worker <name>", "take variables from this Worker (default: the first that uses it)")
     .option("--shared", "with a command: one process for all callers, and no sessions")
-    .option("--env <name...>", "with a command: environment variables to pass on")
+    .option("--env <name...>", "with a command: secrets to pass on from the environment")
     .action(bridge);
 }

@@ -9,24 +9,34 @@ import { prepare } from "../targets/prepare.ts";
 import { chooseTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
 import { withDefaults } from "./defaults.ts";
 import { preflight, type Finding } from "./preflight.ts";
+import { lacksStateKey, withNewStateKey } from "./state-key.ts";
 import { databaseExists, deployedSecrets, run } from "./wrangler.ts";
 
-/** The bindings of the databases to migrate. Wrangler would store garbled text from a file that is not UTF-8. */
+interface Step {
+  worker: Worker;
+  /** The bindings of the databases to migrate. */
+  databases: string[];
+  newStateKey: boolean;
+}
+
 function databasesOf(project: Project, worker: Worker): string[] {
   return migrationsOf(dirname(project.configPath), worker).map(({ binding, folder }) => {
+    // Wrangler would store garbled text from a file that is not UTF-8.
     for (const file of migrationFiles(folder)) readTextFile(join(folder, file));
     return binding;
   });
 }
 
 /** New code finds its tables ready, except in a database that the deployment itself creates. */
-function deployWorker(project: Project, worker: Worker, databases: string[]): void {
+function deployWorker(project: Project, { worker, databases, newStateKey }: Step): void {
   // With no stdin wrangler asks nothing. A declined migration would exit 0, and the code would follow.
   const migrate = (binding: string): void =>
     run(project, worker, ["d1", "migrations", "apply", binding, "--remote"], "ignore");
   const existing = databases.filter((binding) => databaseExists(project, worker, binding));
   existing.forEach(migrate);
-  run(project, worker, ["deploy"]);
+  if (newStateKey)
+    withNewStateKey((path) => run(project, worker, ["deploy", "--secrets-file", path]));
+  else run(project, worker, ["deploy"]);
   databases.filter((binding) => !existing.includes(binding)).forEach(migrate);
 }
 
@@ -43,23 +53,26 @@ export async function deploy(
   if (!(await passesCheck(source, chosen))) throw new Error("Nothing was deployed.");
   const project = target ? prepare(source, targets, target, wanted) : source;
   const workers = await loadWorkers(project, selectWorkers(project, chosen));
-  const plan = workers.map((worker) => ({ worker, databases: databasesOf(project, worker) }));
 
+  const plan: Step[] = [];
   const findings: Finding[] = [];
   for (const worker of workers) {
     if (!dryRun) console.error(`Checking ${worker.name}`);
     const secrets = dryRun ? undefined : deployedSecrets(project, worker);
+    const newStateKey = secrets !== undefined && lacksStateKey(worker, secrets);
+    plan.push({ worker, databases: databasesOf(project, worker), newStateKey });
     findings.push(...(await preflight(project, worker, secrets, target)));
     findings.push(...pinFindings(project, worker, dryRun));
   }
   for (const { fatal, text } of findings) console.error(`${fatal ? "error" : "warning"}: ${text}`);
   if (findings.some(({ fatal }) => fatal)) throw new Error("Nothing was deployed.");
 
-  for (const [index, { worker, databases }] of plan.entries()) {
+  for (const [index, step] of plan.entries()) {
+    const { worker, databases } = step;
     const as = target ? ` as ${worker.service}, in ${target.name}` : "";
     console.log(`\n[${index + 1}/${plan.length}] ${worker.name}${as}`);
     withDefaults(project, worker, (complete) => {
-      if (!dryRun) return deployWorker(complete, worker, databases);
+      if (!dryRun) return deployWorker(complete, step);
       run(complete, worker, ["deploy", "--dry-run"]);
       for (const binding of databases) console.log(`Would apply the new migrations of ${binding}.`);
     });

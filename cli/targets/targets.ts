@@ -68,7 +68,7 @@ export function findTarget(targets: Target[], name: string): Target {
   throw new Error(`No target "${name}" in ${SETTINGS_FILE}. ${advice}`);
 }
 
-/** The named target, else the only one. A project with none deploys wrangler.toml as it is. */
+/** The named target, else the only one. A project with none deploys the Workers of wrangler.toml. */
 export function chooseTarget(targets: Target[], name?: string): Target | undefined {
   if (name !== undefined) return findTarget(targets, name);
   if (targets.length <= 1) return targets[0];

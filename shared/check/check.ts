@@ -6,6 +6,7 @@ import { BUILT_IN_TRAITS, holders, statedFindings, trifectaFindings } from "./la
 import { collisions, unservedMentions, upstreamToolNames } from "./neighbours.ts";
 import type { Policy, Stated } from "./policy.ts";
 import { argumentsOf } from "./schema-walk.ts";
+import { resourceFindings } from "./resources.ts";
 import { toolBudget, toolTokens, totalBudget } from "./tokens.ts";
 import type { CountTokens, ToolTokens } from "./tokens.ts";
 import { vendorFindings } from "./vendors.ts";
@@ -57,6 +58,7 @@ function toolsetFindings(toolset: Toolset, options: CheckOptions, known: Set<str
     ...findings,
     ...collisions(toolset),
     ...unservedMentions(toolset, known),
+    ...resourceFindings(masks),
     ...(contracts ? contractFindings(toolset, contracts) : []),
   ].map((one) => ({ ...one, worker: toolset.name }));
 }

@@ -25,7 +25,7 @@ function exposure(tool: Tool, place: Place, supplied: Set<string>): Finding | un
     return found(
       "secret",
       `${path} looks like a secret, which would pass through the model and its logs.`,
-      "Give it to the upstream with secret(), and remove the argument.",
+      'Give it to the upstream with secret(), and remove the argument. In narrow(), fill it with `{ system: "key" }`, and pass `{ system: { key: secret("NAME") } }` after the spec.',
     );
   }
   if (ACTOR.test(name)) {

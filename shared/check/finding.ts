@@ -14,6 +14,7 @@ export const RULES = {
   vendor: "error",
   collision: "warning",
   "unserved-tool": "warning",
+  resources: "warning",
   identity: "error",
   secret: "error",
   trifecta: "error",

@@ -54,3 +54,23 @@ test("revoking a key turns version URLs off for plain wrangler too", async () =>
   const { workers } = readProject(join(root, "wrangler.toml"));
   expect(workers.map(({ config }) => config.preview_urls)).toEqual([false, false]);
 });
+
+test.each([
+  [[], 1],
+  [["TOOLMASK_STATE_KEY"], 0],
+])("the host of conversations with the secrets %j gets %i new keys", async (secrets, count) => {
+  const { env, uploads } = await mockCloudflare({ secrets, database: false });
+  const root = tempProject({
+    "wrangler.toml": `compatibility_date = "2026-12-01"
+[env.host]\nname = "team-notes"\nmain = "host.ts"
+migrations = [{ tag = "v1", new_sqlite_classes = ["ConversationObject"] }]`,
+    "host.ts":
+      'export { ConversationObject } from "toolmask/state";\nexport default { fetch() {} };',
+  });
+  const { code, stdout, stderr } = await toolmask(root, ["deploy"], env);
+  expect(code, stderr).toBe(0);
+  const secret = /"name":"TOOLMASK_STATE_KEY","type":"secret_text","text":"([\w-]{43})"/g;
+  const keys = [...uploads["team-notes"]!.matchAll(secret)].map(([, key]) => key!);
+  expect(keys).toHaveLength(count);
+  expect(keys.filter((key) => (stdout + stderr).includes(key))).toEqual([]);
+});

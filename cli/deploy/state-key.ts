@@ -1,0 +1,24 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { STATE_KEY } from "../../shared/state/seal.ts";
+import type { LoadedWorker } from "../project/load.ts";
+
+/** Whether it hosts the conversations, and has no key yet to encrypt with. */
+export function lacksStateKey({ exports, config }: LoadedWorker, secrets: string[]): boolean {
+  const names = [...secrets, ...Object.keys(config.vars)];
+  return exports.includes("ConversationObject") && !names.includes(STATE_KEY);
+}
+
+/** Gives `use` a secrets file with a new key, so that the key goes up in one version with the code. */
+export function withNewStateKey(use: (secretsFile: string) => void): void {
+  const folder = mkdtempSync(join(tmpdir(), "toolmask-"));
+  try {
+    const path = join(folder, "secrets.json");
+    writeFileSync(path, JSON.stringify({ [STATE_KEY]: randomBytes(32).toString("base64url") }));
+    use(path);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
