@@ -1,5 +1,8 @@
 import { METRICS, type Metric, type Suite, type Target } from "../harness/suite.ts";
 import { loadScenario, rateTarget } from "../quote/scenario.ts";
+import { peersOf } from "../quote/servers.ts";
+
+const CAPPED = peersOf("2025").map((peer) => `${peer}+checks`);
 
 function growth(metric: Metric, atMost: number): Target {
   return {
@@ -22,7 +25,7 @@ export const bodies: Suite = {
   targets: [
     ...["call-400kb", "call-400kb-unicode"].flatMap((name) => [
       rateTarget(name, ["floor"], 0.7),
-      rateTarget(name, ["sdk2"], 1),
+      rateTarget(name, CAPPED, 1),
     ]),
     // Ten times the size, and a fifth more for the noise in timing.
     growth("cpu", 12),

@@ -6,7 +6,7 @@ import { keepArgumentDigits } from "../schema/keep-digits.ts";
 import { parseJson } from "../util/json.ts";
 import type { Mask } from "../mask/mask.ts";
 import { findMask } from "./listing.ts";
-import { deny, refusal } from "./refusal.ts";
+import { deny } from "./refusal.ts";
 import type { Site } from "./site.ts";
 
 /** One authenticated HTTP request, with its body read. */
@@ -26,18 +26,22 @@ interface Message {
   params?: { name?: string; arguments?: unknown; _meta?: Record<string, unknown> };
 }
 
+/** `undefined` for text that is not JSON. */
+export function parseRequest(text: string): Message | null | undefined {
+  try {
+    return parseJson(text) as Message | null | undefined;
+  } catch (error) {
+    throw new MaskError("input", {}, `${(error as MaskError).facts.detail} Send less at a time.`);
+  }
+}
+
 export function toExchange(
   site: Site,
   request: Request,
   source: CallSource,
   text: string,
 ): Exchange | Response {
-  let message: Message | null | undefined;
-  try {
-    message = parseJson(text) as typeof message;
-  } catch (error) {
-    return refusal(413, `${(error as MaskError).facts.detail} Send less at a time.`);
-  }
+  const message = parseRequest(text);
   if (message === undefined && request.body) {
     // The SDK words the error, and needs an unread body for it.
     return {

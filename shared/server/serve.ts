@@ -5,14 +5,13 @@ import type { Caller, CallSource, Env } from "../mask/call.ts";
 import { SESSION_HEADER } from "../mask/conversation.ts";
 import { toMaskError } from "../mask/errors.ts";
 import type { ErrorKind } from "../mask/errors.ts";
-import { parseJson } from "../util/json.ts";
-import { readText } from "../util/read-text.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
-import { toExchange } from "./exchange.ts";
+import { parseRequest, toExchange } from "./exchange.ts";
 import { withSessionId } from "./mcp-session.ts";
 import { originAllowed } from "./origin.ts";
 import { deny, refusal } from "./refusal.ts";
+import { withRequestText } from "./request-body.ts";
 import { answerWithSdk } from "./sdk/answer.ts";
 import { shortcut } from "./shortcut.ts";
 import { createSite } from "./site.ts";
@@ -39,25 +38,23 @@ const NO_CONTEXT = { waitUntil(): void {} };
 /** Picks the site by a request's `_meta`. */
 export type ChooseSite = (source: CallSource) => Promise<Site>;
 
-export async function answerMcp(
+export function answerMcp(
   usual: Site,
   request: Request,
   source: CallSource,
   choose?: ChooseSite,
 ): Promise<Response> {
   const { maxRequestBytes = 4 * 1024 * 1024 } = usual;
-  const text = await readText(request, maxRequestBytes, source.headers);
-  if (text === undefined) return refusal(413, `The request is over ${maxRequestBytes} bytes.`);
-  const site = choose ? await choose({ ...source, meta: metaIn(text) }) : usual;
-  const exchange = toExchange(site, request, source, text);
-  if (exchange instanceof Response) return exchange;
-  const response = await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
-  const sessions = site.state && site.mcpSessions !== false;
-  return sessions ? withSessionId(response, exchange.message) : response;
-}
-
-function metaIn(text: string): CallSource["meta"] {
-  return (parseJson(text) as { params?: { _meta?: CallSource["meta"] } } | null)?.params?._meta;
+  return withRequestText(request, source.headers, maxRequestBytes, async (text) => {
+    const site = choose
+      ? await choose({ ...source, meta: parseRequest(text)?.params?._meta })
+      : usual;
+    const exchange = toExchange(site, request, source, text);
+    if (exchange instanceof Response) return exchange;
+    const response = await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
+    const sessions = site.state && site.mcpSessions !== false;
+    return sessions ? withSessionId(response, exchange.message) : response;
+  });
 }
 
 /** A Worker that serves masks at `/mcp`. */

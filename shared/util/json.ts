@@ -55,22 +55,35 @@ function significant(source: string): string {
 // Sixteen digits, or fifteen and a point. With eight spelt out, V8 skips ahead and is much faster.
 const LONG_NUMBER = /[\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.]{8,}(?:[eE][+-]?\d+)?/g;
 
-/** Whether JSON text may hold a number that loses digits in `JSON.parse`. */
-export function mayRound(text: string): boolean {
-  LONG_NUMBER.lastIndex = 0;
-  for (let found; (found = LONG_NUMBER.exec(text));) {
-    const inString = /["\w]/.test(text.charAt(found.index - 1));
-    if (!inString && losesDigits(Number(found[0]), found[0])) return true;
+/** The start and end of each long number in JSON text that `picks` says yes to. */
+function* longNumbers(text: string, picks: typeof losesDigits): Generator<[number, number]> {
+  let at = 0;
+  let quoted = false;
+  for (const { 0: digits, index } of text.matchAll(LONG_NUMBER)) {
+    // An id in quotes is common, and is passed over with no scan.
+    if (text[index - 1] === '"' || !picks(Number(digits), digits)) continue;
+    for (; at < index; at++) {
+      if (text[at] === "\\") at++;
+      else if (text[at] === '"') quoted = !quoted;
+    }
+    if (!quoted) yield [text[index - 1] === "-" ? index - 1 : index, index + digits.length];
   }
-  return false;
 }
 
-/**
- * Parses JSON, with the numbers that `asText` picks as strings of their digits: by default, long
- * integers. Slow, so use it when `mayRound`.
- */
+/** Whether JSON text holds a number that loses digits in `JSON.parse`. */
+export function mayRound(text: string): boolean {
+  return text.search(LONG_NUMBER) >= 0 && !longNumbers(text, losesDigits).next().done;
+}
+
+/** Parses JSON, with the numbers that `asText` picks as strings of their digits: by default, long integers. */
 export function parseExact(text: string, asText = isLongInteger): unknown {
-  return JSON.parse(text, (_key, value: unknown, context?: { source?: string }) =>
-    typeof value === "number" && asText(value, context!.source!) ? context!.source : value,
-  );
+  // A reviver would take many times as long, and overflow the stack on deep nesting.
+  const pieces: string[] = [];
+  let from = 0;
+  for (const [start, end] of longNumbers(text, asText)) {
+    pieces.push(text.slice(from, start), text.slice(start, end));
+    from = end;
+  }
+  pieces.push(text.slice(from));
+  return JSON.parse(pieces.join('"'));
 }

@@ -1,7 +1,19 @@
-import { endRead, hasRoom, SMALL_READ } from "./large-reads.ts";
-import type { Read } from "./large-reads.ts";
+import { Claims, nextPoll } from "./claims.ts";
+import type { Claim } from "./claims.ts";
 
-const WAIT_MS = 5;
+/** A read up to this size never waits. */
+export const SMALL_READ = 1024 * 1024;
+// An isolate has 128 MB for all its requests, and parsing a body takes several times its size.
+const SHARED_BYTES = 8 * 1024 * 1024;
+
+const reads = new Claims();
+
+/** Whether a read may go on, beside the isolate's other large ones. The largest always may. */
+function hasRoom(read: Claim): boolean {
+  reads.hold(read);
+  const { total, largest } = reads.held();
+  return total <= SHARED_BYTES || read.bytes === largest;
+}
 
 /**
  * Hands each chunk of a stream to `take`. Gives `false`, and cancels the stream, once it has passed
@@ -12,7 +24,7 @@ export async function readCapped(
   maxBytes: number,
   take: (chunk: Uint8Array) => void,
 ): Promise<boolean> {
-  const read: Read = { bytes: 0, activeAt: 0 };
+  const read: Claim = { bytes: 0 };
   let ended = false;
   try {
     for (;;) {
@@ -21,12 +33,10 @@ export async function readCapped(
       read.bytes += value.length;
       if (read.bytes > maxBytes) return false;
       take(value);
-      // Polled, since requests cannot share a promise.
-      while (read.bytes > SMALL_READ && !hasRoom(read))
-        await new Promise((resolve) => setTimeout(resolve, WAIT_MS));
+      while (read.bytes > SMALL_READ && !hasRoom(read)) await nextPoll();
     }
   } finally {
-    endRead(read);
+    reads.release(read);
     if (!ended) reader.cancel().catch(() => {});
   }
 }

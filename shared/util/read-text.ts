@@ -1,6 +1,5 @@
 import { MaskError } from "../mask/errors.ts";
-import { SMALL_READ } from "./large-reads.ts";
-import { readBytes } from "./read-capped.ts";
+import { readBytes, SMALL_READ } from "./read-capped.ts";
 
 type Message = Request | Response;
 type HeaderSource = Pick<Headers, "get">;
@@ -18,7 +17,11 @@ export async function readText(
   headers: HeaderSource = message.headers,
 ): Promise<string | undefined> {
   const bytes = await readBody(message, maxBytes, headers);
-  if (!bytes) return undefined;
+  return bytes && decodeBody(bytes, message, headers);
+}
+
+/** The text of a message's bytes, in its declared charset. */
+export function decodeBody(bytes: Uint8Array, message: Message, headers: HeaderSource): string {
   if (bytes.length === 0) return "";
   const charset = charsetOf(bytes, headers.get("content-type"));
   try {

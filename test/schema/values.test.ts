@@ -1,6 +1,8 @@
+import * as fc from "fast-check";
 import { callMask, defineMask, http, open } from "toolmask";
 import * as v from "valibot";
 import { afterAll, describe, expect, test } from "vitest";
+import { parseExact } from "../../shared/util/json.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { call, echo, pinned } from "./support.ts";
 
@@ -110,4 +112,22 @@ test('"" for a required argument is refused, and for one with a default gives th
   const mask = echo({ state: v.picklist(["open"]), limit: v.optional(v.number(), 20) });
   expect(await call(mask, { state: "" })).toContain('state: must be "open"');
   expect(await call(mask, { state: "open", limit: "" })).toEqual({ state: "open", limit: 20 });
+});
+
+test("an exact parse changes long integers and nothing else", () => {
+  const long = fc.bigInt(2n ** 53n, 2n ** 66n).map((big) => `${big | 1n}`);
+  const signed = fc.tuple(fc.constantFrom("", "-"), long).map((parts) => parts.join(""));
+  const text = fc.array(fc.oneof(signed, fc.constantFrom('"', "\\", " ", ":", "\n")));
+  const item = fc.oneof(
+    signed.map((digits) => [digits, digits] as const),
+    text.map((parts) => [JSON.stringify(parts.join("")), parts.join("")] as const),
+    fc.double({ min: 1e-30, max: 1e15, noNaN: true }).map((n) => [String(n), n] as const),
+  );
+  fc.assert(
+    fc.property(fc.array(item), (items) => {
+      const json = `[${items.map(([source]) => source).join()}]`;
+      expect(parseExact(json)).toEqual(items.map(([, value]) => value));
+    }),
+    { seed: 3, numRuns: 300 },
+  );
 });

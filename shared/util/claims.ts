@@ -1,0 +1,40 @@
+// The code of a request that is dropped stops where it stands, so a claim may never be released.
+const LAPSE_MS = 10_000;
+const POLL_MS = 5;
+
+export interface Claim {
+  bytes: number;
+}
+
+/** The claims that the requests of one isolate have on its memory. */
+export class Claims {
+  readonly #renewedAt = new Map<Claim, number>();
+
+  /** Makes or renews a claim, which lapses unless it is renewed within ten seconds. */
+  hold(claim: Claim): void {
+    this.#renewedAt.set(claim, Date.now());
+  }
+
+  release(claim: Claim): void {
+    this.#renewedAt.delete(claim);
+  }
+
+  /** The bytes of all claims together, and of the largest. */
+  held(): { total: number; largest: number } {
+    const oldest = Date.now() - LAPSE_MS;
+    const held = { total: 0, largest: 0 };
+    for (const [claim, renewedAt] of this.#renewedAt) {
+      if (renewedAt < oldest) this.release(claim);
+      else {
+        held.total += claim.bytes;
+        held.largest = Math.max(held.largest, claim.bytes);
+      }
+    }
+    return held;
+  }
+}
+
+/** A wait for room is polled, since requests cannot share a promise. */
+export function nextPoll(): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}
