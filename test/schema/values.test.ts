@@ -114,7 +114,7 @@ test('"" for a required argument is refused, and for one with a default gives th
   expect(await call(mask, { state: "open", limit: "" })).toEqual({ state: "open", limit: 20 });
 });
 
-test("an exact parse changes long integers and nothing else", () => {
+test("an exact parse changes long integers and nothing else", async () => {
   const long = fc.bigInt(2n ** 53n, 2n ** 66n).map((big) => `${big | 1n}`);
   const signed = fc.tuple(fc.constantFrom("", "-"), long).map((parts) => parts.join(""));
   const text = fc.array(fc.oneof(signed, fc.constantFrom('"', "\\", " ", ":", "\n")));
@@ -123,7 +123,7 @@ test("an exact parse changes long integers and nothing else", () => {
     text.map((parts) => [JSON.stringify(parts.join("")), parts.join("")] as const),
     fc.double({ min: 1e-30, max: 1e15, noNaN: true }).map((n) => [String(n), n] as const),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(item), (items) => {
       const json = `[${items.map(([source]) => source).join()}]`;
       expect(parseExact(json)).toEqual(items.map(([, value]) => value));
