@@ -8,9 +8,13 @@ export interface FrontPort {
 
 function relay(client: Socket, workerdPort: number): void {
   const workerd = connect({ host: "127.0.0.1", port: workerdPort, noDelay: true });
-  client.pipe(workerd, { end: false });
+  // workerd may refuse an upload and close, and a write that then fails discards the unread refusal.
+  // So each write waits for a turn of the event loop, which reads first.
+  client.on("data", (chunk) => {
+    client.pause();
+    setImmediate(() => setImmediate(() => workerd.write(chunk, () => client.resume())));
+  });
   workerd.pipe(client, { end: false });
-  // An answer that came before the whole request, such as a 413, must still reach the client.
   workerd.on("close", () => client.end().resume());
   client.on("close", () => workerd.destroyed || workerd.resetAndDestroy());
   // Each error is followed by "close".

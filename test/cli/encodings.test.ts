@@ -58,3 +58,9 @@ test("UTF-8 with a byte order mark is read as written", () => {
   expect(devVars(config(root), project(root).workers[0])).toEqual({ TEAM: "blue", CITY: "Málaga" });
   expect(readManifest(root)).toEqual({ name: "málaga" });
 });
+
+test("a no-break space in wrangler.toml is named", async () => {
+  const root = tempProject(edited("wrangler.toml", "TEAM = ", "TEAM =\u00a0"));
+  const outcome = await Promise.resolve(root).then(project).catch(explain);
+  expect(outcome).toMatch(/wrangler\.toml:10:.*no-break space/);
+});
