@@ -11,6 +11,7 @@ const GIVEN = {
   id: ["integer", 2],
   price: ["decimal(2)", "10.1"],
   vast: ["decimal(2)", "1234567890123456.78"],
+  unknown: ["boolean?", null],
   yes: ["boolean", true],
   ref: ["uuid", "abcdef00-0000-4000-8000-000000000000"],
 } as const;
@@ -83,6 +84,9 @@ test.each([
   ["price * 2 > :price AND price < :vast", [1, 2, 3]],
   ["flag = :yes", [2, 3]],
   ["flag <> :yes", [1, 4]],
+  ["flag <> :unknown", []],
+  ["id & 1 = :yes", [1, 3]],
+  ["ref IS NOT NULL = :yes AND :yes = id > 2", [3, 4]],
   ["ref = :ref", [2, 3]],
 ])("on D1, %s compares values and not their text", async (where, expected) => {
   expect((await run(`SELECT * FROM t WHERE ${where}`)).ids).toEqual(expected);

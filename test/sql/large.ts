@@ -78,6 +78,12 @@ export function largeTests(db: Db, repeat: (text: string, times: number) => stri
     },
   );
 
+  test("six writes at once that return as much as they may are answered", async () => {
+    await fill(100, "label", repeat("x", 41_900));
+    for (const { isError, text } of await six("touch"))
+      expect(isError, text.slice(0, 200)).toBeFalsy();
+  });
+
   test("a read keeps its order", async () => {
     const { rows } = await db.data("labels");
     expect(rows.map(({ id }: { id: number }) => id)).toEqual([7, 6, 5, 4, 3, 2, 1]);

@@ -6,6 +6,7 @@ import type { Term } from "./terms.ts";
 
 const TIME: Type = { kind: "timestamp", scale: 0, nullable: true };
 const SIGN = /^(?:[<>=]=?|<>|!=)$/;
+const BINDS = /^(?:[<>=]=?|<>|!=|is|in|like|glob|escape)$/;
 const PARAMETER =
   /^(?:(?:cast|coalesce|ifnull|datetime)?\s*\(\s*)*\?(\d+)(?:\s*[,)]| as integer\)$|$)/i;
 const COLUMN = /^(?:[\p{L}_][\p{L}\p{N}_$]*|"[^"]*"|`[^`]*`|\.)+$/u;
@@ -103,10 +104,13 @@ export function adapt(statement: string, params: readonly Type[]): string {
   const writes = /^(?:insert|update)\b/i.test(statement);
   return editTerms(statement, (terms, top) => {
     for (let at = 0; at < terms.length; at++) {
-      const before = terms[at - 1]?.word;
-      const assigns = before === "set" || (before === "," && top && writes);
-      const found = assigns ? undefined : rewrite(terms.slice(at, at + 6), typeOf);
-      if (found) terms.splice(at, found[1], term(` ${found[0]}`));
+      const before = terms[at - 1]?.word ?? "";
+      if (before === "set" || (before === "," && top && writes)) continue;
+      // In `a IS NOT NULL = :b` and `:b = a > 0`, the neighbour belongs to another comparison.
+      if (BINDS.test(before) || (before === "not" && terms[at - 2]?.word === "is")) continue;
+      const found = rewrite(terms.slice(at, at + 6), typeOf);
+      if (found && !SIGN.test(terms[at + found[1]]?.word ?? ""))
+        terms.splice(at, found[1], term(` ${found[0]}`));
     }
     return terms;
   });

@@ -54,12 +54,12 @@ export function failure({ message: detail }: Error, { params = [], values }: Que
     const lengths = params.map((_, at) => String(values[at]).length);
     throw refusal("too_long", detail, [params[lengths.indexOf(Math.max(...lengths))]!]);
   }
-  // D1 limits a statement's length, its depth and its steps.
-  if (/statement too long|tree is too large|SQLITE_NOMEM/.test(detail))
+  // D1 limits a statement's length, depth, columns and steps.
+  if (/statement too long|tree is too large|too many columns|SQLITE_NOMEM/.test(detail))
     throw new MaskError(
       "too_large",
       { detail },
-      "This query is too complex. Ask with fewer parts.",
+      "This query is too complex. Use fewer columns or filters.",
     );
   if (/SQLITE_(ERROR|MISMATCH|TOOBIG|AUTH)/.test(detail))
     throw new MaskError("internal", { detail });

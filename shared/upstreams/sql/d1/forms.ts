@@ -1,6 +1,15 @@
 import type { Kind, Type } from "../types.ts";
 import { unfitFailure } from "./failure.ts";
 
+// A JavaScript number that D1 puts in a TEXT column ends in .0.
+const BOOLEANS = [
+  ["true", "false"],
+  ["True", "False"],
+  ["TRUE", "FALSE"],
+  ["t", "f"],
+  ["1", "0"],
+  ["1.0", "0.0"],
+];
 const YEAR_1 = -62_135_596_800;
 
 /** A decimal as a whole number of its smallest unit. Text never passes through a double. */
@@ -47,9 +56,10 @@ export function equals({ kind }: Type, stored: string, given: string): string | 
   if (kind === "uuid")
     return `${stored} in (${given}, upper(${given}), replace(${given}, '-', ''), unhex(${given}, '-'))`;
   if (kind !== "boolean") return undefined;
-  const words = ["'true', 'false'", "'True', 'False'", "'TRUE', 'FALSE'", "'t', 'f'"];
-  const spellings = words.map((pair) => `iif(${given}, ${pair})`).join(", ");
-  return `(${given} is not null and ${stored} in (${given}, ${spellings}))`;
+  const words = BOOLEANS.map(
+    ([yes, no]) => `case ${given} when 1 then '${yes}' when 0 then '${no}' end`,
+  );
+  return `${stored} in (${given}, ${words.join(", ")})`;
 }
 
 // Text and blobs sort after all numbers, so an index finds them at once.

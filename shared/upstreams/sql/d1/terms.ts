@@ -9,8 +9,8 @@ export interface Term {
 }
 
 const TOKEN =
-  /\s*(?:(?:'[^']*')+|"[^"]*"|`[^`]*`|\[[^\]]*\]|->>?|\|\||[<>!=]=|<>|[\p{L}\p{N}_$?]+|\S)/gu;
-const JOINS = /^(?:[-+*/%.]|->>?|\|\||collate|over|filter)$/;
+  /\s*(?:(?:'[^']*')+|"[^"]*"|`[^`]*`|\[[^\]]*\]|->>?|\|\||<<|>>|[<>!=]=|<>|[\p{L}\p{N}_$?]+|\S)/gu;
+const JOINS = /^(?:[-+*/%.&|~]|->>?|\|\||<<|>>|collate|over|filter)$/;
 // An operand can follow these, but they are no part of it.
 const LEADS =
   /^(?:[,<>=]|[<>!=]=|<>|select|distinct|where|on|having|by|set|and|or|not|is|in|between|when|then|else)$/;

@@ -59,8 +59,7 @@ export function selectOperation(options: SqlOptions, maxRows: number): Operation
     if (!careful && arrivedWhole(rows, select))
       return { rows: session.decode(rows, columns), limit };
     if (!careful) rows = await read(prepare(true).text);
-    const earlier = rows.map((row) => Number(row.pop()));
-    const full = earlier.some((bytes) => bytes > PAGE_BYTES);
+    const full = rows.map((row) => row.pop()).includes(1);
     return { rows: session.decode(rows, columns, isCut), limit: full ? rows.length - 1 : limit };
   });
 }

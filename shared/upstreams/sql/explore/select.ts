@@ -48,7 +48,7 @@ const isLong = ({ kind }: Column): boolean => kind === "text" || kind === "json"
 /**
  * The quick form gives each text an equal share of `PAGE_BYTES`, and leaves out conversions that are
  * seldom needed. The careful form converts all, lets a text fill a page, and stops after `PAGE_BYTES`.
- * Its last column is the size of the rows before.
+ * Its last column is 1 for a row that starts beyond them.
  */
 export function compile(select: Select, careful: boolean): string {
   const { table, bindings, columns, where, groups, order, limit } = select;
@@ -72,6 +72,6 @@ export function compile(select: Select, careful: boolean): string {
   const upTo = (rows: number): string =>
     `coalesce(sum(${rowSize(columns, names)}) over (rows between unbounded preceding and ${rows} preceding), 0)`;
   // One row beyond the last that fits shows that there is more.
-  return `select ${names.join(", ")}, earlier from (select *, ${upTo(1)} as earlier, ${upTo(2)} as earliest
-    from (${text}) as r) as s where earliest <= ${PAGE_BYTES}`;
+  const state = `case when ${upTo(2)} > ${PAGE_BYTES} then null when ${upTo(1)} > ${PAGE_BYTES} then 1 else 0 end`;
+  return `select * from (select *, ${state} as beyond from (${text}) as r) as s where beyond is not null`;
 }
