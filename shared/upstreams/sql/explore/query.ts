@@ -4,7 +4,7 @@ import { sqlOperation } from "../operation.ts";
 import type { SqlOptions } from "../operation.ts";
 import { boundSystem } from "../statement.ts";
 import { checkedFields } from "./check-forms.ts";
-import { compile, PAGE_BYTES, plainType } from "./select.ts";
+import { compile, plainType, TOO_LONG } from "./select.ts";
 import type { Select } from "./select.ts";
 import { isCut } from "./shorten.ts";
 
@@ -20,7 +20,7 @@ export interface Found {
 function arrivedWhole(rows: Rows, { columns, bindings }: Select): boolean {
   return columns.every((column, at) => {
     const type = plainType(bindings.driver, column);
-    return rows.every((row) => (!type || typeof row[at] === type) && !isCut(row[at]));
+    return rows.every((row) => (!type || typeof row[at] === type) && row[at] !== TOO_LONG);
   });
 }
 

@@ -9,6 +9,9 @@ import { CUT, ROOM } from "./shorten.ts";
 /** About the most that one query reads: far more than a page can show. */
 export const PAGE_BYTES = 512 * 1024;
 
+/** Stands for a text that is over its share in the quick form. */
+export const TOO_LONG = "toolmask_long";
+
 export interface Condition {
   test: string;
   /** The listed column that it compares. */
@@ -54,21 +57,24 @@ export function compile(select: Select, careful: boolean): string {
   const { table, bindings, columns, where, groups, order, limit } = select;
   const { driver } = bindings;
   const share = PAGE_BYTES / Math.max(columns.filter(isLong).length, 1);
-  // A character has up to 4 bytes.
-  const characters = Math.floor(careful ? Math.min(share / 2, ROOM) : share / limit / 4);
-  const list = columns.map((column, at) => {
+  const characters = Math.floor(Math.min(share / 2, ROOM));
+  const list = columns.map((column) => {
     const value =
       careful || !plainType(driver, column)
         ? driver.exact(column, driver.checked(column, column.ref))
         : column.ref;
-    if (!isLong(column)) return `${value} as c${at}`;
+    if (!isLong(column)) return value;
+    if (!careful)
+      return `case when octet_length(${value}) > ${Math.floor(share / limit)} then '${TOO_LONG}' else ${value} end`;
+    // A character has up to 4 bytes.
     return `case when octet_length(${value}) > ${characters * 4}
-      then substr(${value}, 1, ${characters}) || '${CUT}' else ${value} end as c${at}`;
+      then substr(${value}, 1, ${characters}) || '${CUT}' else ${value} end`;
   });
   const tests = where.map(({ test }) => `(${test})`);
-  const text = `select ${list.join(", ")} from ${table.ref} as t${clause("where", tests, " and ")}${clause("group by", groups, ", ")}${clause("order by", order, ", ")} limit ${checkedLimit(select)}`;
-  if (!careful) return text;
   const names = columns.map((_, at) => `c${at}`);
+  const named = careful ? list.map((value, at) => `${value} as ${names[at]}`) : list;
+  const text = `select ${named.join(", ")} from ${table.ref} as t${clause("where", tests, " and ")}${clause("group by", groups, ", ")}${clause("order by", order, ", ")} limit ${checkedLimit(select)}`;
+  if (!careful) return text;
   const upTo = (rows: number): string =>
     `coalesce(sum(${rowSize(columns, names)}) over (rows between unbounded preceding and ${rows} preceding), 0)`;
   // One row beyond the last that fits shows that there is more.

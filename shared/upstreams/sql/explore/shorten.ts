@@ -34,6 +34,8 @@ function fit(row: unknown[]): void {
 
 /** Shortens the values of each row that would not fit a page alone, and says so. */
 export function shortened(rows: Rows, columns: string[], note: (prompt: string) => void): Rows {
+  // A value that the database has cut is long, too.
+  if (rows.every((row) => roughSize(row) < 1000)) return rows;
   const cut = new Set<string>();
   for (const row of rows) {
     if (roughSize(row) * 6 > ROOM) fit(row);
