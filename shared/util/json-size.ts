@@ -4,7 +4,7 @@ import { MaskError } from "../mask/errors.ts";
 const MAX_VALUES = 2_000_000;
 const MAX_CONTAINERS = 400_000;
 // V8 spends a few hundred bytes on each name that it has not met.
-const MAX_NAMES = 280_000;
+const MAX_NAMES = 200_000;
 
 const [QUOTE, COMMA, COLON, BRACKET, BACKSLASH, BRACE] = [34, 44, 58, 91, 92, 123];
 
