@@ -1,5 +1,6 @@
 import { isRecord } from "../schema/json-schema.ts";
 import { holdsNumber } from "../util/json.ts";
+import { jsonLength } from "../util/json-length.ts";
 import { mapStrings } from "../util/map-strings.ts";
 import { isCursor } from "./cursors.ts";
 import { blockSize, cutContent, cutMedia } from "./cut-content.ts";
@@ -14,6 +15,8 @@ export const DEFAULT_BUDGET = 40_000;
 // Held back from the budget for the notice that says what was cut.
 const NOTICE_ROOM = 250;
 const LISTED_ROOM = 130;
+// Data of this many characters is not held in memory a second time.
+const HUGE = 1_000_000;
 
 /** An outcome as the model would read it with no budget. */
 export interface Draft {
@@ -33,13 +36,16 @@ export function draft(mask: Mask, outcome: Outcome, budget: number): Draft {
   }
   const result = assemble(mask, shown, notes, notes);
   const text = result.content.reduce((size, block) => size + blockSize(block), 0);
-  const json = shown.content ? (JSON.stringify(result.structuredContent) ?? "") : jsonOf(result);
-  if (json.includes("null") && holdsNumber(shown.data, (number) => !Number.isFinite(number))) {
+  const json = shown.content
+    ? jsonLength(result.structuredContent, Math.max(budget, HUGE))
+    : jsonOf(result).length;
+  const mayHoldNull = shown.content || jsonOf(result).includes("null");
+  if (mayHoldNull && holdsNumber(shown.data, (number) => !Number.isFinite(number))) {
     throw new MaskError("internal", {
       detail: `The output of ${mask.name} holds Infinity, which JSON would turn into null.`,
     });
   }
-  return { shown, notes, result, size: Math.max(text, json.length) };
+  return { shown, notes, result, size: Math.max(text, json) };
 }
 
 const jsonOf = ({ content }: ToolResult): string => (content[0] as { text: string }).text;
@@ -77,11 +83,21 @@ export function fit(
       detail: `The result cannot be cut to ${budget} characters.`,
     });
   }
-  const content = shown.content && cutContent(shown.content, room, oneRow ? undefined : cursors);
+  const blocks =
+    data && size > HUGE && mask.relays ? withoutJsonForm(shown.content) : shown.content;
+  const content = blocks && cutContent(blocks, room, oneRow ? undefined : cursors);
   const told = (losses: string[] = []): string[] =>
     losses.length > 0 ? [...notes, `Cut to fit: ${listed(losses)}.`, ...advice] : notes;
   const left = { ...shown, data: data?.value, content: content?.value };
   return wellFormed(assemble(mask, left, told(data?.losses), told(content?.losses)), left);
+}
+
+/** A lone block of JSON repeats the structured result, and the cut data can stand for it. */
+function withoutJsonForm(content: Presentation["content"]): Presentation["content"] {
+  const [only] = content?.length === 1 ? content : [];
+  return only?.type === "text" && only.text.length > HUGE && only.text.startsWith("{")
+    ? undefined
+    : content;
 }
 
 function listed(losses: string[]): string {

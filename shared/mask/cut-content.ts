@@ -12,6 +12,8 @@ const MAX_MEDIA_SIZE = 5_000_000;
 const MAX_MEDIA = 100;
 // A smaller piece of a block is of no use.
 const MIN_PIECE = 200;
+// About what its own fields take, so that tiny blocks cannot come by the ten thousand.
+const MIN_BLOCK = 20;
 
 function base64Of(block: Content): string | undefined {
   if ("data" in block) return block.data;
@@ -20,7 +22,7 @@ function base64Of(block: Content): string | undefined {
 
 /** What a block takes of the size budget: its text, and the fields of a link or a resource. */
 export function blockSize(block: Content): number {
-  if (block.type === "text") return block.text.length;
+  if (block.type === "text") return Math.max(block.text.length, MIN_BLOCK);
   if (block.type === "resource_link") return JSON.stringify(block).length;
   return block.type === "resource" ? block.resource.uri.length + textOf(block).length : 0;
 }

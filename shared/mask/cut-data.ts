@@ -7,6 +7,7 @@ import {
   pathText,
 } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
+import { jsonLength } from "../util/json-length.ts";
 import { isCursor, moreFlag } from "./cursors.ts";
 
 // Shorter strings are names and ids, which are wrong once cut.
@@ -32,7 +33,7 @@ interface Place {
 
 type Member = [key: string | number, value: unknown];
 
-const sizeOf = (value: unknown): number => JSON.stringify(value)?.length ?? 0;
+const sizeOf = (value: unknown): number => jsonLength(value);
 const isUrl = (value: unknown): boolean =>
   typeof value === "string" && /^https?:\/\/\S*$/.test(value);
 // A number that is kept as its digits is an object too.
@@ -82,7 +83,7 @@ function inside(place: Place, key: string | number): Place {
   return { ...place, schemas, path: [...place.path, key] };
 }
 
-function cut(value: unknown, room: number, at: Place, size = sizeOf(value)): Cut {
+function cut(value: unknown, room: number, at: Place, size = jsonLength(value, room)): Cut {
   if (size <= room) return { value, losses: [] };
   const place = { ...at, schemas: at.schemas.filter((schema) => admits(schema, jsonType(value))) };
   if (typeof value === "string") return cutString(value, room, place);
@@ -123,7 +124,7 @@ function cutList(items: unknown[], room: number, place: Place): Cut {
     if (sizeOf(row.value) <= room) return row;
   }
   const least = Math.max(1, ...place.schemas.map((schema) => schema.minItems ?? 0));
-  const count = fitting(items, room, sizeOf);
+  const count = fitting(items, room, (item) => jsonLength(item, room));
   const { value, losses } =
     count >= least ? { value: items.slice(0, count), losses: [] } : shared(items.slice(0, least));
   if (value.length === items.length) return { value, losses };
@@ -137,15 +138,16 @@ function cutObject(whole: Record<string, unknown>, room: number, place: Place): 
   // The required members, and the first others that fit beside them.
   const leading = (size: (key: string) => number): string[] => {
     const needed = keys.filter((key) => required.has(key));
-    const others = keys.filter((key) => !required.has(key));
+    const others = needed.length === 0 ? keys : keys.filter((key) => !required.has(key));
     const sized = (key: string): number => sizeOf(key) + 1 + size(key);
     const left = room - needed.reduce((sum, key) => sum + sized(key) + 1, 0);
     const count = Math.max(fitting(others, left, sized), needed.length > 0 ? 0 : 1);
+    if (needed.length === 0) return others.slice(0, count);
     const kept = new Set([...needed, ...others.slice(0, count)]);
     return keys.filter((key) => kept.has(key));
   };
 
-  let kept = keys.length > MAX_FIELDS ? leading((key) => sizeOf(whole[key])) : keys;
+  let kept = keys.length > MAX_FIELDS ? leading((key) => jsonLength(whole[key], room)) : keys;
   const frame = kept.reduce((size, key) => size + sizeOf(key) + 2, 1);
   const members = kept.map((key): Member => [key, whole[key]]);
   const cuts = new Map(share(members, room - frame, place).map((one, at) => [kept[at]!, one]));
@@ -171,7 +173,7 @@ function share(members: Member[], total: number, place: Place): Cut[] {
   const cuts: Cut[] = [];
   // What cannot be cut goes first, so that the others make room for it.
   const bySize = members.map(([key, value], at) => {
-    const size = sizeOf(value);
+    const size = jsonLength(value, Math.max(total, MAX_CURSOR));
     const whole = isUrl(value) || (size < MAX_CURSOR && isCursor(String(key), value));
     return { key, value, at, size, whole };
   });

@@ -2,6 +2,7 @@ import type { LanguageModelV4 } from "@ai-sdk/provider";
 import { MaskError } from "../mask/errors.ts";
 import { parseUrl, USER_AGENT } from "../upstreams/connection.ts";
 import { failureText } from "../upstreams/http/answer-text.ts";
+import { checkJsonSize } from "../util/json-size.ts";
 import { readText } from "../util/read-text.ts";
 
 const MAX_BYTES = 8 * 1024 * 1024;
@@ -76,6 +77,7 @@ const send: typeof fetch = async (url, init) => {
   const text = await (response.ok ? readText : failureText)(response, MAX_BYTES);
   if (text === undefined)
     throw new MaskError("too_large", { detail: "The model sent over 8 MiB." });
+  checkJsonSize(text);
   const { status, statusText } = response;
   // The text is decoded, so these no longer describe it.
   const headers = new Headers(response.headers);

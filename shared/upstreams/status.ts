@@ -1,4 +1,4 @@
-import { MaskError } from "../mask/errors.ts";
+import { MaskError, toMaskError } from "../mask/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../mask/errors.ts";
 
 /** As much of an upstream's answer as its caller has. */
@@ -70,7 +70,8 @@ function meaning(status: number, target: Target, when: string): [ErrorKind, prom
 
 /** The error for what `fetch`, or the reading of its body, has thrown. */
 export function fetchError(name: string, thrown: unknown): MaskError {
-  if (thrown instanceof MaskError) return thrown;
+  const known = toMaskError(thrown);
+  if (known === thrown || known.kind !== "internal") return known;
   const cause = (thrown as { cause?: { code?: string } } | undefined)?.cause?.code ?? "";
   const detail = `${name}: ${String(thrown)} ${cause}`.trim();
   if (/too many subrequests/i.test(detail)) {

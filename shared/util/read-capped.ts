@@ -49,6 +49,10 @@ export async function readBytes(
   const chunks: Uint8Array[] = [];
   if (stream && !(await readCapped(stream.getReader(), maxBytes, (chunk) => chunks.push(chunk))))
     return undefined;
+  return joinBytes(chunks);
+}
+
+export function joinBytes(chunks: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   if (chunks.length === 1) return chunks[0] as Uint8Array<ArrayBuffer>;
   const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
   let filled = 0;

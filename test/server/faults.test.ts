@@ -69,7 +69,7 @@ const FAULTS: [string, string, RegExp, (response: ServerResponse) => unknown][] 
   [
     "sends JSON nested 100,000 deep",
     "get",
-    /cannot read/,
+    /nested too deep/,
     (response) => response.end("[".repeat(1e5) + "]".repeat(1e5)),
   ],
   [
@@ -140,7 +140,7 @@ test.each([
 });
 
 test("a request with a million wrong items gets a short answer", async () => {
-  const result = await mcp.call("search", { tags: Array.from({ length: 1e6 }, () => []) });
+  const result = await mcp.call("search", { tags: Array(1e6).fill(0) });
   expect(result.text).toMatch(/over 100000 values/);
 });
 

@@ -1,4 +1,7 @@
 import { createParser } from "eventsource-parser";
+import { joinBytes } from "../../util/read-capped.ts";
+
+const [LINE_FEED, RETURN] = [10, 13];
 
 /** Passes on the server-sent events that `read` takes in, each with the data that `rewrite` gives. */
 export function rewriteEvents(
@@ -17,7 +20,13 @@ export function rewriteEvents(
           write(`${id && `id: ${id}\n`}event: ${event}\ndata: ${lines}\n\n`);
         },
       });
-      read((chunk) => parser.feed(decoder.decode(chunk, { stream: true })))
+      // The parser would hold a long line twice, in pieces and whole, at up to twice its bytes.
+      const line: Uint8Array[] = [];
+      read((chunk) => {
+        line.push(chunk);
+        if (chunk.includes(LINE_FEED) || chunk.includes(RETURN))
+          parser.feed(decoder.decode(joinBytes(line.splice(0)), { stream: true }));
+      })
         .then(() => controller.close())
         .catch((error: unknown) => controller.error(error));
     },
