@@ -1,6 +1,6 @@
 import { isRecord } from "../schema/json-schema.ts";
 import { holdsNumber } from "../util/json.ts";
-import { jsonLength } from "../util/json-length.ts";
+import { HUGE, jsonLength } from "../util/json-length.ts";
 import { mapStrings } from "../util/map-strings.ts";
 import { isCursor } from "./cursors.ts";
 import { blockSize, cutContent, cutMedia } from "./cut-content.ts";
@@ -15,8 +15,6 @@ export const DEFAULT_BUDGET = 40_000;
 // Held back from the budget for the notice that says what was cut.
 const NOTICE_ROOM = 250;
 const LISTED_ROOM = 130;
-// Data of this many characters is not held in memory a second time.
-const HUGE = 1_000_000;
 
 /** An outcome as the model would read it with no budget. */
 export interface Draft {
@@ -94,7 +92,8 @@ export function fit(
 
 /** A lone block of JSON repeats the structured result, and the cut data can stand for it. */
 function withoutJsonForm(content: Presentation["content"]): Presentation["content"] {
-  const [only] = content?.length === 1 ? content : [];
+  if (!content?.length) return undefined;
+  const [only] = content.length === 1 ? content : [];
   return only?.type === "text" && only.text.length > HUGE && only.text.startsWith("{")
     ? undefined
     : content;

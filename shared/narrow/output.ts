@@ -4,6 +4,7 @@ import { hasPath, splitPath } from "../schema/field-path.ts";
 import { isRecord } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { jsonShape } from "../schema/json-shape.ts";
+import { HUGE, isLongerThan } from "../util/json-length.ts";
 import { mayRound, parseExact, parseJson } from "../util/json.ts";
 import type { Mask, MaskDefinition } from "../mask/mask.ts";
 import { asContent } from "../mask/result.ts";
@@ -116,7 +117,7 @@ export function resultOutput(
       content = withText(picked.map((one) => JSON.stringify(one)));
     } else if (spec.sections)
       content = withText(pickSections(texts.join("\n"), spec.sections) || "Done.");
-    else if (data && texts.length === 0 && content.length === 0)
+    else if (data && content.length === 0 && !(structured && isLongerThan(data, HUGE)))
       content = withText(JSON.stringify(data));
     if (shape && structured && shape.check(data).problems) {
       // The upstream may have gained a field since it was pinned.

@@ -52,9 +52,10 @@ const SHAPES = {
   zeros: (bytes: number) => fill("0", bytes),
   "deep nesting": () => "[".repeat(300_000) + "]".repeat(300_000),
   "objects up to the bound": () => repeat("{}", 399_000),
-  "objects with keys of their own": () => `[${each(199_000, (at) => `{"k${at}":0}`)}]`,
+  "objects with keys of their own": () => `[${each(59_000, (at) => `{"k${at}":0}`)}]`,
+  "more objects with keys of their own": () => `[${each(279_000, (at) => `{"k${at}":0}`)}]`,
   "values up to the bound": () => repeat("0.5", 1_999_000),
-  "one wide object": () => `{${each(199_000, (at) => `"k${at}":"€ and more"`)}}`,
+  "one wide object": () => `{${each(279_000, (at) => `"k${at}":"€ and more"`)}}`,
   "a wider object": (bytes: number) => `{${each(bytes / 14, (at) => `"k${at}":"a"`)}}`,
   "long integers": (bytes: number) => fill('{"id":9007199254740993,"b":"é€"}', bytes),
 };
@@ -114,7 +115,7 @@ describe("six requests of 4 MiB", { timeout: 60_000 }, () => {
   });
 
   test("values outside the arguments", () =>
-    sixCalls("send", "{}", /"got":\{\}/, `{"x":[${each(199_000, (at) => `{"k${at}":0}`)}]}`));
+    sixCalls("send", "{}", /"got":\{\}/, `{"x":[${each(59_000, (at) => `{"k${at}":0}`)}]}`));
 });
 
 describe("six HTTP answers of 8 MiB", { timeout: 60_000 }, () => {
@@ -140,6 +141,7 @@ describe("six HTTP answers of 8 MiB", { timeout: 60_000 }, () => {
     ["values up to the bound", CUT],
     ["one wide object", CUT],
     ["a wider object", TOO_MANY],
+    ["more objects with keys of their own", TOO_MANY],
     ["long integers", CUT],
   ])("%s", (shape, expected) => read("read_any", SHAPES[shape](ANSWER), expected));
 });
@@ -180,13 +182,19 @@ describe.each(["application/json", "text/event-stream"])(
       ["values up to the bound", CUT],
       ["one wide object", CUT],
       ["a wider object", TOO_MANY],
+      ["more objects with keys of their own", TOO_MANY],
       ["long integers", /Cut|holds over/],
     ])("%s, structured", (shape, expected) => {
       const result = `{"content":[],"structuredContent":{"any":${SHAPES[shape](REPLY * 0.9)}}}`;
       return relay("relay_typed", result, expected);
     });
+    test("two-byte text, both structured and as JSON", () => {
+      const data = `{"any":${SHAPES["two-byte text"](REPLY / 2 - 100)}}`;
+      const result = `${block(JSON.stringify(data)).slice(0, -1)},"structuredContent":${data}}`;
+      return relay("relay_typed", result, CUT);
+    });
     test("a map in which every value is wrong", () => {
-      const data = `{"numbers":{${each(199_000, (at) => `"k${at}":"a"`)}}}`;
+      const data = `{"numbers":{${each(279_000, (at) => `"k${at}":"a"`)}}}`;
       return relay("relay_typed", `{"content":[],"structuredContent":${data}}`, UNREADABLE);
     });
   },
