@@ -8,23 +8,23 @@ export interface Claim {
 
 /** The claims that the requests of one isolate have on its memory. */
 export class Claims {
-  readonly #renewedAt = new Map<Claim, number>();
+  readonly #lapsesAt = new Map<Claim, number>();
 
-  /** Makes or renews a claim, which lapses unless it is renewed within ten seconds. */
-  hold(claim: Claim): void {
-    this.#renewedAt.set(claim, Date.now());
+  /** Makes or renews a claim, which lapses unless it is renewed in time. */
+  hold(claim: Claim, ms = LAPSE_MS): void {
+    this.#lapsesAt.set(claim, Date.now() + ms);
   }
 
   release(claim: Claim): void {
-    this.#renewedAt.delete(claim);
+    this.#lapsesAt.delete(claim);
   }
 
   /** The bytes of all claims together, and of the largest. */
   held(): { total: number; largest: number } {
-    const oldest = Date.now() - LAPSE_MS;
+    const now = Date.now();
     const held = { total: 0, largest: 0 };
-    for (const [claim, renewedAt] of this.#renewedAt) {
-      if (renewedAt < oldest) this.release(claim);
+    for (const [claim, lapsesAt] of this.#lapsesAt) {
+      if (lapsesAt < now) this.release(claim);
       else {
         held.total += claim.bytes;
         held.largest = Math.max(held.largest, claim.bytes);

@@ -5,6 +5,8 @@ import type { Claim } from "./claims.ts";
 export const SMALL_READ = 1024 * 1024;
 // An isolate has 128 MB for all its requests, and parsing a body takes several times its size.
 const SHARED_BYTES = 8 * 1024 * 1024;
+// The call that has read more than that gets time to finish with it before the next goes on.
+const SETTLE_MS = 100;
 
 const reads = new Claims();
 
@@ -36,7 +38,8 @@ export async function readCapped(
       while (read.bytes > SMALL_READ && !hasRoom(read)) await nextPoll();
     }
   } finally {
-    reads.release(read);
+    if (read.bytes > SHARED_BYTES) reads.hold(read, SETTLE_MS);
+    else reads.release(read);
     if (!ended) reader.cancel().catch(() => {});
   }
 }
