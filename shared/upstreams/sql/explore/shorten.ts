@@ -6,6 +6,9 @@ export const ROOM = 30_000;
 /** Ends a value that is not whole. */
 export const CUT = "…[cut]";
 
+// As much as a Worker's secret can hold.
+const MAX_SECRET = 5120;
+
 export const isCut = (value: unknown): value is string =>
   typeof value === "string" && value.endsWith(CUT);
 
@@ -17,6 +20,12 @@ function start(value: unknown, room: number): string {
   for (let size; text && (size = sizeOf(text + CUT)) > room;)
     text = text.slice(0, Math.floor((text.length * room) / size));
   return text.replace(/[\uD800-\uDBFF]$/, "") + CUT;
+}
+
+/** The database cuts before redaction runs, so a secret may have lost its end there. */
+function withoutEnd(text: string): string {
+  const length = Math.max(text.length - CUT.length - MAX_SECRET, text.length >> 1);
+  return text.slice(0, length).replace(/[\uD800-\uDBFF]$/, "") + CUT;
 }
 
 /** Small values stay whole, and the large ones split what is left. */
@@ -38,6 +47,7 @@ export function shortened(rows: Rows, columns: string[], note: (prompt: string) 
   if (rows.every((row) => roughSize(row) < 1000)) return rows;
   const cut = new Set<string>();
   for (const row of rows) {
+    for (const [at, value] of row.entries()) if (isCut(value)) row[at] = withoutEnd(value);
     if (roughSize(row) * 6 > ROOM) fit(row);
     for (let at = 0; at < row.length; at++) if (isCut(row[at])) cut.add(columns[at]!);
   }
