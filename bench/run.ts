@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { heading, resultTable, targetTable, writePage } from "./harness/report.ts";
-import { runScenario, type Result, type Settings } from "./harness/rounds.ts";
+import { runScenario } from "./harness/rounds.ts";
+import type { Result, Settings } from "./harness/rounds.ts";
 import { suites } from "./suites/index.ts";
 
 const ROUNDS = 9;

@@ -9,7 +9,7 @@ execFileSync(process.execPath, tsc, { stdio: ["ignore", 2, 2] });
 
 // Assets, such as .sql and .css files, keep their place beside the modules.
 const filter = (path) => !/(?<!\.d)\.ts$/.test(path);
-for (const folder of ["shared", "cli"])
+for (const folder of ["shared", "workbench", "cli"])
   cpSync(folder, `dist/${folder}`, { recursive: true, filter });
 
 // The CLI imports this copy. With a name and exports, it would pass for the package's root.

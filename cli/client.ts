@@ -5,7 +5,7 @@ import {
   type CallToolResult,
 } from "@modelcontextprotocol/client";
 import manifest from "../package.json" with { type: "json" };
-import { CONVERSATION_HEADER } from "../shared/mask/conversation.ts";
+import { CONVERSATION_HEADER } from "../shared/tooling.ts";
 import { mcpUrl } from "./arguments.ts";
 import { localKey } from "./local/state.ts";
 

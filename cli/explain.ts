@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { MaskError } from "../shared/mask/errors.ts";
+import { MaskError } from "../shared/tooling.ts";
 
 interface Place {
   file?: string;

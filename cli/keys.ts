@@ -1,22 +1,18 @@
 import { parse } from "@decimalturn/toml-patch";
 import { quote } from "shlex";
-import { sha256 } from "../shared/util/sha256.ts";
-import { HOST_SCOPE, KEYS_VARIABLE, type ApiKey } from "../shared/policy/keys.ts";
+import { HOST_SCOPE, KEYS_VARIABLE, sha256 } from "../shared/tooling.ts";
+import type { ApiKey } from "../shared/tooling.ts";
 import type { ProjectOptions } from "./arguments.ts";
-import { readProject, selectWorkers, type Project, type Worker } from "./project/config.ts";
+import { readProject, selectWorkers } from "./project/config.ts";
+import type { Project, Worker } from "./project/config.ts";
 import { editFile, setVar } from "./project/edit-vars.ts";
 import { keysIn, newKey } from "./project/keys.ts";
 import { loadWorkers } from "./project/load.ts";
 import { settingsPath } from "./project/settings.ts";
 import { inStyleOf } from "./scaffold/files.ts";
 import { keysInText, setKeys } from "./targets/edit-keys.ts";
-import {
-  findTarget,
-  keyVariable,
-  readTargets,
-  type Target,
-  type TargetOptions,
-} from "./targets/targets.ts";
+import { findTarget, keyVariable, readTargets } from "./targets/targets.ts";
+import type { Target, TargetOptions } from "./targets/targets.ts";
 
 // Cloudflare's limit for one variable.
 const MAX_BYTES = 5 * 1024;

@@ -1,1 +1,1 @@
-export { printable } from "../shared/util/printable.ts";
+export { printable } from "../shared/tooling.ts";

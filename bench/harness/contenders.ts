@@ -3,8 +3,10 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { profile } from "./profile.ts";
 import type { Contender } from "./suite.ts";
-import { visit, type Job } from "./visit.ts";
-import { build, ROOT, writeConfig, type Workers } from "./workerd-config.ts";
+import { visit } from "./visit.ts";
+import type { Job } from "./visit.ts";
+import { build, ROOT, writeConfig } from "./workerd-config.ts";
+import type { Workers } from "./workerd-config.ts";
 import { launch } from "./workerd.ts";
 import { wrk } from "./wrk.ts";
 

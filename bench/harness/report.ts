@@ -1,7 +1,9 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
-import { quantile, type Result, type Settings } from "./rounds.ts";
-import { METRICS, type Figure, type Metric, type Target } from "./suite.ts";
+import { quantile } from "./rounds.ts";
+import type { Result, Settings } from "./rounds.ts";
+import { METRICS } from "./suite.ts";
+import type { Figure, Metric, Target } from "./suite.ts";
 import { workerd } from "./workerd-config.ts";
 
 const PAGE = new URL("../../docs/performance.md", import.meta.url);

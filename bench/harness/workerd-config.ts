@@ -2,7 +2,8 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { unstable_readConfig } from "wrangler";
-import { bundle, type Bundle } from "../../cli/project/bundle.ts";
+import { bundle } from "../../cli/project/bundle.ts";
+import type { Bundle } from "../../cli/project/bundle.ts";
 import type { Worker } from "../../cli/project/config.ts";
 
 export const ROOT = join(import.meta.dirname, "../..");

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { workerd, type Workers } from "./workerd-config.ts";
+import { workerd } from "./workerd-config.ts";
+import type { Workers } from "./workerd-config.ts";
 
 export interface Running extends AsyncDisposable {
   /** By Worker, and `inspector` when asked for. */

@@ -1,4 +1,5 @@
-import { fetchPrice, type Context, type Env, type Price } from "./job.ts";
+import { fetchPrice } from "./job.ts";
+import type { Context, Env, Price } from "./job.ts";
 
 const TIMEOUT_MS = 10_000;
 const MAX_BYTES = 8 * 1024 * 1024;

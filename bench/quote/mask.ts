@@ -1,6 +1,7 @@
 import { binding, defineMask, http, systemArg, type Label, type Mask } from "toolmask";
 import * as v from "valibot";
-import { BASE_URL, DESCRIPTION, type Price } from "./job.ts";
+import { BASE_URL, DESCRIPTION } from "./job.ts";
+import type { Price } from "./job.ts";
 import { input, output } from "./schemas.ts";
 
 const quotes = http({

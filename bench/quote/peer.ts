@@ -1,5 +1,6 @@
 import { checkedPrice, keyIsValid } from "./checks.ts";
-import { fetchPrice, toolNames, type Context, type Env, type Price } from "./job.ts";
+import { fetchPrice, toolNames } from "./job.ts";
+import type { Context, Env, Price } from "./job.ts";
 
 // Set by the bundler, so that a bare peer's bundle holds no checks.
 declare const CHECKS: boolean;

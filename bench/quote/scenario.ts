@@ -1,6 +1,7 @@
 import { underLoad } from "../harness/contenders.ts";
 import type { Scenario, Target } from "../harness/suite.ts";
-import { quoteServers, type Case } from "./servers.ts";
+import { quoteServers } from "./servers.ts";
+import type { Case } from "./servers.ts";
 
 export function loadScenario(name: string, title: string, options: Case): Scenario {
   const contenders: Scenario["contenders"] = () => quoteServers(options).map(underLoad);

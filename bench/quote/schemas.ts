@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { SYMBOL, SYMBOL_HELP, type Price } from "./job.ts";
+import { SYMBOL, SYMBOL_HELP } from "./job.ts";
+import type { Price } from "./job.ts";
 
 type Fields<Shape> = v.ObjectSchema<
   { [Key in keyof Shape]: v.GenericSchema<Shape[Key]> },

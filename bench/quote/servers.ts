@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { sha256 } from "../../shared/util/sha256.ts";
 import { HOST_SCOPE } from "../../shared/policy/keys.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
 import type { Server } from "../harness/contenders.ts";
 import type { Era } from "../harness/visit.ts";
 import type { WorkerSpec } from "../harness/workerd-config.ts";

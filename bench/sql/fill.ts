@@ -1,4 +1,5 @@
-import { FILL, type Env } from "./table.ts";
+import { FILL } from "./table.ts";
+import type { Env } from "./table.ts";
 
 export default {
   async fetch(_request: Request, env: Env): Promise<Response> {

@@ -1,4 +1,5 @@
-import { COLUMNS, PAGE, type Env } from "./table.ts";
+import { COLUMNS, PAGE } from "./table.ts";
+import type { Env } from "./table.ts";
 
 const columns = Object.keys(COLUMNS);
 const QUERY = `SELECT ${columns.join()} FROM events WHERE tenant_id = ?1 AND status = ?2 AND id > ?3 ORDER BY id LIMIT ${PAGE + 1}`;

@@ -1,4 +1,5 @@
-import { METRICS, type Metric, type Suite, type Target } from "../harness/suite.ts";
+import { METRICS } from "../harness/suite.ts";
+import type { Metric, Suite, Target } from "../harness/suite.ts";
 import { loadScenario, rateTarget } from "../quote/scenario.ts";
 import { peersOf } from "../quote/servers.ts";
 

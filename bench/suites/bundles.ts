@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { bundle, type Bundle } from "../../cli/project/bundle.ts";
+import { bundle } from "../../cli/project/bundle.ts";
+import type { Bundle } from "../../cli/project/bundle.ts";
 import { findWorker, readProject } from "../../cli/project/config.ts";
 import type { Contender, Sample, Suite } from "../harness/suite.ts";
 import { build, ROOT } from "../harness/workerd-config.ts";

@@ -1,6 +1,7 @@
 import { fromCold } from "../harness/contenders.ts";
 import type { Scenario, Suite, Target } from "../harness/suite.ts";
-import { quoteServers, type Case } from "../quote/servers.ts";
+import { quoteServers } from "../quote/servers.ts";
+import type { Case } from "../quote/servers.ts";
 
 function scenario(name: string, title: string, options: Case): Scenario {
   return {

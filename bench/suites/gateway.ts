@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { sha256 } from "../../shared/util/sha256.ts";
 import { SCOPES } from "../../shared/registry/records.ts";
-import { underLoad, type Server } from "../harness/contenders.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
+import { underLoad } from "../harness/contenders.ts";
+import type { Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";
-import { visit, type Job } from "../harness/visit.ts";
+import { visit } from "../harness/visit.ts";
+import type { Job } from "../harness/visit.ts";
 import { ROOT } from "../harness/workerd-config.ts";
 import { DESCRIPTION, toolNames } from "../quote/job.ts";
 import { quoteServers } from "../quote/servers.ts";

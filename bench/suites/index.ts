@@ -8,9 +8,9 @@ import { direct } from "./direct.ts";
 import { gateway } from "./gateway.ts";
 import { jwt } from "./jwt.ts";
 import { lists } from "./lists.ts";
+import { proxy } from "./proxy.ts";
 import { sql } from "./sql.ts";
 import { taint } from "./taint.ts";
-import { proxy } from "./proxy.ts";
 
 export const suites: Suite[] = [
   calls,

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { sha256 } from "../../shared/util/sha256.ts";
 import { HOST_SCOPE } from "../../shared/policy/keys.ts";
-import { underLoad, type Server } from "../harness/contenders.ts";
+import { sha256 } from "../../shared/util/sha256.ts";
+import { underLoad } from "../harness/contenders.ts";
+import type { Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";
-import { visit, type Job } from "../harness/visit.ts";
+import { visit } from "../harness/visit.ts";
+import type { Job } from "../harness/visit.ts";
 import { PAGE, ROWS } from "../sql/table.ts";
 
 const KEY = "a-key-for-the-sql-benchmark-0123456789";

@@ -1,4 +1,5 @@
-import { underLoad, type Server } from "../harness/contenders.ts";
+import { underLoad } from "../harness/contenders.ts";
+import type { Server } from "../harness/contenders.ts";
 import type { Suite } from "../harness/suite.ts";
 import { quoteServers } from "../quote/servers.ts";
 

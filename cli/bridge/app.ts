@@ -3,7 +3,7 @@ import { Hono, type Context } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import * as v from "valibot";
-import { isRecord } from "../../shared/schema/json-schema.ts";
+import { isRecord } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 import type { Answer, Params } from "./messages.ts";
 import type { Session, Sessions, SessionsOptions } from "./sessions.ts";

@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import type { McpUpstream } from "../../shared/upstreams/mcp/options.ts";
+import type { McpUpstream } from "../../shared/tooling.ts";
 import { bridgeApp } from "./app.ts";
 import { resolveLaunch } from "./launch.ts";
-import { createSessions, type SessionsOptions } from "./sessions.ts";
+import { createSessions } from "./sessions.ts";
+import type { SessionsOptions } from "./sessions.ts";
 
 type Defaulted = "idleMs" | "maxSessions";
 

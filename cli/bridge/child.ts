@@ -3,10 +3,12 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import spawn from "cross-spawn";
-import { redact } from "../../shared/mask/redact.ts";
+import { redact } from "../../shared/tooling.ts";
 import type { Launch } from "./launch.ts";
-import { lineReader, messageIn, type Answer, type Params } from "./messages.ts";
-import { serverOutput, type Output } from "./output.ts";
+import { lineReader, messageIn } from "./messages.ts";
+import type { Answer, Params } from "./messages.ts";
+import { serverOutput } from "./output.ts";
+import type { Output } from "./output.ts";
 import { endTree, track } from "./processes.ts";
 
 export interface Exchange {

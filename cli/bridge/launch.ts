@@ -1,7 +1,6 @@
 import { delimiter, dirname, join, resolve } from "node:path";
-import { addSecret } from "../../shared/mask/redact.ts";
-import { readSetting, type Setting } from "../../shared/mask/setting.ts";
-import type { McpOptions } from "../../shared/upstreams/mcp/options.ts";
+import { addSecret, readSetting } from "../../shared/tooling.ts";
+import type { McpOptions, Setting } from "../../shared/tooling.ts";
 
 export type Stdio = NonNullable<McpOptions["stdio"]>;
 

@@ -1,6 +1,4 @@
-import type { Mask } from "../../shared/index.ts";
-import type { Setting } from "../../shared/mask/setting.ts";
-import type { McpTool, McpUpstream } from "../../shared/upstreams/mcp/options.ts";
+import type { Mask, McpTool, McpUpstream, Setting } from "../../shared/tooling.ts";
 import { newKey } from "../project/keys.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import type { Bridge } from "./bridge.ts";

@@ -1,5 +1,4 @@
-import { isRecord } from "../../shared/schema/json-schema.ts";
-import { parseMessage } from "../../shared/upstreams/mcp/message.ts";
+import { isRecord, parseMessage } from "../../shared/tooling.ts";
 
 export interface Params {
   [name: string]: unknown;

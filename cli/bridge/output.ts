@@ -1,4 +1,4 @@
-import { addSecret, redactText } from "../../shared/mask/redact.ts";
+import { addSecret, redactText } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 
 /** The end of what a server printed beside its messages, for when it fails. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { explain } from "../explain.ts";
-import { startChild, type Child, type Exchange } from "./child.ts";
+import { startChild } from "./child.ts";
+import type { Child, Exchange } from "./child.ts";
 import type { Launch } from "./launch.ts";
 import type { Answer, Params } from "./messages.ts";
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { found, type Finding } from "../../shared/check/finding.ts";
+import { found } from "../../shared/tooling.ts";
+import type { Finding } from "../../shared/tooling.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 

@@ -1,13 +1,14 @@
-import { check } from "../../shared/check/check.ts";
-import type { Toolset } from "../../shared/check/finding.ts";
-import { Policy } from "../../shared/check/policy.ts";
-import type { ToolTokens } from "../../shared/check/tokens.ts";
-import { selectWorkers, type Project } from "../project/config.ts";
-import { loadWorker, type LoadedWorker } from "../project/load.ts";
+import { checkTools, Policy } from "../../shared/tooling.ts";
+import type { CheckedToolset, ToolTokens } from "../../shared/tooling.ts";
+import { selectWorkers } from "../project/config.ts";
+import type { Project } from "../project/config.ts";
+import { loadWorker } from "../project/load.ts";
+import type { LoadedWorker } from "../project/load.ts";
 import { readTable } from "../project/settings.ts";
 import { tokens as countTokens } from "../tokens.ts";
 import { readContracts, recordContracts } from "./contract-file.ts";
-import { locate, type Located } from "./locate.ts";
+import { locate } from "./locate.ts";
+import type { Located } from "./locate.ts";
 import { wranglerFindings } from "./wrangler.ts";
 
 export interface ProjectReport {
@@ -18,7 +19,7 @@ export interface ProjectReport {
   hasContracts: boolean;
 }
 
-function toolsetOf({ name, served }: LoadedWorker): Toolset[] {
+function toolsetOf({ name, served }: LoadedWorker): CheckedToolset[] {
   if (!served) return [];
   const { tools, masks, instructions, slots } = served;
   return [
@@ -48,7 +49,7 @@ export async function checkProject(
       )
     : undefined;
   const contracts = readContracts(project.root);
-  const { findings, tokens } = await check(toolsets, {
+  const { findings, tokens } = await checkTools(toolsets, {
     policy,
     countTokens,
     contracts,

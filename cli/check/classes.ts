@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import { unstable_getDurableObjectClassNameToUseSQLiteMap as classStorage } from "wrangler";
-import { found, type Finding } from "../../shared/check/finding.ts";
+import { found } from "../../shared/tooling.ts";
+import type { Finding } from "../../shared/tooling.ts";
 import type { Project, Worker } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 

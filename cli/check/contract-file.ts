@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { withContracts, type Contracts } from "../../shared/check/contracts.ts";
-import type { Toolset } from "../../shared/check/finding.ts";
+import { withContracts } from "../../shared/tooling.ts";
+import type { CheckedToolset, Contracts } from "../../shared/tooling.ts";
 import { editFile } from "../project/edit-vars.ts";
 import { readTextFile } from "../read-text-file.ts";
 
@@ -34,7 +34,7 @@ export function readContracts(root: string): Contracts | undefined {
 }
 
 /** Adds the new versions, and answers how many there were. */
-export function recordContracts(root: string, toolsets: Toolset[]): number {
+export function recordContracts(root: string, toolsets: CheckedToolset[]): number {
   const path = join(root, CONTRACTS_FILE);
   const count = (contracts: Contracts): number =>
     Object.values(contracts)

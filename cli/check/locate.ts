@@ -1,5 +1,5 @@
 import { relative, sep } from "node:path";
-import type { Finding } from "../../shared/check/finding.ts";
+import type { Finding } from "../../shared/tooling.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { ownSources } from "../project/own-sources.ts";

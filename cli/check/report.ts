@@ -1,4 +1,4 @@
-import type { ToolTokens } from "../../shared/check/tokens.ts";
+import type { ToolTokens } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import type { Located } from "./locate.ts";
 

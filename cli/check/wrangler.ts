@@ -1,7 +1,8 @@
 import { quote } from "shlex";
 import * as v from "valibot";
 import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
-import { found, type Finding } from "../../shared/check/finding.ts";
+import { found } from "../../shared/tooling.ts";
+import type { Finding } from "../../shared/tooling.ts";
 import { bridgedUpstreams } from "../bridge/local.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";

@@ -1,5 +1,7 @@
 import { InvalidArgumentError, type Command } from "commander";
-import { parsePort, projectCommand, type ProjectOptions } from "../arguments.ts";
+import { secret } from "../../shared/tooling.ts";
+import { parsePort, projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import type { BridgeOptions } from "../bridge/bridge.ts";
 
 interface Options extends ProjectOptions {
@@ -24,7 +26,6 @@ function parseCount(text: string): number {
 
 async function commandTarget([command, ...args]: string[], options: Options): Promise<Target> {
   const { resolveLaunch } = await import("../bridge/launch.ts");
-  const { secret } = await import("../../shared/mask/setting.ts");
   const env = Object.fromEntries((options.env ?? []).map((name) => [name, secret(name)]));
   return {
     launch: () => resolveLaunch(process.cwd(), { command: command!, args, env }, {}),

@@ -1,12 +1,6 @@
 import type { Command } from "commander";
-import {
-  agentOption,
-  headerOption,
-  parseInput,
-  parseUrl,
-  projectCommand,
-  type ProjectOptions,
-} from "../arguments.ts";
+import { agentOption, headerOption, parseInput, parseUrl, projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import type { Call } from "../client.ts";
 import { withWorker } from "../local/with-worker.ts";
 import { findConfig } from "../project/find-config.ts";

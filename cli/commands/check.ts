@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { projectCommand, type ProjectOptions } from "../arguments.ts";
+import { projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { findingText, tally, tokenTable } from "../check/report.ts";
 
 interface Options extends ProjectOptions {

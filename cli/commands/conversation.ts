@@ -1,6 +1,7 @@
 import type { Command } from "commander";
-import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
-import { parseUrl, projectCommand, type ProjectOptions } from "../arguments.ts";
+import { CONVERSATION_HEADER } from "../../shared/tooling.ts";
+import { parseUrl, projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { withWorker } from "../local/with-worker.ts";
 import { printable } from "../printable.ts";
 import { findConfig } from "../project/find-config.ts";

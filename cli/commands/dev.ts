@@ -1,12 +1,7 @@
 import { dirname } from "node:path";
 import type { Command } from "commander";
-import {
-  headerOption,
-  parseInput,
-  parsePort,
-  projectCommand,
-  type ProjectOptions,
-} from "../arguments.ts";
+import { headerOption, parseInput, parsePort, projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import type { Call } from "../client.ts";
 import { explain } from "../explain.ts";
 import { findConfig } from "../project/find-config.ts";

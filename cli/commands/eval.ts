@@ -1,29 +1,6 @@
 import { InvalidArgumentError, type Command } from "commander";
-import { headerOption, parseUrl, projectCommand, type ProjectOptions } from "../arguments.ts";
-
-interface Against {
-  name: string;
-  /** A local Worker or a URL. Without one, the name is a wording in the packs. */
-  place?: string | URL;
-}
-
-export interface EvalOptions extends ProjectOptions {
-  model?: string[];
-  judge?: string;
-  registry?: boolean;
-  url?: URL;
-  header?: Headers;
-  against?: Against[];
-  allowWrites?: string[];
-  repeats: number;
-  concurrency: number;
-  retries: number;
-  threshold: number;
-  json?: string;
-  junit?: string;
-  resume?: boolean;
-  check?: boolean;
-}
+import { headerOption, parseUrl, projectCommand } from "../arguments.ts";
+import type { Against, EvalOptions } from "../eval/options.ts";
 
 function collect(text: string, previous: string[] = []): string[] {
   return [...new Set([...previous, ...text.split(",").map((one) => one.trim())])];

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
-import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
-import { agentOption, mcpUrl, projectCommand, type ProjectOptions } from "../arguments.ts";
-import type { Tool } from "../../shared/index.ts";
+import { CONVERSATION_HEADER } from "../../shared/tooling.ts";
+import type { Tool } from "../../shared/tooling.ts";
+import { agentOption, mcpUrl, projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { printable } from "../printable.ts";
 import type { LoadedWorker } from "../project/load.ts";
 

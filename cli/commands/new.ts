@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { projectCommand, type ProjectOptions } from "../arguments.ts";
+import { projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { findConfig } from "../project/find-config.ts";
 import type { NewOptions } from "../scaffold/new-mask.ts";
 

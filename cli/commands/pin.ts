@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
-import { headerOption, projectCommand, type ProjectOptions } from "../arguments.ts";
+import { headerOption, projectCommand } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { explain } from "../explain.ts";
 import type { PinOptions } from "../pin/pin.ts";
 import { printable } from "../printable.ts";

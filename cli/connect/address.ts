@@ -2,7 +2,8 @@ import { runningDev } from "../local/state.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { SETTINGS_FILE } from "../project/settings.ts";
 import { patternsOf } from "../targets/derive.ts";
-import { placeInTarget, type Target } from "../targets/targets.ts";
+import { placeInTarget } from "../targets/targets.ts";
+import type { Target } from "../targets/targets.ts";
 
 // A route with one host, under which /mcp is reached.
 const REACHES_MCP = /^(?:https:\/\/)?([\w.-]+)(\/\*|\/mcp\*?)?$/;

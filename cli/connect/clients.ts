@@ -1,4 +1,4 @@
-import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
+import { CONVERSATION_HEADER } from "../../shared/tooling.ts";
 
 export const KEY = "TOOLMASK_KEY";
 

@@ -1,14 +1,17 @@
 import { join, relative } from "node:path";
 import { quote } from "shlex";
-import type { Served } from "../../shared/index.ts";
-import { CONVERSATION_HEADER, SHARED_HEADER } from "../../shared/mask/conversation.ts";
-import { mcpUrl, type ProjectOptions } from "../arguments.ts";
+import { CONVERSATION_HEADER, SHARED_HEADER } from "../../shared/tooling.ts";
+import type { Served } from "../../shared/tooling.ts";
+import { mcpUrl } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
 import { readProject, selectWorkers } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
-import { findTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
+import { findTarget, readTargets } from "../targets/targets.ts";
+import type { TargetOptions } from "../targets/targets.ts";
 import { localUrl, targetUrl } from "./address.ts";
-import { CLIENTS, KEY, type Client, type Header, type Server } from "./clients.ts";
+import { CLIENTS, KEY } from "./clients.ts";
+import type { Client, Header, Server } from "./clients.ts";
 
 interface Options extends ProjectOptions, TargetOptions {
   client: keyof typeof CLIENTS;
@@ -17,13 +20,13 @@ interface Options extends ProjectOptions, TargetOptions {
   header?: Headers;
 }
 
-type Site = Served["toolmask"];
+type ServerConfig = Served["toolmask"];
 
 const USUAL_TIMEOUT_MS = 60_000;
 const MARGIN_MS = 10_000;
 
 /** Enough for the slowest mask to run each of its operations once, so that the Worker speaks first. */
-function timeoutOf({ masks }: Site): number {
+function timeoutOf({ masks }: ServerConfig): number {
   const longest = masks.map(({ operations }) =>
     operations.reduce((sum, operation) => sum + (operation.timeoutMs ?? 0), MARGIN_MS),
   );
@@ -36,19 +39,19 @@ const fromEnvironment = (header: string): Header => ({
 });
 
 function headersOf(
-  site: Site,
+  served: ServerConfig,
   conversation: Record<string, Header>,
   given?: Headers,
 ): Record<string, Header> {
   const headers: Record<string, Header> = {};
   // On a public Worker, only a key can carry a scope or vouch for an identity.
-  if (site.auth === "keys" || site.scopes.length > 0 || site.slots.identity.length > 0) {
+  if (served.auth === "keys" || served.scopes.length > 0 || served.slots.identity.length > 0) {
     headers.authorization = { prefix: "Bearer ", variable: KEY };
   }
-  for (const [, { header }] of site.masks.flatMap((mask) => mask.systemArgs)) {
+  for (const [, { header }] of served.masks.flatMap((mask) => mask.systemArgs)) {
     if (header) headers[header] = fromEnvironment(header);
   }
-  return { ...headers, ...(site.state && conversation), ...Object.fromEntries(given ?? []) };
+  return { ...headers, ...(served.state && conversation), ...Object.fromEntries(given ?? []) };
 }
 
 function refuseCredentials({ url, header }: Options): void {
@@ -110,14 +113,14 @@ export async function connect(names: string[], options: Options): Promise<void> 
   const servers: Server[] = [];
   const owners = new Map<string, string>();
   for (const worker of workers) {
-    const { served: site } = await loadWorker(project, worker);
-    if (!site) throw new Error(`${worker.name} is a plain Worker, which serves no tools.`);
-    const agent = site.registry && options.agent;
-    if (site.registry && !agent)
+    const { served } = await loadWorker(project, worker);
+    if (!served) throw new Error(`${worker.name} is a plain Worker, which serves no tools.`);
+    const agent = served.registry && options.agent;
+    if (served.registry && !agent)
       throw new Error(`${worker.name} is a gateway. Add --agent <name>.`);
     if (options.agent && workers.length === 1 && !agent)
       throw new Error(`${worker.name} is no gateway, so it has no agents.`);
-    for (const { name } of client.code && !agent ? site.masks : []) {
+    for (const { name } of client.code && !agent ? served.masks : []) {
       if (owners.has(name)) {
         const both = `${owners.get(name)} and ${worker.name}`;
         throw new Error(`${both} both serve ${name}, and an agent needs distinct names.`);
@@ -129,8 +132,8 @@ export async function connect(names: string[], options: Options): Promise<void> 
     servers.push({
       name: agent ?? worker.name,
       url: mcpUrl(url, agent).href,
-      headers: headersOf(site, conversation, options.header),
-      timeoutMs: timeoutOf(site),
+      headers: headersOf(served, conversation, options.header),
+      timeoutMs: timeoutOf(served),
     });
   }
   console.log(client.print(servers));

@@ -1,7 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Unstable_Config } from "wrangler";
-import { readRawConfig, type Project, type Worker } from "../project/config.ts";
+import { readRawConfig } from "../project/config.ts";
+import type { Project, Worker } from "../project/config.ts";
 
 type Defaults = Partial<Pick<Unstable_Config, "preview_urls" | "observability">>;
 

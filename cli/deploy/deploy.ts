@@ -1,14 +1,17 @@
 import { dirname, join } from "node:path";
 import { passesCheck } from "../check/gate.ts";
 import { migrationFiles, migrationsOf } from "../local/migrations.ts";
-import { selectWorkers, withDependencies, type Project, type Worker } from "../project/config.ts";
+import { selectWorkers, withDependencies } from "../project/config.ts";
+import type { Project, Worker } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
 import { readTextFile } from "../read-text-file.ts";
 import { pinFindings } from "../registry/pins.ts";
 import { prepare } from "../targets/prepare.ts";
-import { chooseTarget, readTargets, type TargetOptions } from "../targets/targets.ts";
+import { chooseTarget, readTargets } from "../targets/targets.ts";
+import type { TargetOptions } from "../targets/targets.ts";
 import { withDefaults } from "./defaults.ts";
-import { preflight, type Finding } from "./preflight.ts";
+import type { Finding } from "./finding.ts";
+import { preflight } from "./preflight.ts";
 import { lacksStateKey, withNewStateKey } from "./state-key.ts";
 import { databaseExists, deployedSecrets, run } from "./wrangler.ts";
 

@@ -1,4 +1,4 @@
-import type { Served, Setting } from "../../shared/index.ts";
+import type { Served, Setting } from "../../shared/tooling.ts";
 
 /** A value that may name a host for a Worker to call. */
 export interface Destination {
@@ -13,15 +13,15 @@ export interface Destination {
 
 /** A Worker's literal URLs, variables and fallbacks, except those that a binding carries. */
 export function destinations(
-  site: Served["toolmask"] | undefined,
+  served: Served["toolmask"] | undefined,
   vars: Record<string, unknown>,
 ): Destination[] {
   const found: Destination[] = [];
-  const settings: Setting<unknown>[] = [...(site?.needs ?? [])];
+  const settings: Setting<unknown>[] = [...(served?.needs ?? [])];
   const carried = new Set<string>();
   const direct = new Set<string>();
   const upstreams = new Set<string>();
-  for (const operation of site?.masks.flatMap((mask) => mask.operations) ?? []) {
+  for (const operation of served?.masks.flatMap((mask) => mask.operations) ?? []) {
     const { url, binding, auth } = operation.route ?? {};
     // A binding carries the upstream's requests, but not those for its credential.
     if (typeof url === "object") (binding ? carried : upstreams).add(url.name);

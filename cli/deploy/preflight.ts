@@ -1,23 +1,18 @@
 import { relative } from "node:path";
 import { quote } from "shlex";
-import { sha256 } from "../../shared/util/sha256.ts";
-import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { KEYS_VARIABLE, sha256 } from "../../shared/tooling.ts";
 import { APPROVER_KEY_FILE, LOCAL_KEY_FILE, savedLocalKey } from "../local/state.ts";
 import type { Project } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
-import { placeInTarget, type Target } from "../targets/targets.ts";
+import { placeInTarget } from "../targets/targets.ts";
+import type { Target } from "../targets/targets.ts";
 import { destinations } from "./destinations.ts";
+import type { Finding } from "./finding.ts";
 import { loopbacks } from "./loopback.ts";
 import { sameZoneFindings } from "./same-zone.ts";
 import { signInState } from "./sign-in.ts";
-
-export interface Finding {
-  /** Whether it stops the deployment. */
-  fatal: boolean;
-  text: string;
-}
 
 /** What is wrong with deploying a Worker. `secrets` is unknown in a dry run, which asks no server. */
 export async function preflight(

@@ -1,6 +1,6 @@
 import type { Project, Worker } from "../project/config.ts";
 import type { Destination } from "./destinations.ts";
-import type { Finding } from "./preflight.ts";
+import type { Finding } from "./finding.ts";
 
 const FLAG = "global_fetch_strictly_public";
 const FIX = `Give the upstream a service binding to that Worker, or add "${FLAG}" to compatibility_flags.`;

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { STATE_KEY } from "../../shared/state/seal.ts";
+import { STATE_KEY } from "../../shared/tooling.ts";
 import type { LoadedWorker } from "../project/load.ts";
 
 /** Whether it hosts the conversations, and has no key yet to encrypt with. */

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseJson } from "../../shared/util/json.ts";
+import { parseJson } from "../../shared/tooling.ts";
 import type { Journal } from "./run.ts";
 import type { Score } from "./trial.ts";
 

@@ -1,7 +1,8 @@
 import { html, type raw } from "hono/html";
 import { printable } from "../printable.ts";
 import type { Trial } from "./run.ts";
-import { grouped, type Report } from "./summary.ts";
+import { grouped } from "./summary.ts";
+import type { Report } from "./summary.ts";
 import { armName } from "./text.ts";
 
 /** XML cannot hold control characters, even as references, so they are spelt out. */

@@ -1,9 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { PackFile } from "../../shared/evals/index.ts";
-import { inputError } from "../../shared/mask/input-error.ts";
-import type { Mask } from "../../shared/mask/mask.ts";
-import { repair } from "../../shared/schema/repair.ts";
+import { inputError, repair } from "../../shared/tooling.ts";
+import type { Mask, PackFile } from "../../shared/tooling.ts";
 import { prepareSession } from "../local/session.ts";
 import { localKey, runningDev } from "../local/state.ts";
 import { devVars, readProject, withDependencies } from "../project/config.ts";

@@ -1,7 +1,6 @@
 import { generateText, jsonSchema, wrapLanguageModel, type ModelMessage, type ToolSet } from "ai";
-import type { EvalTool } from "../../shared/evals/index.ts";
-import { asText, type Judge } from "../../shared/evals/match.ts";
-import { addSecret, excerpt } from "../../shared/mask/redact.ts";
+import { addSecret, asText, excerpt } from "../../shared/tooling.ts";
+import type { EvalTool, Judge } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 
 const TIMEOUT_MS = 15 * 60_000;

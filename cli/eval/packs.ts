@@ -1,7 +1,7 @@
 import { globSync, statSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
-import { parsePack, type PackFile } from "../../shared/evals/index.ts";
-import { MAX_PACK_SIZE } from "../../shared/evals/parse.ts";
+import { MAX_PACK_SIZE, parsePack } from "../../shared/tooling.ts";
+import type { PackFile } from "../../shared/tooling.ts";
 import { readTextFile } from "../read-text-file.ts";
 
 const PACK_NAME = /\.eval\.ya?ml$/i;

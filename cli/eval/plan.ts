@@ -1,9 +1,10 @@
 import { quote } from "shlex";
-import { checkPack, type Case, type Pack, type PackFile } from "../../shared/evals/index.ts";
-import { caseFor } from "../../shared/evals/pack.ts";
-import type { Problem } from "../../shared/schema/shape.ts";
-import { link, reword, type Target } from "./target.ts";
-import { notAllowed, type Toolbox } from "./tools.ts";
+import { caseFor, checkPack } from "../../shared/tooling.ts";
+import type { Case, Pack, PackFile, Problem } from "../../shared/tooling.ts";
+import { link, reword } from "./target.ts";
+import type { Target } from "./target.ts";
+import { notAllowed } from "./tools.ts";
+import type { Toolbox } from "./tools.ts";
 
 /** The label of the tools under test, as against a rival's. */
 export const OWN = "own";

@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
 import manifest from "../../package.json" with { type: "json" };
-import type { Case } from "../../shared/evals/index.ts";
+import type { Case } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
-import { asker, judgeWith, type Model } from "./model.ts";
-import { planEvals, type Plan, type Rival, type Suite } from "./plan.ts";
+import { asker, judgeWith } from "./model.ts";
+import type { Model } from "./model.ts";
+import { planEvals } from "./plan.ts";
+import type { Plan, Rival, Suite } from "./plan.ts";
 import { link } from "./target.ts";
-import { runTrial, type Score } from "./trial.ts";
+import { runTrial } from "./trial.ts";
+import type { Score } from "./trial.ts";
 
 const MAX_TRIALS = 200_000;
 

@@ -1,6 +1,7 @@
 import { OWN } from "./plan.ts";
 import type { Trial } from "./run.ts";
-import { amount, mean, rate, rateDifference, type Estimate } from "./stats.ts";
+import { amount, mean, rate, rateDifference } from "./stats.ts";
+import type { Estimate } from "./stats.ts";
 
 export const RATES = ["pass", "tool", "arguments", "output", "answer", "recovery"] as const;
 export const METRICS = [...RATES, "tokens", "ms"] as const;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ProtocolError, type Client } from "@modelcontextprotocol/client";
-import type { EvalTool, Pack } from "../../shared/evals/index.ts";
-import { CONVERSATION_HEADER } from "../../shared/mask/conversation.ts";
+import { CONVERSATION_HEADER } from "../../shared/tooling.ts";
+import type { EvalTool, Pack } from "../../shared/tooling.ts";
 import { connection, TIMEOUT_MS } from "../client.ts";
 
 /** An MCP server whose tools are tested. */

@@ -2,15 +2,8 @@ import { printable } from "../printable.ts";
 import { OWN } from "./plan.ts";
 import type { Trial } from "./run.ts";
 import type { Estimate } from "./stats.ts";
-import {
-  grouped,
-  isRate,
-  METRICS,
-  type Arm,
-  type Metric,
-  type Metrics,
-  type Report,
-} from "./summary.ts";
+import { grouped, isRate, METRICS } from "./summary.ts";
+import type { Arm, Metric, Metrics, Report } from "./summary.ts";
 
 const MAX_LISTED = 30;
 const LABELS: Record<Metric, string> = {

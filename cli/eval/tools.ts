@@ -1,12 +1,7 @@
 import type { ModelMessage } from "ai";
 import { quote } from "shlex";
-import { fit } from "../../shared/evals/check-pack.ts";
-import type { EvalTool } from "../../shared/evals/index.ts";
-import { asText } from "../../shared/evals/match.ts";
-import type { Turn } from "../../shared/evals/pack.ts";
-import { MaskError } from "../../shared/mask/errors.ts";
-import { isRecord } from "../../shared/schema/json-schema.ts";
-import { problemText } from "../../shared/schema/shape.ts";
+import { asText, fit, isRecord, MaskError, problemText } from "../../shared/tooling.ts";
+import type { EvalTool, Turn } from "../../shared/tooling.ts";
 import type { ToolCall } from "./model.ts";
 import type { Link, Reply, Target } from "./target.ts";
 

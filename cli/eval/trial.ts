@@ -1,17 +1,9 @@
-import type { Case } from "../../shared/evals/index.ts";
-import { fieldMismatch, mismatch, type Judge } from "../../shared/evals/match.ts";
-import { parseJson } from "../../shared/util/json.ts";
+import { fieldMismatch, mismatch, parseJson } from "../../shared/tooling.ts";
+import type { Case, Judge } from "../../shared/tooling.ts";
 import type { Ask, Move } from "./model.ts";
 import type { Link, Reply } from "./target.ts";
-import {
-  notAllowed,
-  opening,
-  readCall,
-  resultMessage,
-  runCall,
-  type Reading,
-  type Toolbox,
-} from "./tools.ts";
+import { notAllowed, opening, readCall, resultMessage, runCall } from "./tools.ts";
+import type { Reading, Toolbox } from "./tools.ts";
 
 const MAX_STEPS = 8;
 const MAX_CORRECTIONS = 2;

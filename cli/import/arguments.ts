@@ -1,8 +1,10 @@
 import { quote } from "shlex";
-import { admits, jsonType } from "../../shared/schema/json-schema.ts";
-import { forms, type Form } from "./forms.ts";
+import { admits, jsonType } from "../../shared/tooling.ts";
+import { forms } from "./forms.ts";
+import type { Form } from "./forms.ts";
 import { bareType, inputCode, piped, requireUsable, sendsNull } from "./input-code.ts";
-import { Refusal, type Description } from "./openapi.ts";
+import { Refusal } from "./openapi.ts";
+import type { Description } from "./openapi.ts";
 import type { Field } from "./parameters.ts";
 import { isSensitive, namesOwner } from "./sensitive.ts";
 import { camel, capital, kebab, literal, object, some } from "./text.ts";

@@ -1,5 +1,6 @@
 import { printable } from "../printable.ts";
-import { route, type Operation } from "./operations.ts";
+import { route } from "./operations.ts";
+import type { Operation } from "./operations.ts";
 
 const line = (text: string): string => printable(text.replaceAll("\n", " "));
 

@@ -1,10 +1,15 @@
-import { chooseArguments, type Argument, type Choices } from "./arguments.ts";
+import { chooseArguments } from "./arguments.ts";
+import type { Argument, Choices } from "./arguments.ts";
 import { Refusal } from "./openapi.ts";
-import { route, type Operation } from "./operations.ts";
-import { readRequest, type Place } from "./parameters.ts";
+import { route } from "./operations.ts";
+import type { Operation } from "./operations.ts";
+import { readRequest } from "./parameters.ts";
+import type { Place } from "./parameters.ts";
 import { readResult } from "./result.ts";
-import { camel, capital, literal, object, sentences, type Entry } from "./text.ts";
-import { authFor, connection, serverUrl, variable, type Upstream } from "./upstream.ts";
+import { camel, capital, literal, object, sentences } from "./text.ts";
+import type { Entry } from "./text.ts";
+import { authFor, connection, serverUrl, variable } from "./upstream.ts";
+import type { Upstream } from "./upstream.ts";
 
 export interface DraftOptions extends Choices {
   name?: string;

@@ -1,5 +1,7 @@
-import { isRecord, jsonType, type JsonSchema } from "../../shared/schema/json-schema.ts";
-import { Refusal, target, type Description } from "./openapi.ts";
+import { isRecord, jsonType } from "../../shared/tooling.ts";
+import type { JsonSchema } from "../../shared/tooling.ts";
+import { Refusal, target } from "./openapi.ts";
+import type { Description } from "./openapi.ts";
 
 const MAX_FORMS = 300;
 const MAX_STEPS = 20_000;

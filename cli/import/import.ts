@@ -6,12 +6,15 @@ import { checkState } from "../scaffold/add-state.ts";
 import { addToWorker, checkWorker } from "../scaffold/add-worker.ts";
 import { track } from "../scaffold/track.ts";
 import { pickOperations, printOperations } from "./choose.ts";
-import { draftMask, draftUpstream, type Draft, type DraftOptions } from "./draft.ts";
+import { draftMask, draftUpstream } from "./draft.ts";
+import type { Draft, DraftOptions } from "./draft.ts";
 import { loadDescription } from "./load.ts";
 import { Refusal } from "./openapi.ts";
-import { findOperation, listOperations, search, type Operation } from "./operations.ts";
+import { findOperation, listOperations, search } from "./operations.ts";
+import type { Operation } from "./operations.ts";
 import { kebab } from "./text.ts";
-import { readUpstream, serverUrl, variable, type Upstream } from "./upstream.ts";
+import { readUpstream, serverUrl, variable } from "./upstream.ts";
+import type { Upstream } from "./upstream.ts";
 import { fileState, finished, readDraft, writeDraft } from "./write.ts";
 
 export interface ImportOptions extends DraftOptions {

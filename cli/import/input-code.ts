@@ -1,5 +1,7 @@
-import { forms, isScalar, properties, scalarCode, takesNull, type Form } from "./forms.ts";
-import { Refusal, type Description } from "./openapi.ts";
+import { forms, isScalar, properties, scalarCode, takesNull } from "./forms.ts";
+import type { Form } from "./forms.ts";
+import { Refusal } from "./openapi.ts";
+import type { Description } from "./openapi.ts";
 import type { Field } from "./parameters.ts";
 import { capital, literal, object, sentences, union, usable, words } from "./text.ts";
 

@@ -1,6 +1,5 @@
 import { stat } from "node:fs/promises";
-import { isRecord } from "../../shared/schema/json-schema.ts";
-import { readText } from "../../shared/util/read-text.ts";
+import { isRecord, readText } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { readTextFile } from "../read-text-file.ts";
 import type { Description } from "./openapi.ts";

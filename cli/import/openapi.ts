@@ -1,5 +1,5 @@
-import { isRecord, resolveRef, type JsonSchema } from "../../shared/schema/json-schema.ts";
-import type { Style } from "../../shared/upstreams/http/styles.ts";
+import { isRecord, resolveRef } from "../../shared/tooling.ts";
+import type { JsonSchema, Style } from "../../shared/tooling.ts";
 
 // The parts of OpenAPI 3 that are read. Nothing validates them, so they enter code only as literals.
 

@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
-import { isRecord } from "../../shared/schema/json-schema.ts";
+import { isRecord } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
-import { follow, Refusal, type Description, type OperationObject } from "./openapi.ts";
+import { follow, Refusal } from "./openapi.ts";
+import type { Description, OperationObject } from "./openapi.ts";
 import { sentences, snake, some, words } from "./text.ts";
 
 const METHODS = /^(get|head|options|post|put|patch|delete|trace)$/;

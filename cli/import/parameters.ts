@@ -1,8 +1,9 @@
-import type { JsonSchema } from "../../shared/schema/json-schema.ts";
-import type { Style } from "../../shared/upstreams/http/styles.ts";
-import { isJsonType } from "../../shared/util/media-type.ts";
-import { forms, isFile, isScalar, properties, type Form } from "./forms.ts";
-import { follow, Refusal, type Description } from "./openapi.ts";
+import { isJsonType } from "../../shared/tooling.ts";
+import type { JsonSchema, Style } from "../../shared/tooling.ts";
+import { forms, isFile, isScalar, properties } from "./forms.ts";
+import type { Form } from "./forms.ts";
+import { follow, Refusal } from "./openapi.ts";
+import type { Description } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
 import { sentences, snake, some, usable } from "./text.ts";
 

@@ -1,6 +1,7 @@
-import { forms, isScalar, properties, scalarCode, type Form } from "./forms.ts";
-import { Refusal, type Description } from "./openapi.ts";
-
+import { forms, isScalar, properties, scalarCode } from "./forms.ts";
+import type { Form } from "./forms.ts";
+import { Refusal } from "./openapi.ts";
+import type { Description } from "./openapi.ts";
 import { object, snake, some, union, usable } from "./text.ts";
 
 export const HANDLES = ["id", "number", "sha", "status", "state", "html_url"];
@@ -24,7 +25,7 @@ export interface Picked {
 }
 
 /**
- * A schema for the picked fields of a value, or for a few telling ones. Every field may be null or
+ * A schema for the picked fields of a value, or for a few default ones. Every field may be null or
  * absent and no enum is enforced, since servers stray from their descriptions.
  */
 export function pickCode(
@@ -55,7 +56,7 @@ export function pickCode(
     }
     if (enter && fields.size > 0) {
       const inner = wanted.length > 0 ? split(wanted, fields, at) : undefined;
-      const names = inner ? [...inner.keys()] : telling(api, fields, depth, write);
+      const names = inner ? [...inner.keys()] : defaultFields(api, fields, depth, write);
       const entries = names.map((name) => {
         const code = convert(fields.get(name), inner?.get(name) ?? [], [...at, name], depth + 1);
         return [name, `v.nullish(${code})`] as const;
@@ -90,7 +91,7 @@ function split(paths: string[], fields: Map<string, unknown>, at: string[]): Map
 }
 
 /** The default pick. It never holds what looks like a secret or contact details. */
-function telling(
+function defaultFields(
   api: Description,
   fields: Map<string, unknown>,
   depth: number,

@@ -1,6 +1,7 @@
-import { isJsonType } from "../../shared/util/media-type.ts";
+import { isJsonType } from "../../shared/tooling.ts";
 import { forms, isFile, properties } from "./forms.ts";
-import { follow, Refusal, type Description } from "./openapi.ts";
+import { follow, Refusal } from "./openapi.ts";
+import type { Description } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
 import { HANDLES, pickCode } from "./pick.ts";
 import { snake, some } from "./text.ts";

@@ -1,6 +1,5 @@
-import { exposureFindings } from "../../shared/check/exposure.ts";
-import type { JsonSchema } from "../../shared/schema/json-schema.ts";
-import type { Tool } from "../../shared/mask/tool.ts";
+import { exposureFindings } from "../../shared/tooling.ts";
+import type { JsonSchema, Tool } from "../../shared/tooling.ts";
 
 /** Whether `toolmask check` would object to leaving this argument to the model. */
 export function isSensitive(tool: string, path: string, schema: JsonSchema): boolean {

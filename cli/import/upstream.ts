@@ -1,6 +1,8 @@
-import { follow, Refusal, type Description, type Scheme, type Server } from "./openapi.ts";
+import { follow, Refusal } from "./openapi.ts";
+import type { Description, Scheme, Server } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
-import { literal, object, snake, some, usable, words, type Entry } from "./text.ts";
+import { literal, object, snake, some, usable, words } from "./text.ts";
+import type { Entry } from "./text.ts";
 
 /** The API as a whole: what the drafts of its operations share. */
 export interface Upstream {

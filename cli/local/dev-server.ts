@@ -3,9 +3,10 @@ import { watch } from "chokidar";
 import { localBridges } from "../bridge/local.ts";
 import { explain } from "../explain.ts";
 import { readProject } from "../project/config.ts";
-import type { Runtime } from "./runtime.ts";
 import { hasUrl } from "./router.ts";
-import { prepareSession, type Session, type SessionOptions } from "./session.ts";
+import type { Runtime } from "./runtime.ts";
+import { prepareSession } from "./session.ts";
+import type { Session, SessionOptions } from "./session.ts";
 import { announceDev, APPROVER_KEY_FILE, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
 
 const SETTINGS = /^(\.dev\.vars|\.env|tsconfig.*\.json$|toolmask\.(toml|contracts\.json)$)/;

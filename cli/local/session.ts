@@ -1,15 +1,22 @@
 import { join } from "node:path";
-import { sha256 } from "../../shared/util/sha256.ts";
-import { HOST_SCOPE, KEYS_VARIABLE } from "../../shared/policy/keys.ts";
-import { LOCAL_CALLER, SCOPES } from "../../shared/registry/records.ts";
-import { ADMIN_SCOPE } from "../../shared/state/conversations.ts";
-import { bridgedUpstreams, type LocalBridges } from "../bridge/local.ts";
+import {
+  ADMIN_SCOPE,
+  HOST_SCOPE,
+  KEYS_VARIABLE,
+  LOCAL_CALLER,
+  SCOPES,
+  sha256,
+} from "../../shared/tooling.ts";
+import { bridgedUpstreams } from "../bridge/local.ts";
+import type { LocalBridges } from "../bridge/local.ts";
 import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
-import { loadWorkers, type LoadedWorker } from "../project/load.ts";
+import { loadWorkers } from "../project/load.ts";
+import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { endChildrenWithUs } from "./reaper.ts";
-import { prepareRuntime, type Start } from "./runtime.ts";
+import { prepareRuntime } from "./runtime.ts";
+import type { Start } from "./runtime.ts";
 import { APPROVER_KEY_FILE, localKey } from "./state.ts";
 
 export interface SessionOptions {

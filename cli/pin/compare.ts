@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "../../shared/schema/json-schema.ts";
+import { isRecord } from "../../shared/tooling.ts";
 
 export interface Difference {
   path: string[];

@@ -1,19 +1,15 @@
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { BuildOptions, Plugin } from "esbuild";
-import type { McpUpstream } from "../../shared/upstreams/mcp/options.ts";
-import { bundle, type Bundle } from "../project/bundle.ts";
-import {
-  devVars,
-  findWorker,
-  readProject,
-  readRawConfig,
-  type Project,
-  type Worker,
-} from "../project/config.ts";
+import type { McpUpstream } from "../../shared/tooling.ts";
+import { bundle } from "../project/bundle.ts";
+import type { Bundle } from "../project/bundle.ts";
+import { devVars, findWorker, readProject, readRawConfig } from "../project/config.ts";
+import type { Project, Worker } from "../project/config.ts";
 import { findConfig } from "../project/find-config.ts";
 import { cloudflareStub, importCode } from "../project/load.ts";
-import { lockText, readLock, type LockFile } from "./lock-file.ts";
+import { lockText, readLock } from "./lock-file.ts";
+import type { LockFile } from "./lock-file.ts";
 
 export interface Found {
   upstream: McpUpstream;

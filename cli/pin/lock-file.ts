@@ -1,7 +1,7 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { transform } from "esbuild";
-import { isRecord } from "../../shared/schema/json-schema.ts";
-import type { Lock } from "../../shared/upstreams/mcp/options.ts";
+import { isRecord } from "../../shared/tooling.ts";
+import type { Lock } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { importCode } from "../project/load.ts";
 import { readTextFile } from "../read-text-file.ts";

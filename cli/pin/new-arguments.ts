@@ -1,4 +1,5 @@
-import { isRecord, resolveRef, type JsonSchema } from "../../shared/schema/json-schema.ts";
+import { isRecord, resolveRef } from "../../shared/tooling.ts";
+import type { JsonSchema } from "../../shared/tooling.ts";
 
 type Node = Record<string, unknown>;
 

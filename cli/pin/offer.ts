@@ -1,9 +1,5 @@
-import { isRecord } from "../../shared/schema/json-schema.ts";
-import { secret } from "../../shared/mask/setting.ts";
-import { bearer } from "../../shared/upstreams/connection.ts";
-import { listTools } from "../../shared/upstreams/mcp/list-tools.ts";
-import { mcp } from "../../shared/upstreams/mcp/mcp.ts";
-import type { LockedTool, McpUpstream } from "../../shared/upstreams/mcp/options.ts";
+import { bearer, isRecord, listTools, mcp, secret } from "../../shared/tooling.ts";
+import type { LockedTool, McpUpstream } from "../../shared/tooling.ts";
 import { bridgeOptions, startBridge } from "../bridge/bridge.ts";
 import { newKey } from "../project/keys.ts";
 import { readTextFile } from "../read-text-file.ts";

@@ -2,11 +2,13 @@ import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { quote } from "shlex";
 import type { Project } from "../project/config.ts";
-import { settingsOf, workersUsing, type Found } from "./find-upstreams.ts";
+import { settingsOf, workersUsing } from "./find-upstreams.ts";
+import type { Found } from "./find-upstreams.ts";
 import { readLock, writeLock } from "./lock-file.ts";
 import { liveOffer, savedOffer } from "./offer.ts";
 import { oneLine, report, usageOf } from "./report.ts";
-import { updateLock, type Choices } from "./update.ts";
+import { updateLock } from "./update.ts";
+import type { Choices } from "./update.ts";
 
 export interface PinOptions extends Choices {
   check?: boolean;

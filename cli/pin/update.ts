@@ -1,5 +1,6 @@
-import type { LockedTool } from "../../shared/upstreams/mcp/options.ts";
-import { compare, type Difference } from "./compare.ts";
+import type { LockedTool } from "../../shared/tooling.ts";
+import { compare } from "./compare.ts";
+import type { Difference } from "./compare.ts";
 import type { LockFile } from "./lock-file.ts";
 import { holdBack } from "./new-arguments.ts";
 import type { Offer } from "./offer.ts";

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { KEYS_VARIABLE, parseKeys, type ApiKey } from "../../shared/policy/keys.ts";
+import { KEYS_VARIABLE, parseKeys } from "../../shared/tooling.ts";
+import type { ApiKey } from "../../shared/tooling.ts";
 
 export function newKey(): string {
   return `tm_${randomBytes(32).toString("base64url")}`;

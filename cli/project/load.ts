@@ -1,8 +1,9 @@
 import type { Plugin } from "esbuild";
-import type { Served } from "../../shared/index.ts";
+import type { Served } from "../../shared/tooling.ts";
 import { bundle } from "./bundle.ts";
 import type { Project, Worker } from "./config.ts";
-import { BUNDLE_NAME, thrownAt, type Rebuild } from "./thrown-at.ts";
+import { BUNDLE_NAME, thrownAt } from "./thrown-at.ts";
+import type { Rebuild } from "./thrown-at.ts";
 
 export interface LoadedWorker extends Worker {
   /** What `serve()` says of itself. A plain Worker has none. */

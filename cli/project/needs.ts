@@ -1,5 +1,5 @@
 import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
-import type { Need } from "../../shared/index.ts";
+import type { Need } from "../../shared/tooling.ts";
 import type { LoadedWorker } from "./load.ts";
 
 /** What a Worker needs under these variables, and has neither among them nor as a binding. */

@@ -19,8 +19,8 @@ export async function thrownAt(error: unknown, rebuild: Rebuild): Promise<string
   const map = new SourceMap(payload);
   // In a checkout, or linked to one, the library is not under node_modules.
   const library = (payload.sources as string[])
-    .find((path) => path.endsWith("shared/mask/errors.ts"))
-    ?.slice(0, -"mask/errors.ts".length);
+    .find((path) => path.endsWith("shared/util/errors.ts"))
+    ?.slice(0, -"util/errors.ts".length);
   const stack = error instanceof Error ? (error.stack ?? "") : "";
   for (const [, line, column] of stack.matchAll(new RegExp(`${BUNDLE_NAME}:(\\d+):(\\d+)`, "g"))) {
     const entry = map.findEntry(Number(line) - 1, Number(column) - 1);

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { canonical } from "../../shared/check/contracts.ts";
-import type { Revision, Toolset } from "../../shared/registry/records.ts";
+import { canonical } from "../../shared/tooling.ts";
+import type { Revision, Toolset } from "../../shared/tooling.ts";
 import { printJson, readJson, save } from "./files.ts";
 import type { Registry } from "./remote.ts";
 

@@ -2,9 +2,17 @@ import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "nod
 import { dirname, join } from "node:path";
 import type * as v from "valibot";
 import { parse, stringify } from "yaml";
-import { parsePack, type Pack } from "../../shared/evals/index.ts";
-import { check, problemText } from "../../shared/schema/shape.ts";
-import { AgentName, MAX_IMPORT, Ref, Spec, Toolset } from "../../shared/registry/records.ts";
+import {
+  AgentName,
+  check,
+  MAX_IMPORT,
+  parsePack,
+  problemText,
+  Ref,
+  Spec,
+  Toolset,
+} from "../../shared/tooling.ts";
+import type { Pack } from "../../shared/tooling.ts";
 import { keepDigits } from "../arguments.ts";
 import { explain } from "../explain.ts";
 import { readTextFile } from "../read-text-file.ts";

@@ -1,8 +1,10 @@
-import { affectedBy, graphOf, type GraphNode } from "../../shared/registry/graph.ts";
+import { affectedBy, graphOf } from "../../shared/tooling.ts";
+import type { GraphNode } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { readProject } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
-import { withRegistry, type RegistryOptions } from "./remote.ts";
+import { withRegistry } from "./remote.ts";
+import type { RegistryOptions } from "./remote.ts";
 
 const KINDS = ["agent", "worker", "mask", "operation", "upstream"] as const;
 

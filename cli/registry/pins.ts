@@ -1,7 +1,6 @@
-import { builder, contractChanges, refOf } from "../../shared/registry/catalog.ts";
-import type { Contract, Definitions } from "../../shared/registry/records.ts";
-import { CURRENT } from "../../shared/registry/store.ts";
-import type { Finding } from "../deploy/preflight.ts";
+import { builder, contractChanges, CURRENT, refOf } from "../../shared/tooling.ts";
+import type { Contract, Definitions } from "../../shared/tooling.ts";
+import type { Finding } from "../deploy/finding.ts";
 import { queryDatabase } from "../deploy/wrangler.ts";
 import { explain } from "../explain.ts";
 import type { Project } from "../project/config.ts";

@@ -1,4 +1,5 @@
-import { gatewayBase, type ProjectOptions } from "../arguments.ts";
+import { gatewayBase } from "../arguments.ts";
+import type { ProjectOptions } from "../arguments.ts";
 import { deployedHeaders, refusalIn } from "../client.ts";
 import { APPROVER_KEY_FILE, localKey } from "../local/state.ts";
 import { withWorker } from "../local/with-worker.ts";

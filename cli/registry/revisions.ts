@@ -1,7 +1,8 @@
 import * as v from "valibot";
-import type { Difference, Shown } from "../../shared/registry/toolsets.ts";
+import type { Difference, Shown } from "../../shared/tooling.ts";
 import { printJson, readJson } from "./files.ts";
-import { withRegistry, type Registry, type RegistryOptions } from "./remote.ts";
+import { withRegistry } from "./remote.ts";
+import type { Registry, RegistryOptions } from "./remote.ts";
 import { outcome, say, sendImport } from "./sync.ts";
 
 type Options = RegistryOptions & { json?: boolean; from?: number };

@@ -1,7 +1,5 @@
-import { problemText } from "../../shared/schema/shape.ts";
-import { readPack, type PackFile } from "../../shared/evals/index.ts";
-import type { Version } from "../../shared/registry/records.ts";
-import type { Shown } from "../../shared/registry/toolsets.ts";
+import { problemText, readPack } from "../../shared/tooling.ts";
+import type { PackFile, Shown, Version } from "../../shared/tooling.ts";
 import { mcpUrl } from "../arguments.ts";
 import type { Suite } from "../eval/plan.ts";
 import { printable } from "../printable.ts";

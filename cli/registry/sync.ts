@@ -1,15 +1,15 @@
 import { join, relative, resolve } from "node:path";
 import { quote } from "shlex";
-import type { Pack } from "../../shared/evals/index.ts";
-import { FORMAT, type Revision, type Version } from "../../shared/registry/records.ts";
-import type { Shown } from "../../shared/registry/toolsets.ts";
-import type { Imported } from "../../shared/registry/transfer.ts";
+import { FORMAT } from "../../shared/tooling.ts";
+import type { Imported, Pack, Revision, Shown, Version } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 import { printable } from "../printable.ts";
 import { rootOf } from "../project/find-config.ts";
 import { openBases, same, standing } from "./bases.ts";
-import { AGENTS, PACKS, pathOf, readFiles, save, SPECS, type Kind } from "./files.ts";
-import { withRegistry, type Registry, type RegistryOptions } from "./remote.ts";
+import { AGENTS, PACKS, pathOf, readFiles, save, SPECS } from "./files.ts";
+import type { Kind } from "./files.ts";
+import { withRegistry } from "./remote.ts";
+import type { Registry, RegistryOptions } from "./remote.ts";
 
 export interface SyncOptions extends RegistryOptions {
   dir?: string;

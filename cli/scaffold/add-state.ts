@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
 import { editFile } from "../project/edit-vars.ts";
 import { readTextFile } from "../read-text-file.ts";
-import { checkWorker, createWorker, readTables, type Added, type Table } from "./add-worker.ts";
+import { checkWorker, createWorker, readTables } from "./add-worker.ts";
+import type { Added, Table } from "./add-worker.ts";
 import { inStyleOf } from "./files.ts";
 
 const HOST = "conversations";

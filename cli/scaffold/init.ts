@@ -1,7 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { editFile } from "../project/edit-vars.ts";
-import { addToWorker, type Added } from "./add-worker.ts";
+import { addToWorker } from "./add-worker.ts";
+import type { Added } from "./add-worker.ts";
 import { appended, existingIn, printChanges, writeMissing } from "./files.ts";
 import {
   asSource,

@@ -1,30 +1,15 @@
 import type { Unstable_RawConfig as RawConfig } from "wrangler";
-import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { KEYS_VARIABLE } from "../../shared/tooling.ts";
 import { defaultsFor } from "../deploy/defaults.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import { SETTINGS_FILE } from "../project/settings.ts";
+import type { Derived } from "./derived.ts";
 import { renameReferences } from "./references.ts";
-import { bindingOf, namesOf, separate, STORES, type Entry } from "./stores.ts";
-import { keyVariable, placeInTarget, type Target } from "./targets.ts";
-
-/** One Worker in one target. */
-export interface Derived {
-  worker: Worker;
-  /** Its `[env.<name>]`. */
-  config: Entry;
-  /** All that it takes for the target, which no other target may have. */
-  claims: Claim[];
-  /** Why it cannot be deployed. */
-  problems: string[];
-}
-
-export interface Claim {
-  kind: string;
-  name: string;
-  /** Unset when the claim holds in every account, or the account is the logged-in one. */
-  account?: string;
-}
+import { bindingOf, namesOf, separate, STORES } from "./stores.ts";
+import type { Entry } from "./stores.ts";
+import { keyVariable, placeInTarget } from "./targets.ts";
+import type { Target } from "./targets.ts";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 

@@ -1,6 +1,6 @@
 import type { Project } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
-import type { Claim, Derived } from "./derive.ts";
+import type { Claim, Derived } from "./derived.ts";
 
 /** All that two targets have in common, and any key that a target shares with wrangler.toml. */
 export function overlaps(project: Project, targets: Map<string, Derived[]>): string[] {

@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { readProject, readRawConfig, type Project, type Worker } from "../project/config.ts";
-import { derive, type Derived } from "./derive.ts";
+import { readProject, readRawConfig } from "../project/config.ts";
+import type { Project, Worker } from "../project/config.ts";
+import { derive } from "./derive.ts";
+import type { Derived } from "./derived.ts";
 import { overlaps } from "./overlap.ts";
 import type { Entry } from "./stores.ts";
 import type { Target } from "./targets.ts";

@@ -1,6 +1,6 @@
 import type { Project } from "../project/config.ts";
 import { SETTINGS_FILE } from "../project/settings.ts";
-import type { Derived } from "./derive.ts";
+import type { Derived } from "./derived.ts";
 import type { Entry } from "./stores.ts";
 import type { Target } from "./targets.ts";
 

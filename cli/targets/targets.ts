@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { KEYS_VARIABLE } from "../../shared/policy/keys.ts";
+import { KEYS_VARIABLE } from "../../shared/tooling.ts";
 import type { Project } from "../project/config.ts";
 import { readTable, SETTINGS_FILE } from "../project/settings.ts";
 

@@ -1,12 +1,14 @@
-import { contractFindings, type Contracts } from "./contracts.ts";
+import { contractFindings } from "./contracts.ts";
+import type { Contracts } from "./contracts.ts";
 import { designFindings } from "./design.ts";
 import { exposureFindings } from "./exposure.ts";
-import { found, type Finding, type Toolset } from "./finding.ts";
+import { found } from "./finding.ts";
+import type { CheckedToolset, Finding } from "./finding.ts";
 import { BUILT_IN_TRAITS, holders, statedFindings, trifectaFindings } from "./labels.ts";
 import { collisions, unservedMentions, upstreamToolNames } from "./neighbours.ts";
 import type { Policy, Stated } from "./policy.ts";
-import { argumentsOf } from "./schema-walk.ts";
 import { resourceFindings } from "./resources.ts";
+import { argumentsOf } from "./schema-walk.ts";
 import { toolBudget, toolTokens, totalBudget } from "./tokens.ts";
 import type { CountTokens, ToolTokens } from "./tokens.ts";
 import { vendorFindings } from "./vendors.ts";
@@ -27,7 +29,7 @@ export interface Report {
 }
 
 /** The other rules run when a toolset is published. These hold whatever an editor makes of a base. */
-function gatewayFindings(toolset: Toolset, { contracts }: CheckOptions): Finding[] {
+function gatewayFindings(toolset: CheckedToolset, { contracts }: CheckOptions): Finding[] {
   const exposures = toolset.tools.flatMap((tool, at) =>
     exposureFindings(tool, argumentsOf(tool.inputSchema), [toolset.masks![at]!]).map(
       (one): Finding => ({ ...one, tool: tool.name }),
@@ -39,7 +41,11 @@ function gatewayFindings(toolset: Toolset, { contracts }: CheckOptions): Finding
   }));
 }
 
-function toolsetFindings(toolset: Toolset, options: CheckOptions, known: Set<string>): Finding[] {
+function toolsetFindings(
+  toolset: CheckedToolset,
+  options: CheckOptions,
+  known: Set<string>,
+): Finding[] {
   const { policy, contracts } = options;
   const { tools, masks = [] } = toolset;
   const findings = tools.flatMap((tool) => {
@@ -65,7 +71,7 @@ function toolsetFindings(toolset: Toolset, options: CheckOptions, known: Set<str
 
 /** A misspelt name would switch a policy off, so a missing Worker is an error. */
 function staleFindings(
-  all: readonly Toolset[],
+  all: readonly CheckedToolset[],
   workers: string[],
   { forbid, review }: Stated,
   table: string,
@@ -85,7 +91,10 @@ function staleFindings(
 }
 
 /** Runs every rule. It reads no file and needs no Node API, so a Worker can run it. */
-export async function check(toolsets: readonly Toolset[], options: CheckOptions): Promise<Report> {
+export async function checkTools(
+  toolsets: readonly CheckedToolset[],
+  options: CheckOptions,
+): Promise<Report> {
   const { policy } = options;
   const known = new Set(
     toolsets.flatMap(({ tools, masks = [] }) => [

@@ -1,5 +1,6 @@
 import { isRecord } from "../schema/json-schema.ts";
-import { found, type Finding, type Toolset } from "./finding.ts";
+import { found } from "./finding.ts";
+import type { CheckedToolset, Finding } from "./finding.ts";
 
 /** By Worker, tool and version, the tool as it was listed. Old versions stay, so none is reused. */
 export type Contracts = Record<string, Record<string, Record<string, object>>>;
@@ -25,7 +26,7 @@ function own<Value>(record: Record<string, Value> | undefined, key: string): Val
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
-function versioned({ tools, masks = [], gateway }: Toolset): [string, string, object][] {
+function versioned({ tools, masks = [], gateway }: CheckedToolset): [string, string, object][] {
   // A gateway may hold two versions of one name.
   if (gateway)
     return tools.map(({ name, ...contract }, at) => [name, masks[at]!.version, contract]);
@@ -35,7 +36,7 @@ function versioned({ tools, masks = [], gateway }: Toolset): [string, string, ob
     .map(({ name, ...contract }) => [name, versions.get(name)!, contract]);
 }
 
-export function contractFindings(toolset: Toolset, contracts: Contracts): Finding[] {
+export function contractFindings(toolset: CheckedToolset, contracts: Contracts): Finding[] {
   return versioned(toolset).flatMap(([tool, version, contract]) => {
     const recorded = own(own(contracts, toolset.name), tool)?.[version];
     if (!recorded) {
@@ -55,7 +56,10 @@ export function contractFindings(toolset: Toolset, contracts: Contracts): Findin
 }
 
 /** Adds the versions that are new. One that is recorded is never replaced. */
-export function withContracts(contracts: Contracts, toolsets: readonly Toolset[]): Contracts {
+export function withContracts(
+  contracts: Contracts,
+  toolsets: readonly CheckedToolset[],
+): Contracts {
   const next = { ...contracts };
   for (const toolset of toolsets) {
     for (const [tool, version, contract] of versioned(toolset)) {

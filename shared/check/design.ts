@@ -1,8 +1,11 @@
-import { isRecord, type JsonSchema } from "../schema/json-schema.ts";
 import type { Tool } from "../mask/tool.ts";
-import { found, type Finding } from "./finding.ts";
+import { isRecord } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
+import { found } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 import type { Policy } from "./policy.ts";
-import { depthOf, formsOf, hasType, type Argument, type Place } from "./schema-walk.ts";
+import { depthOf, formsOf, hasType } from "./schema-walk.ts";
+import type { Argument, Place } from "./schema-walk.ts";
 import { snakeCase } from "./words.ts";
 
 const LIMIT = /^(limit|per_page|page_size|top_k|(max|num)_(results|items|rows|records|count))$/;

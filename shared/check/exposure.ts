@@ -1,7 +1,9 @@
-import type { Mask } from "../mask/mask.ts";
 import type { Tool } from "../mask/tool.ts";
-import { found, type Finding } from "./finding.ts";
-import { formsOf, type Argument, type Place } from "./schema-walk.ts";
+import type { Mask } from "../mask/types.ts";
+import { found } from "./finding.ts";
+import type { Finding } from "./finding.ts";
+import { formsOf } from "./schema-walk.ts";
+import type { Argument, Place } from "./schema-walk.ts";
 import { keyWords, snakeCase } from "./words.ts";
 
 const SECRET =

@@ -1,6 +1,6 @@
-import type { Mask } from "../mask/mask.ts";
-import type { TaintPolicy } from "../mask/taint.ts";
 import type { Tool } from "../mask/tool.ts";
+import type { Mask } from "../mask/types.ts";
+import type { TaintPolicy } from "../policy/taint-rules.ts";
 
 /** Each rule, with its usual level. */
 export const RULES = {
@@ -45,7 +45,7 @@ export interface Finding {
 }
 
 /** The tools behind one URL. */
-export interface Toolset {
+export interface CheckedToolset {
   readonly name: string;
   readonly tools: readonly Tool[];
   /** Without them, the rules on labels and versions have nothing to read. */

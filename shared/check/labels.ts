@@ -1,7 +1,8 @@
-import type { Mask } from "../mask/mask.ts";
+import type { Mask } from "../mask/types.ts";
 import { sha256 } from "../util/sha256.ts";
 import { canonical } from "./contracts.ts";
-import { found, type Finding, type Toolset } from "./finding.ts";
+import { found } from "./finding.ts";
+import type { CheckedToolset, Finding } from "./finding.ts";
 import type { Stated } from "./policy.ts";
 
 const TRIFECTA = ["private", "untrusted", "egress"];
@@ -13,7 +14,7 @@ interface Holder {
 }
 
 /** The masks that have a label, or that write. For "trifecta", one for each label, or none. */
-export function holders(toolsets: readonly Toolset[], trait: string): Holder[] {
+export function holders(toolsets: readonly CheckedToolset[], trait: string): Holder[] {
   if (trait === "trifecta") {
     const each = TRIFECTA.map((label) => holders(toolsets, label)[0]);
     return each.every((one) => one !== undefined) ? each : [];
@@ -31,7 +32,7 @@ function named(all: Holder[]): string {
 }
 
 /** Each Worker through which these, in one agent's hands, could leak data with no check. */
-export function trifectaFindings(together: readonly Toolset[], agent?: string): Finding[] {
+export function trifectaFindings(together: readonly CheckedToolset[], agent?: string): Finding[] {
   const all = holders(together, "trifecta");
   if (all.length === 0) return [];
   const sources = TRIFECTA.map((label, at) => `${label} (${named([all[at]!])})`).join(", ");
@@ -67,7 +68,7 @@ function reach(mask: Mask): object {
 }
 
 /** Names what a review covers: all that the model sees, and all that the masks declare. */
-export async function digestOf(toolsets: readonly Toolset[]): Promise<string> {
+export async function digestOf(toolsets: readonly CheckedToolset[]): Promise<string> {
   const content = toolsets.map(({ name, tools, masks = [], instructions, taint }) => [
     name,
     { tools, instructions, taint, masks: masks.map(reach) },
@@ -77,7 +78,7 @@ export async function digestOf(toolsets: readonly Toolset[]): Promise<string> {
 
 /** Holds one Worker, or one agent's Workers, to what `table` of the settings states. */
 export async function statedFindings(
-  toolsets: readonly Toolset[],
+  toolsets: readonly CheckedToolset[],
   { forbid, review, reviewed }: Stated,
   table: string,
 ): Promise<Finding[]> {

@@ -1,12 +1,13 @@
-import type { Mask } from "../mask/mask.ts";
 import type { Tool } from "../mask/tool.ts";
+import type { Mask } from "../mask/types.ts";
 import type { McpTool } from "../upstreams/mcp/options.ts";
-import { found, type Finding, type Toolset } from "./finding.ts";
+import { found } from "./finding.ts";
+import type { CheckedToolset, Finding } from "./finding.ts";
 import { placesUnder } from "./schema-walk.ts";
 import { keyWords } from "./words.ts";
 
 /** Tools whose names, or whose descriptions, come to the same key words. */
-export function collisions({ tools }: Toolset): Finding[] {
+export function collisions({ tools }: CheckedToolset): Finding[] {
   const first = new Map<string, string>();
   const earlier = (part: string, text: string, tool: string): string | undefined => {
     const words = [...keyWords(text)];
@@ -57,7 +58,7 @@ const CALLED = /\b(call|calling|use|using|run) (the )?[`'"]?$/i;
 const VERB = /^(get|list|read|search|find|create|add|update|delete|fetch|send|set|verify)_/;
 
 /** Prose that sends the model to a tool that is not there. `known` are tools that exist elsewhere. */
-export function unservedMentions(toolset: Toolset, known: ReadonlySet<string>): Finding[] {
+export function unservedMentions(toolset: CheckedToolset, known: ReadonlySet<string>): Finding[] {
   const texts = toolset.tools.map((tool) => ({ tool: tool.name, ...vocabulary(tool) }));
   const fine = new Set(texts.flatMap(({ tool, names }) => [tool, ...names]));
   const all = [...texts, { tool: undefined, prose: toolset.instructions ?? "" }];

@@ -1,5 +1,6 @@
 import * as v from "valibot";
-import { RULES, type Rule } from "./finding.ts";
+import { RULES } from "./finding.ts";
+import type { Rule } from "./finding.ts";
 
 const COUNT = "Write a whole number above 0.";
 const Count = v.pipe(v.number(COUNT), v.integer(COUNT), v.minValue(1, COUNT));

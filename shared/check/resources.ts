@@ -1,6 +1,7 @@
-import type { Mask } from "../mask/mask.ts";
+import type { Mask } from "../mask/types.ts";
 import type { McpTool } from "../upstreams/mcp/options.ts";
-import { found, type Finding } from "./finding.ts";
+import { found } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 
 /** The upstreams whose results pass as they are, and may link to resources. */
 export function resourceFindings(masks: readonly Mask[]): Finding[] {

@@ -1,4 +1,5 @@
-import { isRecord, resolveRef, type JsonSchema } from "../schema/json-schema.ts";
+import { isRecord, resolveRef } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 
 export interface Place {
   path: string;

@@ -1,5 +1,6 @@
-import type { PinnedTool, ToolDefinition } from "../narrow/narrow.ts";
-import { found, type Finding, type Toolset } from "./finding.ts";
+import type { PinnedTool, ToolDefinition } from "../upstreams/mcp/pinned-tool.ts";
+import { found } from "./finding.ts";
+import type { CheckedToolset, Finding } from "./finding.ts";
 
 export type CountTokens = (text: string) => number;
 
@@ -15,7 +16,7 @@ const USUAL_BUDGET = 1000;
 
 /** Counts what model APIs are sent of each tool: its name, description and input schema. */
 export function toolTokens(
-  { name: worker, tools, masks }: Toolset,
+  { name: worker, tools, masks }: CheckedToolset,
   count: CountTokens,
 ): ToolTokens[] {
   const size = (name: string, { description, inputSchema }: ToolDefinition): number =>

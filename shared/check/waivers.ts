@@ -1,4 +1,5 @@
-import { found, type Finding } from "./finding.ts";
+import { found } from "./finding.ts";
+import type { Finding } from "./finding.ts";
 import type { Waiver } from "./policy.ts";
 
 const SCOPE = ["worker", "agent", "tool", "argument"] as const;

@@ -1,9 +1,12 @@
 import { splitPath } from "../schema/field-path.ts";
-import { admits, branches, memberBranches, type JsonSchema } from "../schema/json-schema.ts";
+import { admits, branches, memberBranches } from "../schema/json-schema.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
 import { jsonShape } from "../schema/json-shape.ts";
 import { repair } from "../schema/repair.ts";
-import { problemText, type Problem } from "../schema/shape.ts";
-import { caseFor, type Case, type Pack } from "./pack.ts";
+import { problemText } from "../schema/shape.ts";
+import type { Problem } from "../schema/shape.ts";
+import { caseFor } from "./pack.ts";
+import type { Case, Pack } from "./pack.ts";
 import type { Rule } from "./rule.ts";
 
 /** A tool as any MCP server lists it. */

@@ -1,6 +1,7 @@
 import { splitPath } from "../schema/field-path.ts";
 import { isRecord } from "../schema/json-schema.ts";
-import { DECIMAL, type Literal, type Rule } from "./rule.ts";
+import { DECIMAL } from "./rule.ts";
+import type { Literal, Rule } from "./rule.ts";
 
 /** Asks a model whether a value meets a criterion. It answers with a reason when it does not. */
 export type Judge = (criterion: string, value: unknown) => Promise<string | undefined>;

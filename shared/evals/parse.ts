@@ -1,9 +1,10 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Document, YAMLError } from "yaml";
 import { pathText } from "../schema/json-schema.ts";
-import { printable } from "../util/printable.ts";
 import type { Problem } from "../schema/shape.ts";
-import { readPack, type Pack } from "./pack.ts";
+import { printable } from "../util/printable.ts";
+import { readPack } from "./pack.ts";
+import type { Pack } from "./pack.ts";
 
 export const MAX_PACK_SIZE = 2_000_000;
 const MAX_LISTED = 30;

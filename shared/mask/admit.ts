@@ -1,7 +1,6 @@
-import type { Call, Caller } from "./call.ts";
-import { MaskError } from "./errors.ts";
-import type { Mask } from "./mask.ts";
+import { MaskError } from "../util/errors.ts";
 import { systemValue } from "./operation.ts";
+import type { Call, Caller, Mask } from "./types.ts";
 
 export function hasScopes(mask: Mask, caller: Caller): boolean {
   return mask.scopes.every((scope) => caller.scopes.includes(scope));

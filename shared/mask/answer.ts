@@ -1,9 +1,8 @@
 import { isRecord } from "../schema/json-schema.ts";
 import { DEFAULT_BUDGET, draft, fit } from "./budget.ts";
-import type { Call } from "./call.ts";
-import type { Mask } from "./mask.ts";
 import { callFailure, runCall } from "./pipeline.ts";
 import type { ToolResult } from "./result.ts";
+import type { Call, Mask } from "./types.ts";
 
 export interface Answer {
   output: unknown;

@@ -1,15 +1,15 @@
+import { isCursor } from "../schema/cursors.ts";
+import { cutData } from "../schema/cut-data.ts";
 import { isRecord } from "../schema/json-schema.ts";
-import { holdsNumber } from "../util/json.ts";
+import { MaskError } from "../util/errors.ts";
 import { HUGE, jsonLength } from "../util/json-length.ts";
+import { holdsNumber } from "../util/json.ts";
 import { mapStrings } from "../util/map-strings.ts";
-import { isCursor } from "./cursors.ts";
 import { blockSize, cutContent, cutMedia } from "./cut-content.ts";
-import { cutData } from "./cut-data.ts";
-import { MaskError } from "./errors.ts";
-import type { Mask } from "./mask.ts";
 import type { Outcome } from "./pipeline.ts";
 import { asContent, noteField, withNote } from "./result.ts";
 import type { Content, Presentation, ToolResult } from "./result.ts";
+import type { Mask } from "./types.ts";
 
 export const DEFAULT_BUDGET = 40_000;
 // Held back from the budget for the notice that says what was cut.

@@ -1,7 +1,7 @@
-import { invalid } from "./errors.ts";
 import { hasPath, splitPath } from "../schema/field-path.ts";
-import type { MaskDefinition } from "./mask.ts";
 import { problemText } from "../schema/shape.ts";
+import { invalid } from "../util/errors.ts";
+import type { MaskDefinition } from "./types.ts";
 
 const NAME = /^[a-z][a-z0-9_]{0,47}$/;
 

@@ -1,9 +1,9 @@
+import { withoutCursorLines } from "../schema/cursors.ts";
+import { CURSOR_LEFT_OUT, cutData, cutLines, withoutCursors } from "../schema/cut-data.ts";
+import type { Cut } from "../schema/cut-data.ts";
 import { checkJsonSize } from "../util/json-size.ts";
 import { mayRound } from "../util/json.ts";
-import { withoutCursorLines } from "./cursors.ts";
-import { CURSOR_LEFT_OUT, cutData, cutLines, withoutCursors } from "./cut-data.ts";
-import type { Cut } from "./cut-data.ts";
-import { REDACTED } from "./redact.ts";
+import { REDACTED } from "../util/redact.ts";
 import { textOf } from "./result.ts";
 import type { Content } from "./result.ts";
 

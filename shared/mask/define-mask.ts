@@ -1,22 +1,27 @@
 import type * as v from "valibot";
-import { invalid } from "./errors.ts";
-import { createMask } from "./mask.ts";
-import type {
-  Arguments,
-  Guard,
-  Mask,
-  MaskDefinition,
-  Prompts,
-  RunContext,
-  Use,
-  Uses,
-} from "./mask.ts";
-import type { Effect, Label, Operation, SystemArgs, SystemValues, None } from "./operation.ts";
-import { asContent } from "./result.ts";
-import type { Content } from "./result.ts";
-import type { Saved } from "./saved.ts";
 import { schemaParts } from "../schema/schema-parts.ts";
 import { valibotShape } from "../schema/shape.ts";
+import { invalid } from "../util/errors.ts";
+import { createMask } from "./create-mask.ts";
+import { asContent } from "./result.ts";
+import type { Content } from "./result.ts";
+import type {
+  Arguments,
+  Effect,
+  Guard,
+  Label,
+  Mask,
+  MaskDefinition,
+  None,
+  Operation,
+  Prompts,
+  RunContext,
+  Saved,
+  SystemArgs,
+  SystemValues,
+  Use,
+  Uses,
+} from "./types.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
 
@@ -158,5 +163,11 @@ export function defineMask<
       content: render && asContent(render(value)),
     }),
   };
-  return { run: (run) => createMask({ ...definition, run } as unknown as MaskDefinition) as never };
+  return {
+    run: (run) =>
+      createMask({
+        ...definition,
+        run: (context: never) => run(context),
+      } as unknown as MaskDefinition) as never,
+  };
 }

@@ -1,9 +1,9 @@
-import { MaskError } from "./errors.ts";
 import { branches, memberBranches } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
-import type { Mask } from "./mask.ts";
 import { problemText } from "../schema/shape.ts";
 import type { Problem } from "../schema/shape.ts";
+import { MaskError } from "../util/errors.ts";
+import type { Mask } from "./types.ts";
 
 const MAX_LISTED = 30;
 

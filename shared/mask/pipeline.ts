@@ -1,19 +1,24 @@
-import { admit } from "./admit.ts";
-import type { Call } from "./call.ts";
-import { confirm } from "./confirm.ts";
-import { MaskError, toMaskError } from "./errors.ts";
-import { inputError } from "./input-error.ts";
-import type { AnyCalls, Arguments, Mask, Prompts, RunContext, Use } from "./mask.ts";
-import { systemValues } from "./operation.ts";
-import type { Label, Operation } from "./operation.ts";
-import { promptText, reword } from "./prompts.ts";
-import { excerpt, redact, redactError } from "./redact.ts";
 import { repair } from "../schema/repair.ts";
-import { loadSaved, storeSaved } from "./saved.ts";
-import type { Saved } from "./saved.ts";
-import { trusted } from "../schema/shape.ts";
+import { valueOrThrow } from "../schema/shape.ts";
 import type { Problem } from "../schema/shape.ts";
-import { enterOperation } from "./taint.ts";
+import { MaskError, toMaskError } from "../util/errors.ts";
+import { excerpt, redact, redactError } from "../util/redact.ts";
+import { admit } from "./admit.ts";
+import { inputError } from "./input-error.ts";
+import { systemValues } from "./operation.ts";
+import { promptText, reword } from "./prompts.ts";
+import type {
+  AnyCalls,
+  Arguments,
+  Call,
+  Label,
+  Mask,
+  Operation,
+  Prompts,
+  RunContext,
+  Saved,
+  Use,
+} from "./types.ts";
 
 export const UNCERTAIN =
   "The change may have taken effect, in whole or in part. Check before you repeat it.";
@@ -48,8 +53,7 @@ export async function runCall(
 ): Promise<Outcome> {
   call.tool = mask.name;
   admit(mask, call);
-  if (mask.stateful && mask.systemArgs.some(([, arg]) => arg.saved && !call.given?.has(arg)))
-    await loadSaved(mask, call);
+  if (mask.stateful) await call.slots.load?.(mask, call);
   const { value, problems } = repair(args ?? {}, mask.input.json);
   const { output, notes: own } = await runMask(mask, value, call, problems, undefined, pageLimit);
   const notes = own
@@ -87,15 +91,13 @@ async function runMask(
     system,
   };
   for (const guard of pageLimit ? [] : (mask.guards ?? [])) {
-    const refusal: unknown = await guard(args, { call, mask });
+    const refusal: unknown = await (guard.withCall ? guard.withCall(call, mask) : guard(args));
     // Only `undefined` lets a call through, so a guard that returns `false` cannot fail open.
     if (typeof refusal === "string" && refusal) throw new MaskError("refused", {}, refusal);
     if (refusal !== undefined) throw new MaskError("refused");
   }
-  // Only here, since the client's retry starts the outermost `run` again. A long run was
-  // approved before it started.
-  if (!outer && !call.step && !pageLimit && (mask.confirm || call.slots.taint?.mode === "confirm"))
-    await confirm(mask, args, call);
+  // Only here, since the client's retry starts the outermost `run` again.
+  if (!outer && !pageLimit && call.slots.approve) await call.slots.approve(mask, args, call);
 
   const notes: string[] = [];
   const inherited = outer?.dropped ?? [];
@@ -106,27 +108,24 @@ async function runMask(
     pageLimit: limit ? undefined : pageLimit,
   };
   const calls: AnyCalls = {};
-  for (const name in mask.uses) {
-    calls[name] = (value = {}, aside) => {
-      const run = (from: Frame): Promise<unknown> =>
-        runUse(mask.uses[name]!, value, call, from, mask.errors?.[name]);
-      // `ids.map(call.x)` passes an index here.
-      if (!aside?.notes) return run(frame);
-      const before = call.writes;
-      return run({ ...frame, notes: aside.notes }).finally(() => {
-        aside.writes = call.writes - before;
-      });
-    };
-  }
+  for (const name in mask.uses)
+    calls[name] = (value = {}) => runUse(mask.uses[name]!, value, call, frame, mask.errors?.[name]);
   let saves: Map<Saved, unknown> | undefined;
   const save: RunContext["save"] = {};
   for (const name in mask.saves) {
     save[name] = (value) => void (saves ??= new Map()).set(mask.saves![name]!, value);
   }
   const note = (prompt: string): void => void notes.push(prompt);
-  const returned = await mask.run({ input: args.input, system, call: calls, note, save });
-  const output = trusted(mask.output.check(returned), "internal", `The output of ${mask.name}`);
-  if (saves) await storeSaved(saves, call);
+  const returned = await mask.run(
+    { input: args.input, system, call: calls, note, save },
+    { call, notes },
+  );
+  const output = valueOrThrow(
+    mask.output.check(returned),
+    "internal",
+    `The output of ${mask.name}`,
+  );
+  if (saves) await call.slots.save!(saves, call);
   return { output, notes };
 }
 
@@ -139,10 +138,9 @@ async function runUse(
 ): Promise<unknown> {
   try {
     if (use.kind === "operation") {
-      const { telemetry } = call.slots;
+      const { around } = call.slots;
       const run = (): Promise<unknown> => runOperation(use, input, call, frame);
-      const watched = telemetry ? () => telemetry.operation(use, call, run) : run;
-      return await (call.step ? call.step(use, input, watched) : watched());
+      return await (around ? around(use, input, call, run) : run());
     }
     const { output, notes } = await runMask(use, input, call, [], frame);
     if (notes.length > 0) {
@@ -164,12 +162,11 @@ async function runOperation(
   call: Call,
   { dropped }: Frame,
 ): Promise<unknown> {
-  const { taint } = call.slots;
-  if (taint)
-    await enterOperation(
+  const { enter } = call.slots;
+  if (enter)
+    await enter(
       operation.labels.filter((label) => !dropped.includes(label)),
       call,
-      taint,
     );
   if (call.signal?.aborted && !operation.cleansUp) throw new MaskError("cancelled");
   const writes = operation.effect === "write" ? 1 : 0;

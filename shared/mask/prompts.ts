@@ -1,6 +1,6 @@
-import { MaskError } from "./errors.ts";
-import type { ErrorFacts, ErrorKind } from "./errors.ts";
-import type { Arguments, Prompt, Prompts } from "./mask.ts";
+import { MaskError } from "../util/errors.ts";
+import type { ErrorFacts, ErrorKind } from "../util/errors.ts";
+import type { Arguments, Prompt, Prompts } from "./types.ts";
 
 // These come from policy or configuration, so a mask's catch-all must not hide them.
 const KEPT: ReadonlySet<ErrorKind> = new Set([

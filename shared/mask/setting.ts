@@ -1,5 +1,6 @@
-import type { Env } from "./call.ts";
-import { MaskError } from "./errors.ts";
+import { MaskError } from "../util/errors.ts";
+
+export type Env = Readonly<Record<string, unknown>>;
 
 /** Something that a Worker's configuration must supply. */
 export interface Need {

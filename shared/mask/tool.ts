@@ -1,8 +1,8 @@
 import { compact } from "../schema/compact.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { isPortable, withoutPatterns } from "../schema/patterns.ts";
-import type { Mask } from "./mask.ts";
 import { noteField } from "./result.ts";
+import type { Mask } from "./types.ts";
 
 /** A mask as `tools/list` shows it. */
 export interface Tool {

@@ -1,7 +1,6 @@
-import type { Env } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
 import { readSetting } from "../mask/setting.ts";
-import type { Setting } from "../mask/setting.ts";
+import type { Env, Setting } from "../mask/setting.ts";
+import { MaskError } from "../util/errors.ts";
 
 export type Text = string | Setting;
 

@@ -1,13 +1,13 @@
 import * as client from "oauth4webapi";
-import type { Call } from "../mask/call.ts";
-import { invalid, MaskError } from "../mask/errors.ts";
-import { addSecret } from "../mask/redact.ts";
 import type { Setting } from "../mask/setting.ts";
+import type { Call } from "../mask/types.ts";
 import { USER_AGENT } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
 import { statusError } from "../upstreams/status.ts";
 import type { Answer } from "../upstreams/status.ts";
+import { invalid, MaskError } from "../util/errors.ts";
 import { readText } from "../util/read-text.ts";
+import { addSecret } from "../util/secrets.ts";
 import { boundedCache } from "./cache.ts";
 import { readConfig, secureUrl, settingsOf, TIMEOUT_MS } from "./config.ts";
 import type { Text } from "./config.ts";

@@ -1,8 +1,8 @@
 import { createLocalJWKSet, createRemoteJWKSet, errors } from "jose";
 import type { JSONWebKeySet, JWTVerifyGetKey } from "jose";
 import { allowInsecureRequests, discoveryRequest, processDiscoveryResponse } from "oauth4webapi";
-import { MaskError } from "../mask/errors.ts";
 import { USER_AGENT } from "../upstreams/connection.ts";
+import { MaskError } from "../util/errors.ts";
 import { secureUrl, TIMEOUT_MS } from "./config.ts";
 
 export const KEYS_MAX_AGE_MS = 600_000;

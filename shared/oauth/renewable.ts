@@ -1,6 +1,6 @@
-import type { Call } from "../mask/call.ts";
-import { addSecret } from "../mask/redact.ts";
+import type { Call } from "../mask/types.ts";
 import type { Credential } from "../upstreams/connection.ts";
+import { addSecret } from "../util/secrets.ts";
 import type { Cache } from "./cache.ts";
 
 export interface Obtained {

@@ -1,8 +1,9 @@
 import { errors, jwtVerify } from "jose";
-import type { Caller, Env } from "../mask/call.ts";
-import { invalid } from "../mask/errors.ts";
-import type { OAuthSlot } from "../mask/slots.ts";
+import type { Env } from "../mask/setting.ts";
+import type { Caller } from "../mask/types.ts";
 import { HOST_SCOPE } from "../policy/keys.ts";
+import type { OAuthSlot } from "../server/config.ts";
+import { invalid } from "../util/errors.ts";
 import { boundedCache } from "./cache.ts";
 import { readConfig, secureUrl, settingsOf } from "./config.ts";
 import type { Text } from "./config.ts";

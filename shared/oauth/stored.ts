@@ -1,10 +1,9 @@
-import type { Call } from "../mask/call.ts";
-import { invalid, MaskError } from "../mask/errors.ts";
-import type { SystemArg } from "../mask/operation.ts";
 import { readSetting, secret } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
+import type { Call, SystemArg } from "../mask/types.ts";
 import { readValue, USER_AGENT } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
+import { invalid, MaskError } from "../util/errors.ts";
 import { readText } from "../util/read-text.ts";
 import { boundedCache } from "./cache.ts";
 import type { Cache } from "./cache.ts";

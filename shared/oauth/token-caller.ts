@@ -1,5 +1,5 @@
 import type { JWTPayload } from "jose";
-import type { Caller } from "../mask/call.ts";
+import type { Caller } from "../mask/types.ts";
 import { HOST_SCOPE, TOKEN_CALLER } from "../policy/keys.ts";
 
 /** Kept beside the caller, so that nothing which prints or stores a caller holds its token. */

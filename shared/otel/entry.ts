@@ -1,5 +1,5 @@
-import type { Operation } from "../mask/operation.ts";
-import type { AuditRecord } from "../server/audit.ts";
+import type { Operation } from "../mask/types.ts";
+import type { AuditRecord } from "../server/audit-record.ts";
 
 /** One operation of a call. Times are in epoch milliseconds. */
 export interface Step {

@@ -1,11 +1,10 @@
 import { parseKeyPairsIntoRecord } from "@opentelemetry/core";
 import { resourceFromAttributes } from "@opentelemetry/resources";
-import type { Env } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
 import { readSetting } from "../mask/setting.ts";
-import { parseUrl } from "../upstreams/connection.ts";
-import { USER_AGENT } from "../upstreams/connection.ts";
-import { withDeadline } from "../upstreams/deadline.ts";
+import type { Env } from "../mask/setting.ts";
+import { parseUrl, USER_AGENT } from "../upstreams/connection.ts";
+import { withDeadline } from "../util/deadline.ts";
+import { MaskError } from "../util/errors.ts";
 import { reportLoss } from "./batcher.ts";
 import type { Entry } from "./entry.ts";
 import { endpointOf, exporterSetting, SIGNALS, variable } from "./settings.ts";

@@ -1,10 +1,10 @@
-import type { Env } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
-import type { Occasion, TelemetrySlot } from "../mask/slots.ts";
-import type { AuditRecord } from "../server/audit.ts";
-import type { Entry, Step } from "./entry.ts";
+import type { Env } from "../mask/setting.ts";
+import type { AuditedRequest, AuditRecord } from "../server/audit-record.ts";
+import type { TelemetrySlot } from "../server/config.ts";
+import { MaskError } from "../util/errors.ts";
 import { batcher } from "./batcher.ts";
 import type { Batcher } from "./batcher.ts";
+import type { Entry, Step } from "./entry.ts";
 import { endpointOf, NEEDS, SIGNALS } from "./settings.ts";
 import type { OtelOptions } from "./settings.ts";
 
@@ -14,7 +14,7 @@ const MAX_TRACEPARENT = 256;
 /** Sends traces, metrics and audit records over OTLP. Off until an endpoint or binding is set. */
 export function otel(options: OtelOptions = {}): TelemetrySlot {
   const batchers = new WeakMap<Env, Batcher | undefined>();
-  const stepsOf = new WeakMap<Occasion, Step[]>();
+  const stepsOf = new WeakMap<AuditedRequest, Step[]>();
 
   const batcherFor = (env: Env): Batcher | undefined => {
     if (!batchers.has(env)) {
@@ -47,15 +47,19 @@ export function otel(options: OtelOptions = {}): TelemetrySlot {
         step.ended = Date.now();
       }
     },
-    record(record, occasion) {
-      const add = batcherFor(occasion.env);
-      const work = add?.(toEntry(record, occasion, stepsOf.get(occasion) ?? []));
-      if (work) occasion.waitUntil?.(work);
+    record(record, audited) {
+      const add = batcherFor(audited.env);
+      const work = add?.(toEntry(record, audited, stepsOf.get(audited) ?? []));
+      if (work) audited.waitUntil?.(work);
     },
   };
 }
 
-function toEntry(whole: AuditRecord, { headers, meta, status }: Occasion, steps: Step[]): Entry {
+function toEntry(
+  whole: AuditRecord,
+  { headers, meta, status }: AuditedRequest,
+  steps: Step[],
+): Entry {
   // These two can quote arguments, URLs and upstream data, so they stay in the Worker's own log.
   const { detail: _detail, arguments: _arguments, ...record } = whole;
   const traceparents = [meta?.traceparent, headers.get("traceparent")].filter(

@@ -1,6 +1,5 @@
-import type { Env } from "../mask/call.ts";
 import { env, readSetting } from "../mask/setting.ts";
-import type { Need, Setting } from "../mask/setting.ts";
+import type { Env, Need, Setting } from "../mask/setting.ts";
 
 export interface OtelOptions {
   /** `service.name`, unless `OTEL_SERVICE_NAME` is set. Default: "toolmask". */

@@ -1,11 +1,11 @@
 import * as v from "valibot";
-import { invalid } from "../mask/errors.ts";
+import type { Arguments, Guard } from "../mask/types.ts";
 import { splitPath, valuesAt } from "../schema/field-path.ts";
-import type { Arguments, Guard } from "../mask/mask.ts";
 import { admits, branches, jsonType, memberBranches } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { repair } from "../schema/repair.ts";
 import { check, problemText } from "../schema/shape.ts";
+import { invalid } from "../util/errors.ts";
 import { isInside, isOnOrigin } from "./places.ts";
 
 const EMPTY = "must not be empty, or no value would pass";

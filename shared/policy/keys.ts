@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import type { Caller } from "../mask/call.ts";
-import { sha256 } from "../util/sha256.ts";
+import type { Caller } from "../mask/types.ts";
 import { check, problemText } from "../schema/shape.ts";
+import { sha256 } from "../util/sha256.ts";
 
 export const HOST_SCOPE = "toolmask:host";
 /** Starts the id of every caller that came with a token. */

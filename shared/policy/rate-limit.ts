@@ -1,6 +1,6 @@
-import { MaskError } from "../mask/errors.ts";
-import type { Guard } from "../mask/mask.ts";
 import { binding, readSetting } from "../mask/setting.ts";
+import type { Guard } from "../mask/types.ts";
+import { invalid, MaskError } from "../util/errors.ts";
 
 export interface RateLimitOptions {
   /** A `[[ratelimits]]` binding, which holds the limit. */
@@ -16,7 +16,7 @@ interface RateLimiter {
 /** A guard that counts the calls of each caller to each mask that has it. */
 export function rateLimit({ binding: name, periodSeconds = 60 }: RateLimitOptions): Guard<unknown> {
   const limiter = binding<RateLimiter>(name);
-  const guard: Guard<unknown> = async (_args, { call: { caller, headers, env }, mask }) => {
+  const withCall: Guard["withCall"] = async ({ caller, headers, env }, mask) => {
     const who = caller.anonymous ? [null, headers.get("cf-connecting-ip")] : caller.id;
     const { success } = await readSetting(limiter, env).limit({
       key: JSON.stringify([who, mask.name]),
@@ -25,5 +25,6 @@ export function rateLimit({ binding: name, periodSeconds = 60 }: RateLimitOption
     const prompt = `Too many calls to ${mask.name}. Wait ${periodSeconds} s, then try again.`;
     throw new MaskError("limited", { retryAfterSeconds: periodSeconds }, prompt);
   };
-  return Object.assign(guard, { needs: [limiter] });
+  const alone = (): never => invalid("rateLimit", "list it in `guards`, and do not call it.");
+  return Object.assign(alone, { withCall, needs: [limiter] });
 }

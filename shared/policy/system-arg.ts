@@ -1,12 +1,11 @@
 import * as v from "valibot";
-import type { Call } from "../mask/call.ts";
-import { invalid, MaskError } from "../mask/errors.ts";
-import type { SystemArg } from "../mask/operation.ts";
 import { env as variable, readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
-import { addSecret } from "../util/secrets.ts";
+import type { Call, SystemArg } from "../mask/types.ts";
 import { repair } from "../schema/repair.ts";
 import { check, problemText, valibotShape } from "../schema/shape.ts";
+import { invalid, MaskError } from "../util/errors.ts";
+import { addSecret } from "../util/secrets.ts";
 
 export interface SystemArgOptions<Schema extends v.GenericSchema = v.GenericSchema> {
   header?: string;

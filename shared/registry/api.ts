@@ -1,14 +1,14 @@
 import { Hono } from "hono/tiny";
 import * as v from "valibot";
 import { startCall } from "../mask/call.ts";
-import { parseJson } from "../util/json.ts";
 import { resultText } from "../mask/result.ts";
 import { check, problemText } from "../schema/shape.ts";
 import { callTool } from "../server/call-tool.ts";
+import { parseJson } from "../util/json.ts";
 import { readText } from "../util/read-text.ts";
 import { contractChanges } from "./catalog.ts";
-import { countTokens, demand, may } from "./desk.ts";
-import type { Desk } from "./desk.ts";
+import { countTokens, demand, may } from "./context.ts";
+import type { RegistryContext } from "./context.ts";
 import { graphOf } from "./graph.ts";
 import { AgentName, MAX_IMPORT, Ref, Refused, SCOPES, Spec, statusOf, Toolset } from "./records.ts";
 import type { Version } from "./records.ts";
@@ -57,7 +57,7 @@ async function body<Schema extends v.GenericSchema>(
 }
 
 /** A deployed version is "changed" when its code no longer matches what was recorded for it. */
-function summary({ deployed }: Desk, { pack, ...version }: Version): object {
+function summary({ deployed }: RegistryContext, { pack, ...version }: Version): object {
   const { ref, definition, contract } = version;
   const mask = definition.kind === "deployed" ? deployed.get(ref) : undefined;
   const same = mask && contractChanges(contract, mask).length === 0;
@@ -71,117 +71,123 @@ function summary({ deployed }: Desk, { pack, ...version }: Version): object {
   };
 }
 
-function revisionAt(desk: Desk, params: Record<string, string>): Promise<Shown> {
-  return findRevision(desk, params.agent!, Number(params.number));
+function revisionAt(context: RegistryContext, params: Record<string, string>): Promise<Shown> {
+  return findRevision(context, params.agent!, Number(params.number));
 }
 
-/** The JSON API under /registry/api. The request's `Desk` is hono's `env`. */
-export const api = new Hono<{ Bindings: Desk }>()
+/** The JSON API under /registry/api. The request's `RegistryContext` is hono's `env`. */
+export const api = new Hono<{ Bindings: RegistryContext }>()
   .basePath("/registry/api")
-  .get("/me", ({ env: desk, json }) => {
+  .get("/me", ({ env: context, json }) => {
     const rights = (Object.keys(SCOPES) as (keyof typeof SCOPES)[]).filter((right) =>
-      may(desk, right),
+      may(context, right),
     );
     return json({
-      caller: desk.source.caller.id,
-      host: desk.source.caller.host,
+      caller: context.source.caller.id,
+      host: context.source.caller.host,
       rights,
-      approval: desk.approval,
+      approval: context.approval,
     });
   })
-  .get("/versions", async ({ env: desk }) =>
-    Response.json((await desk.store.versions()).map((one) => summary(desk, one))),
+  .get("/versions", async ({ env: context }) =>
+    Response.json((await context.store.versions()).map((one) => summary(context, one))),
   )
-  .get("/versions/:ref", async ({ env: desk, req }) => {
-    const version = await findVersion(desk, req.param("ref"));
-    return Response.json({ ...summary(desk, version), pack: version.pack });
+  .get("/versions/:ref", async ({ env: context, req }) => {
+    const version = await findVersion(context, req.param("ref"));
+    return Response.json({ ...summary(context, version), pack: version.pack });
   })
-  .get("/versions/:ref/diff/:other", async ({ env: desk, req }) => {
+  .get("/versions/:ref/diff/:other", async ({ env: context, req }) => {
     const [before, after] = await Promise.all(
-      [req.param("other"), req.param("ref")].map((ref) => findVersion(desk, ref)),
+      [req.param("other"), req.param("ref")].map((ref) => findVersion(context, ref)),
     );
     const decided = ({ contract, definition }: Version): object => ({ ...contract, definition });
     return Response.json(differences(decided(before!), decided(after!)));
   })
-  .put("/versions/:ref", async ({ env: desk, req }) => {
-    demand(desk, "edit");
+  .put("/versions/:ref", async ({ env: context, req }) => {
+    demand(context, "edit");
     const { definition, pack } = await body(
       req.raw,
       v.object({ definition: Spec, pack: v.optional(v.unknown()) }),
     );
     return Response.json(
-      await publishVersion(desk, valid(Ref, req.param("ref")), definition, pack),
+      await publishVersion(context, valid(Ref, req.param("ref")), definition, pack),
     );
   })
-  .put("/versions/:ref/pack", async ({ env: desk, req }) => {
-    demand(desk, "edit");
+  .put("/versions/:ref/pack", async ({ env: context, req }) => {
+    demand(context, "edit");
     return Response.json(
-      await attachPack(desk, req.param("ref"), await body(req.raw, v.unknown())),
+      await attachPack(context, req.param("ref"), await body(req.raw, v.unknown())),
     );
   })
-  .post("/preview", async ({ env: desk, req }) =>
-    Response.json(await preview(desk, await draftMask(desk, await body(req.raw, Spec)))),
+  .post("/preview", async ({ env: context, req }) =>
+    Response.json(await preview(context, await draftMask(context, await body(req.raw, Spec)))),
   )
-  .post("/try", async ({ env: desk, req }) => {
+  .post("/try", async ({ env: context, req }) => {
     // A scope of its own: it reaches real data through masks that nobody has approved.
-    demand(desk, "try");
+    demand(context, "try");
     const Trial = v.object({
       tool: v.union([Ref, Spec]),
       arguments: v.optional(v.unknown()),
       write: v.optional(v.boolean()),
     });
     const { tool, write, arguments: args } = await body(req.raw, Trial);
-    const mask = await (typeof tool === "string" ? storedMask(desk, tool) : draftMask(desk, tool));
+    const mask = await (typeof tool === "string"
+      ? storedMask(context, tool)
+      : draftMask(context, tool));
     if (mask.effect === "write" && !write)
       throw new Refused(409, `${mask.name} changes real data. To run it, send "write": true.`);
-    const result = await callTool(desk.site, mask, args, startCall(desk.source));
+    const result = await callTool(context.config, mask, args, startCall(context.source));
     return Response.json({ result, tokens: countTokens(resultText(result)) });
   })
-  .get("/agents", async ({ env: desk }) => {
-    const current = await desk.store.current();
+  .get("/agents", async ({ env: context }) => {
+    const current = await context.store.current();
     return Response.json(
       current.map((one) => ({ ...one, status: one.live_at ? "live" : "pending" })),
     );
   })
-  .get("/agents/:agent", async ({ env: desk, req }) => {
-    const history = await desk.store.history(req.param("agent"));
+  .get("/agents/:agent", async ({ env: context, req }) => {
+    const history = await context.store.history(req.param("agent"));
     const live = history.find(({ live_at }) => live_at)?.number ?? 0;
     return Response.json(history.map((one) => ({ ...one, status: statusOf(one, live) })));
   })
-  .post("/agents/:agent/preview", async ({ env: desk, req }) =>
-    Response.json(await examine(desk, req.param("agent"), await body(req.raw, Toolset))),
+  .post("/agents/:agent/preview", async ({ env: context, req }) =>
+    Response.json(await examine(context, req.param("agent"), await body(req.raw, Toolset))),
   )
-  .post("/agents/:agent", async ({ env: desk, req }) => {
-    demand(desk, "edit");
+  .post("/agents/:agent", async ({ env: context, req }) => {
+    demand(context, "edit");
     const Change = v.object({
       toolset: Toolset,
       parent: Count,
       note: v.optional(v.pipe(v.string(), v.maxLength(1000)), ""),
     });
     return Response.json(
-      await publishToolset(desk, valid(AgentName, req.param("agent")), await body(req.raw, Change)),
+      await publishToolset(
+        context,
+        valid(AgentName, req.param("agent")),
+        await body(req.raw, Change),
+      ),
     );
   })
-  .get("/agents/:agent/:number", async ({ env: desk, req }) => {
-    const revision = await revisionAt(desk, req.param());
+  .get("/agents/:agent/:number", async ({ env: context, req }) => {
+    const revision = await revisionAt(context, req.param());
     const from = Number(req.query("from") ?? revision.parent);
-    const before = from === 0 ? undefined : await findRevision(desk, revision.agent, from);
+    const before = from === 0 ? undefined : await findRevision(context, revision.agent, from);
     return Response.json({
       ...revision,
       from,
-      diff: differences(await content(desk, before), await content(desk, revision)),
+      diff: differences(await content(context, before), await content(context, revision)),
     });
   })
-  .post("/agents/:agent/:number/approve", async ({ env: desk, req }) => {
-    demand(desk, "approve");
+  .post("/agents/:agent/:number/approve", async ({ env: context, req }) => {
+    demand(context, "approve");
     const { digest } = await body(req.raw, v.object({ digest: v.string() }));
-    return Response.json(await approve(desk, await revisionAt(desk, req.param()), digest));
+    return Response.json(await approve(context, await revisionAt(context, req.param()), digest));
   })
-  .post("/agents/:agent/:number/reject", async ({ env: desk, req }) => {
-    const revision = await revisionAt(desk, req.param());
-    const { id } = desk.source.caller;
-    demand(desk, revision.author === id && may(desk, "edit") ? "edit" : "approve");
-    const rejected = await desk.store.reject(revision, id);
+  .post("/agents/:agent/:number/reject", async ({ env: context, req }) => {
+    const revision = await revisionAt(context, req.param());
+    const { id } = context.source.caller;
+    demand(context, revision.author === id && may(context, "edit") ? "edit" : "approve");
+    const rejected = await context.store.reject(revision, id);
     if (!rejected)
       throw new Refused(
         409,
@@ -189,10 +195,10 @@ export const api = new Hono<{ Bindings: Desk }>()
       );
     return Response.json({ ...rejected, status: "rejected" });
   })
-  .post("/agents/:agent/:number/rollback", async ({ env: desk, req }) => {
-    demand(desk, may(desk, "approve") ? "approve" : "edit");
+  .post("/agents/:agent/:number/rollback", async ({ env: context, req }) => {
+    demand(context, may(context, "approve") ? "approve" : "edit");
     const { parent } = await body(req.raw, v.object({ parent: Count }));
-    return Response.json(await rollBack(desk, await revisionAt(desk, req.param()), parent));
+    return Response.json(await rollBack(context, await revisionAt(context, req.param()), parent));
   })
   .get("/graph", async ({ env: { store, deployed } }) => {
     const revisions = (await store.current()).filter(({ live_at }) => live_at);
@@ -200,14 +206,11 @@ export const api = new Hono<{ Bindings: Desk }>()
       graphOf({ masks: deployed.values(), versions: await store.versions(), revisions }),
     );
   })
-  .get("/export", async ({ env: desk }) => Response.json(await exportAll(desk)))
-  .post("/import", async ({ env: desk, req }) => {
-    demand(desk, "edit");
-    return Response.json(await importAll(desk, await body(req.raw, Export, MAX_IMPORT)));
+  .get("/export", async ({ env: context }) => Response.json(await exportAll(context)))
+  .post("/import", async ({ env: context, req }) => {
+    demand(context, "edit");
+    return Response.json(await importAll(context, await body(req.raw, Export, MAX_IMPORT)));
   })
-  .all("/pages/*", async ({ env: desk, req }): Promise<Response> =>
-    (await import("./workbench/pages.ts")).pages.fetch(req.raw, desk),
-  )
   .notFound(() => Response.json({ error: { message: "Not found." } }, { status: 404 }))
   .onError((error) => {
     throw error;

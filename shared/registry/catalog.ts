@@ -1,8 +1,8 @@
 import { differences } from "../check/contracts.ts";
-import { combine } from "../combine/combine.ts";
-import type { Mask } from "../mask/mask.ts";
+import { combine } from "../compose/combine/combine.ts";
+import { narrow } from "../compose/narrow/narrow.ts";
 import { toTool } from "../mask/tool.ts";
-import { narrow } from "../narrow/narrow.ts";
+import type { Mask } from "../mask/types.ts";
 import { basesOf, Refused } from "./records.ts";
 import type { Contract, Definitions } from "./records.ts";
 

@@ -1,12 +1,11 @@
-import type { CallSource } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
-import type { Mask } from "../mask/mask.ts";
+import type { CallSource, Mask } from "../mask/types.ts";
+import { serverConfig } from "../server/config.ts";
+import type { ServerConfig } from "../server/config.ts";
 import { deny, refusal } from "../server/refusal.ts";
 import { answerMcp } from "../server/serve.ts";
 import type { ChooseSite } from "../server/serve.ts";
-import { createSite } from "../server/site.ts";
-import type { Site } from "../server/site.ts";
-import { inTime } from "../upstreams/deadline.ts";
+import { inTime } from "../util/deadline.ts";
+import { MaskError } from "../util/errors.ts";
 import { builder } from "./catalog.ts";
 import { LOCAL_CALLER } from "./records.ts";
 import type { Revision, Toolset } from "./records.ts";
@@ -23,7 +22,7 @@ const READ_MS = 5000;
 interface Loaded {
   digest: string;
   toolset: Toolset;
-  site: Site;
+  config: ServerConfig;
   /** Set when the toolset has splits. */
   choose?: ChooseSite;
   readAt: number;
@@ -32,21 +31,27 @@ interface Loaded {
   failing: boolean;
 }
 
-/** The site of one agent: its masks, under the gateway's own options. */
-export function agentSite(
-  gateway: Site,
+/** The config of one agent: its masks, under the gateway's own options. */
+export function agentConfig(
+  gateway: ServerConfig,
   agent: string,
   { instructions }: Pick<Toolset, "instructions">,
   masks: Mask[],
-): Site {
-  const site = createSite({ ...gateway, registry: undefined, name: agent, instructions, masks });
+): ServerConfig {
+  const config = serverConfig({
+    ...gateway,
+    registry: undefined,
+    name: agent,
+    instructions,
+    masks,
+  });
   // The gateway's slots, so that a conversation's state does not depend on the toolset.
-  return { ...site, agent, slots: gateway.slots };
+  return { ...config, agent, slots: gateway.slots };
 }
 
 /** Serves each agent's live toolset, from memory while it is fresh or the registry is down. */
 export function gateway(
-  site: Site,
+  config: ServerConfig,
   deployed: ReadonlyMap<string, Mask>,
   storeOf: (source: CallSource) => Store,
 ): (agent: string, request: Request, source: CallSource) => Promise<Response> {
@@ -54,9 +59,9 @@ export function gateway(
 
   const load = ({ agent, digest, toolset, definitions }: Revision): Loaded => {
     const build = builder(deployed, definitions);
-    const siteOf = (refs: string[]): Site =>
-      agentSite(
-        site,
+    const configOf = (refs: string[]): ServerConfig =>
+      agentConfig(
+        config,
         agent,
         toolset,
         refs.map((ref) => build(ref)),
@@ -66,8 +71,8 @@ export function gateway(
       digest,
       toolset,
       // Built now, so that a toolset that cannot be served does not replace one that can.
-      site: siteOf(tools.map(({ use }) => use)),
-      choose: tools.some(({ split }) => split) ? splitter(agent, tools, siteOf) : undefined,
+      config: configOf(tools.map(({ use }) => use)),
+      choose: tools.some(({ split }) => split) ? splitter(agent, tools, configOf) : undefined,
       readAt: 0,
       askedAt: 0,
       failing: false,
@@ -121,7 +126,7 @@ export function gateway(
       const record = { agent, caller: caller.id, outcome: "forbidden" } as const;
       const message = "This caller is not one of the agent's `callers`.";
       return deny(
-        site,
+        config,
         { ...source, request },
         caller.anonymous ? 401 : 403,
         message,
@@ -129,6 +134,6 @@ export function gateway(
         caller.anonymous ? {} : undefined,
       );
     }
-    return answerMcp(current.site, request, source, current.choose);
+    return answerMcp(current.config, request, source, current.choose);
   };
 }

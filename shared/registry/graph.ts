@@ -1,4 +1,4 @@
-import type { Mask } from "../mask/mask.ts";
+import type { Mask } from "../mask/types.ts";
 import { refOf } from "./catalog.ts";
 import { basesOf, refsOf } from "./records.ts";
 import type { Revision, Version } from "./records.ts";

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { CombineSpec } from "../combine/spec.ts";
-import type { Effect, Label } from "../mask/operation.ts";
+import { CombineSpec } from "../compose/combine/spec.ts";
+import { NarrowSpec, unknownOption } from "../compose/narrow/spec.ts";
 import type { Tool } from "../mask/tool.ts";
-import { NarrowSpec, unknownOption } from "../narrow/spec.ts";
+import type { Effect, Label } from "../mask/types.ts";
 
 export const MAX_TOOLS = 200;
 export const MAX_SPLITS = 4;

@@ -1,12 +1,13 @@
 import type { D1Database } from "@cloudflare/workers-types";
 import type * as v from "valibot";
 import { Policy } from "../check/policy.ts";
-import type { CallSource } from "../mask/call.ts";
-import { invalid } from "../mask/errors.ts";
 import { binding, readSetting } from "../mask/setting.ts";
+import type { CallSource } from "../mask/types.ts";
 import { check, problemText } from "../schema/shape.ts";
-import type { RegistrySlot } from "../server/site.ts";
+import type { RegistrySlot } from "../server/config.ts";
+import { invalid } from "../util/errors.ts";
 import { refOf } from "./catalog.ts";
+import type { RegistryContext } from "./context.ts";
 import { gateway } from "./gateway.ts";
 import { Refused } from "./records.ts";
 import { Store } from "./store.ts";
@@ -22,8 +23,15 @@ export interface RegistryOptions {
   check?: Omit<v.InferInput<typeof Policy>, "workers" | "agents"> & { agents?: Stated };
 }
 
-/** Makes a Worker a gateway: it serves toolsets from the registry, in place of its masks. */
-export function registry(options: RegistryOptions = {}): RegistrySlot {
+/** The web app over the registry. */
+export interface Workbench {
+  /** Its files, which hold no data and so need no caller. */
+  file(request: Request): Promise<Response>;
+  /** Answers under `/registry/api/pages`, for a caller that may read the registry. */
+  page(request: Request, context: RegistryContext): Promise<Response>;
+}
+
+export function createRegistry(options: RegistryOptions, workbench: Workbench): RegistrySlot {
   const { approval = "sensitive", check: { agents, ...rules } = {} } = options;
   if (!["sensitive", "always", "never"].includes(approval))
     invalid("registry", '`approval` must be "sensitive", "always" or "never".');
@@ -35,25 +43,26 @@ export function registry(options: RegistryOptions = {}): RegistrySlot {
 
   return {
     needs: [database],
-    mount(site) {
-      const deployed = new Map(site.masks.map((mask) => [refOf(mask), mask]));
+    mount(config) {
+      const deployed = new Map(config.masks.map((mask) => [refOf(mask), mask]));
       let recorded = false;
       return {
-        agent: gateway(site, deployed, storeOf),
-        // Loaded on first use, so that agents' calls never pay for the editors' side.
-        page: async (request) => (await import("./workbench/page.ts")).page(request),
+        agent: gateway(config, deployed, storeOf),
+        page: (request) => workbench.file(request),
         async api(request, source) {
+          // Loaded on first use, so that agents' calls never pay for the editors' side.
           const [{ api }, { demand }, { recordDeployed }] = await Promise.all([
             import("./api.ts"),
-            import("./desk.ts"),
+            import("./context.ts"),
             import("./versions.ts"),
           ]);
-          const desk = { site, source, store: storeOf(source), deployed, policy, approval };
+          const context = { config, source, store: storeOf(source), deployed, policy, approval };
           try {
-            demand(desk, "read");
-            if (!recorded) await recordDeployed(desk);
+            demand(context, "read");
+            if (!recorded) await recordDeployed(context);
             recorded = true;
-            return await api.fetch(request, desk);
+            const isPage = new URL(request.url).pathname.startsWith("/registry/api/pages/");
+            return await (isPage ? workbench.page(request, context) : api.fetch(request, context));
           } catch (error) {
             if (!(error instanceof Refused)) throw error;
             return Response.json(

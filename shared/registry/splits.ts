@@ -1,7 +1,7 @@
-import { CONVERSATION_HEADER } from "../mask/conversation.ts";
 import type { Tool } from "../mask/tool.ts";
+import { CONVERSATION_HEADER } from "../policy/conversation.ts";
+import type { ServerConfig } from "../server/config.ts";
 import type { ChooseSite } from "../server/serve.ts";
-import type { Site } from "../server/site.ts";
 import { CHAT_META_KEYS, CONVERSATION_KEY } from "../state/chat.ts";
 import { sha256 } from "../util/sha256.ts";
 import type { Toolset } from "./records.ts";
@@ -20,15 +20,15 @@ function same(one: Tool, other: Tool, ...members: (keyof Tool)[]): boolean {
   return members.every((member) => JSON.stringify(one[member]) === JSON.stringify(other[member]));
 }
 
-/** Chooses each request's versions. `build` makes the site that serves the given ones. */
+/** Chooses each request's versions. `build` makes the config that serves the given ones. */
 export function splitter(
   agent: string,
   tools: Toolset["tools"],
-  build: (refs: string[]) => Site,
+  build: (refs: string[]) => ServerConfig,
 ): ChooseSite {
-  const siteOf = (moved: (index: number) => boolean): Site =>
+  const configOf = (moved: (index: number) => boolean): ServerConfig =>
     build(tools.map(({ use, split }, index) => (split && moved(index) ? split.use : use)));
-  const [before, after] = [siteOf(() => false).tools, siteOf(() => true).tools];
+  const [before, after] = [configOf(() => false).tools, configOf(() => true).tools];
   const splits = tools.flatMap(({ use, split }, index): Split[] => {
     if (!split) return [];
     const alike = same(before[index]!, after[index]!, "name", "description", "inputSchema");
@@ -36,16 +36,16 @@ export function splitter(
     return [{ index, use, percent: split.percent, alike, sameOutput }];
   });
   /** A client checks results against its list, and its calls may yet name a conversation. */
-  const forEitherOutput = (site: Site): Site => ({
-    ...site,
-    tools: site.tools.map((tool, at) =>
+  const forEitherOutput = (config: ServerConfig): ServerConfig => ({
+    ...config,
+    tools: config.tools.map((tool, at) =>
       splits.some(({ index, sameOutput }) => index === at && !sameOutput)
         ? { ...tool, outputSchema: undefined }
         : tool,
     ),
   });
 
-  const sites = new Map<string, Site>();
+  const configs = new Map<string, ServerConfig>();
   return async ({ caller, headers, meta }) => {
     const named = headers.get(CONVERSATION_HEADER) || meta?.[CONVERSATION_KEY] || null;
     // Clients send the other keys with calls, and not with lists.
@@ -57,10 +57,10 @@ export function splitter(
       if (parseInt(hash.slice(0, 8), 16) % 100 < percent) moved.push(index);
     }
     const key = `${moved.join()} ${named === null}`;
-    if (!sites.has(key)) {
-      const site = siteOf((index) => moved.includes(index));
-      sites.set(key, named === null ? forEitherOutput(site) : site);
+    if (!configs.has(key)) {
+      const config = configOf((index) => moved.includes(index));
+      configs.set(key, named === null ? forEitherOutput(config) : config);
     }
-    return sites.get(key)!;
+    return configs.get(key)!;
   };
 }

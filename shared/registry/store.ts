@@ -1,6 +1,6 @@
 import type { D1Database } from "@cloudflare/workers-types";
-import type { Definitions, Revision, Version } from "./records.ts";
 import { basesOf } from "./records.ts";
+import type { Definitions, Revision, Version } from "./records.ts";
 
 const JSON_COLUMNS = ["definition", "contract", "pack", "toolset", "definitions"];
 const LIVE =

@@ -1,12 +1,12 @@
 import diff from "microdiff";
 import type { Report } from "../check/check.ts";
 import { canonical } from "../check/contracts.ts";
-import type { Mask } from "../mask/mask.ts";
+import type { Mask } from "../mask/types.ts";
 import { sha256 } from "../util/sha256.ts";
 import { builder, contractChanges, contractOf } from "./catalog.ts";
-import { may, refuseErrors, review } from "./desk.ts";
-import type { Desk } from "./desk.ts";
-import { agentSite } from "./gateway.ts";
+import { may, refuseErrors, review } from "./context.ts";
+import type { RegistryContext } from "./context.ts";
+import { agentConfig } from "./gateway.ts";
 import { refsOf, Refused, statusOf } from "./records.ts";
 import type { Contract, Definitions, Revision, Status, Toolset } from "./records.ts";
 
@@ -27,7 +27,7 @@ const isSensitive = ({ operations }: Mask): boolean =>
 
 /** A reviewer is shown the recorded contracts, so no toolset may take up a version that left its own. */
 async function refuseChanged(
-  { store }: Desk,
+  { store }: RegistryContext,
   agent: string,
   refs: string[],
   build: (ref: string) => Mask,
@@ -45,10 +45,14 @@ async function refuseChanged(
 }
 
 /** Builds and checks a toolset, with each split on either arm. */
-export async function examine(desk: Desk, agent: string, toolset: Toolset): Promise<Examined> {
+export async function examine(
+  context: RegistryContext,
+  agent: string,
+  toolset: Toolset,
+): Promise<Examined> {
   const refs = refsOf(toolset);
-  const definitions = await desk.store.definitions(refs);
-  const build = builder(desk.deployed, definitions);
+  const definitions = await context.store.definitions(refs);
+  const build = builder(context.deployed, definitions);
   const names = new Set<string>();
   for (const { use, split } of toolset.tools) {
     const { name } = build(use);
@@ -57,7 +61,7 @@ export async function examine(desk: Desk, agent: string, toolset: Toolset): Prom
       throw new Refused(422, `${split.use} must be named ${name}, like ${use}, to split with it.`);
     names.add(name);
   }
-  await refuseChanged(desk, agent, Object.keys(definitions), build);
+  await refuseChanged(context, agent, Object.keys(definitions), build);
   let choices: string[][] = [[]];
   for (const { use, split } of toolset.tools) {
     choices = choices.flatMap((chosen) =>
@@ -65,12 +69,12 @@ export async function examine(desk: Desk, agent: string, toolset: Toolset): Prom
     );
   }
   try {
-    for (const chosen of choices) agentSite(desk.site, agent, toolset, chosen.map(build));
+    for (const chosen of choices) agentConfig(context.config, agent, toolset, chosen.map(build));
   } catch (error) {
     throw new Refused(422, `This gateway cannot serve it: ${(error as Error).message}`);
   }
   const reports = await Promise.all(
-    choices.map((chosen) => review(desk, agent, chosen.map(build), toolset.instructions)),
+    choices.map((chosen) => review(context, agent, chosen.map(build), toolset.instructions)),
   );
   const findings = new Map(
     reports.flatMap((report) => report.findings.map((one) => [canonical(one), one] as const)),
@@ -95,18 +99,22 @@ function digestOf(
 }
 
 async function needsApproval(
-  desk: Desk,
+  context: RegistryContext,
   examined: Examined,
   live: Revision | undefined,
 ): Promise<boolean> {
-  if (desk.approval !== "sensitive") return desk.approval === "always";
+  if (context.approval !== "sensitive") return context.approval === "always";
   const wasSensitive = ([ref, { kind }]: [string, { kind: string }]): boolean =>
-    kind === "deployed" && (!desk.deployed.has(ref) || isSensitive(desk.deployed.get(ref)!));
+    kind === "deployed" && (!context.deployed.has(ref) || isSensitive(context.deployed.get(ref)!));
   return examined.sensitive || Object.entries(live?.definitions ?? {}).some(wasSensitive);
 }
 
-async function promote(desk: Desk, revision: Revision, approver: string | null): Promise<Shown> {
-  const promoted = await desk.store.promote(revision, approver);
+async function promote(
+  context: RegistryContext,
+  revision: Revision,
+  approver: string | null,
+): Promise<Shown> {
+  const promoted = await context.store.promote(revision, approver);
   if (promoted) return { ...promoted, status: "live" };
   throw overtaken(revision);
 }
@@ -124,16 +132,16 @@ export interface Change {
 }
 
 export async function publishToolset(
-  desk: Desk,
+  context: RegistryContext,
   agent: string,
   { toolset, parent, note }: Change,
   approver?: string,
 ): Promise<Shown> {
-  const examined = await examine(desk, agent, toolset);
+  const examined = await examine(context, agent, toolset);
   refuseErrors(examined.findings);
   const digest = await digestOf(agent, parent, toolset, examined);
-  const history = await desk.store.history(agent);
-  const live = await desk.store.live(agent);
+  const history = await context.store.history(agent);
+  const live = await context.store.live(agent);
   if (live && canonical(live.toolset) === canonical(toolset)) return { ...live, status: "live" };
   const { definitions } = examined;
   const same = history.find(
@@ -141,35 +149,43 @@ export async function publishToolset(
   );
   const revision = same
     ? { ...same, definitions }
-    : await desk.store.propose({
+    : await context.store.propose({
         agent,
         parent,
         toolset,
         definitions,
         digest,
         note,
-        author: desk.source.caller.id,
+        author: context.source.caller.id,
       });
   if (parent !== (live?.number ?? 0)) throw overtaken(revision);
-  if (!approver && (await needsApproval(desk, examined, live)))
+  if (!approver && (await needsApproval(context, examined, live)))
     return { ...revision, status: "pending" };
-  return promote(desk, revision, approver ?? null);
+  return promote(context, revision, approver ?? null);
 }
 
-export async function findRevision({ store }: Desk, agent: string, number: number): Promise<Shown> {
+export async function findRevision(
+  { store }: RegistryContext,
+  agent: string,
+  number: number,
+): Promise<Shown> {
   const [revision, live] = await Promise.all([store.revision(agent, number), store.live(agent)]);
   if (!revision) throw new Refused(404, `${agent} has no revision ${number}.`);
   return { ...revision, status: statusOf(revision, live?.number ?? 0) };
 }
 
-export async function approve(desk: Desk, revision: Shown, digest: string): Promise<Shown> {
+export async function approve(
+  context: RegistryContext,
+  revision: Shown,
+  digest: string,
+): Promise<Shown> {
   const { agent, number, parent, toolset, status, author } = revision;
-  const approver = desk.source.caller.id;
+  const approver = context.source.caller.id;
   if (status !== "pending")
     throw new Refused(409, `Revision ${number} of ${agent} is ${status}, not pending.`);
   if (approver === author)
     throw new Refused(403, "A second person must approve: you are its author.");
-  const examined = await examine(desk, agent, toolset);
+  const examined = await examine(context, agent, toolset);
   refuseErrors(examined.findings);
   if (digest !== revision.digest || digest !== (await digestOf(agent, parent, toolset, examined))) {
     throw new Refused(
@@ -177,19 +193,19 @@ export async function approve(desk: Desk, revision: Shown, digest: string): Prom
       "The digest is not that of this revision as it would be served now. Review it again, or publish it anew.",
     );
   }
-  return promote(desk, revision, approver);
+  return promote(context, revision, approver);
 }
 
 /** What was live has had its approval, so an approver can bring it back alone. */
 export function rollBack(
-  desk: Desk,
+  context: RegistryContext,
   { agent, number, toolset, live_at }: Revision,
   parent: number,
 ): Promise<Shown> {
   if (!live_at) throw new Refused(409, `Revision ${number} of ${agent} was never live.`);
-  const approver = may(desk, "approve") ? desk.source.caller.id : undefined;
+  const approver = may(context, "approve") ? context.source.caller.id : undefined;
   return publishToolset(
-    desk,
+    context,
     agent,
     { toolset, parent, note: `Roll back to revision ${number}` },
     approver,
@@ -211,7 +227,10 @@ export function differences(before: object, after: object): Difference[] {
 }
 
 /** All that a revision decides, by tool name: also the fixed values and prompts that no list shows. */
-export async function content({ store }: Desk, revision: Revision | undefined): Promise<object> {
+export async function content(
+  { store }: RegistryContext,
+  revision: Revision | undefined,
+): Promise<object> {
   if (!revision) return { callers: [], scopes: [], tools: {} };
   const { toolset, definitions } = revision;
   const contracts = new Map(

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { canonical } from "../check/contracts.ts";
-import type { Desk } from "./desk.ts";
+import type { RegistryContext } from "./context.ts";
 import { AgentName, basesOf, FORMAT, Ref, Refused, Spec, Toolset } from "./records.ts";
 import { publishToolset } from "./toolsets.ts";
 import { attachPack, publishVersion } from "./versions.ts";
@@ -24,7 +24,7 @@ export const Export = v.object({
   ),
 });
 
-export async function exportAll({ store }: Desk): Promise<object> {
+export async function exportAll({ store }: RegistryContext): Promise<object> {
   return { format: FORMAT, versions: await store.versions(), revisions: await store.history() };
 }
 
@@ -39,7 +39,7 @@ export interface Imported {
  * check and no approval. What is refused is reported, and the rest goes on.
  */
 export async function importAll(
-  desk: Desk,
+  context: RegistryContext,
   { versions, revisions }: v.InferOutput<typeof Export>,
 ): Promise<Imported[]> {
   const results: Imported[] = [];
@@ -53,7 +53,7 @@ export async function importAll(
   };
 
   // What is there costs no further query, so a second run goes on where a first was cut off.
-  const stored = new Map((await desk.store.versions()).map((one) => [one.ref, one]));
+  const stored = new Map((await context.store.versions()).map((one) => [one.ref, one]));
   const waiting = new Map(versions.map((version) => [version.ref, version]));
   const add = async (ref: string): Promise<void> => {
     const version = waiting.get(ref);
@@ -68,8 +68,8 @@ export async function importAll(
     )
       results.push({ name: ref, status: "unchanged" });
     else if (isSpec)
-      await attempt(ref, () => publishVersion(desk, ref, definition, pack).then(() => "stored"));
-    else await attempt(ref, () => attachPack(desk, ref, pack).then(() => "stored"));
+      await attempt(ref, () => publishVersion(context, ref, definition, pack).then(() => "stored"));
+    else await attempt(ref, () => attachPack(context, ref, pack).then(() => "stored"));
   };
   for (const { ref } of versions) await add(ref);
 
@@ -78,9 +78,13 @@ export async function importAll(
     wereLive.map((one) => [one.agent, one]),
   ).values()) {
     await attempt(agent, async () => {
-      const parent = (await desk.store.live(agent))?.number ?? 0;
+      const parent = (await context.store.live(agent))?.number ?? 0;
       return (
-        await publishToolset(desk, agent, { toolset, parent, note: `Import of revision ${number}` })
+        await publishToolset(context, agent, {
+          toolset,
+          parent,
+          note: `Import of revision ${number}`,
+        })
       ).status;
     });
   }

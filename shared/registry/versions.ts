@@ -3,16 +3,16 @@ import type { Finding } from "../check/finding.ts";
 import { checkPack } from "../evals/check-pack.ts";
 import { readPack } from "../evals/pack.ts";
 import type { Pack } from "../evals/pack.ts";
-import type { Mask } from "../mask/mask.ts";
+import type { Mask } from "../mask/types.ts";
 import { problemText } from "../schema/shape.ts";
 import { builder, contractOf } from "./catalog.ts";
-import { refuseErrors, review } from "./desk.ts";
-import type { Desk } from "./desk.ts";
+import { refuseErrors, review } from "./context.ts";
+import type { RegistryContext } from "./context.ts";
 import { basesOf, Refused } from "./records.ts";
 import type { Contract, Spec, Version } from "./records.ts";
 
 /** Records the contracts of the masks that this gateway bundles and the registry has not seen. */
-export async function recordDeployed({ store, deployed }: Desk): Promise<void> {
+export async function recordDeployed({ store, deployed }: RegistryContext): Promise<void> {
   const known = new Set(await store.refs());
   const fresh = [...deployed].filter(([ref]) => !known.has(ref));
   await store.addVersions(
@@ -26,20 +26,24 @@ export async function recordDeployed({ store, deployed }: Desk): Promise<void> {
   );
 }
 
-export async function findVersion({ store }: Desk, ref: string): Promise<Version> {
+export async function findVersion({ store }: RegistryContext, ref: string): Promise<Version> {
   const [version] = await store.versions([ref]);
   if (!version) throw new Refused(404, `There is no version ${ref}.`);
   return version;
 }
 
-export async function storedMask(desk: Desk, ref: string): Promise<Mask> {
-  return builder(desk.deployed, await desk.store.definitions([ref]))(ref);
+export async function storedMask(context: RegistryContext, ref: string): Promise<Mask> {
+  return builder(context.deployed, await context.store.definitions([ref]))(ref);
 }
 
 /** Builds a spec that is not stored, as if it were the version `ref`. */
-export async function draftMask(desk: Desk, spec: Spec, ref = "draft@0.0.0"): Promise<Mask> {
-  const definitions = await desk.store.definitions(basesOf(spec));
-  return builder(desk.deployed, { ...definitions, [ref]: spec })(ref);
+export async function draftMask(
+  context: RegistryContext,
+  spec: Spec,
+  ref = "draft@0.0.0",
+): Promise<Mask> {
+  const definitions = await context.store.definitions(basesOf(spec));
+  return builder(context.deployed, { ...definitions, [ref]: spec })(ref);
 }
 
 export interface Preview {
@@ -48,9 +52,9 @@ export interface Preview {
   findings: Finding[];
 }
 
-export async function preview(desk: Desk, mask: Mask): Promise<Preview> {
+export async function preview(context: RegistryContext, mask: Mask): Promise<Preview> {
   const { findings, tokens } = await review(
-    { ...desk, policy: { ...desk.policy, workers: {} } },
+    { ...context, policy: { ...context.policy, workers: {} } },
     "draft",
     [mask],
   );
@@ -59,25 +63,31 @@ export async function preview(desk: Desk, mask: Mask): Promise<Preview> {
 
 /** Stores a spec. Publishing the same again changes nothing, and other content is refused. */
 export async function publishVersion(
-  desk: Desk,
+  context: RegistryContext,
   ref: string,
   spec: Spec,
   pack: unknown,
 ): Promise<Version & Preview> {
-  const shown = await preview(desk, await draftMask(desk, spec, ref));
+  const shown = await preview(context, await draftMask(context, spec, ref));
   refuseErrors(shown.findings);
   if (pack) fittingPack(pack, shown.contract);
-  await desk.store.addVersions([
-    { ref, definition: spec, contract: shown.contract, pack: null, author: desk.source.caller.id },
+  await context.store.addVersions([
+    {
+      ref,
+      definition: spec,
+      contract: shown.contract,
+      pack: null,
+      author: context.source.caller.id,
+    },
   ]);
-  const stored = await findVersion(desk, ref);
+  const stored = await findVersion(context, ref);
   if (canonical(stored.definition) !== canonical(spec)) {
     throw new Refused(
       409,
       `${ref} exists with other content, and a version never changes. Raise the version.`,
     );
   }
-  return { ...shown, ...(pack ? await attachPack(desk, ref, pack) : stored) };
+  return { ...shown, ...(pack ? await attachPack(context, ref, pack) : stored) };
 }
 
 /** A pack is stored for good, so one that no model could pass must not get in. */
@@ -87,10 +97,14 @@ function fittingPack(given: unknown, { tool }: Contract): Pack {
   throw new Refused(422, `The eval pack: ${problems.slice(0, 10).map(problemText).join(" ")}`);
 }
 
-export async function attachPack(desk: Desk, ref: string, given: unknown): Promise<Version> {
-  const pack = fittingPack(given, (await findVersion(desk, ref)).contract);
-  await desk.store.addPack(ref, pack);
-  const stored = await findVersion(desk, ref);
+export async function attachPack(
+  context: RegistryContext,
+  ref: string,
+  given: unknown,
+): Promise<Version> {
+  const pack = fittingPack(given, (await findVersion(context, ref)).contract);
+  await context.store.addPack(ref, pack);
+  const stored = await findVersion(context, ref);
   if (canonical(stored.pack) === canonical(pack)) return stored;
   throw new Refused(
     409,

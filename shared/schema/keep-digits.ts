@@ -1,4 +1,4 @@
-import { MaskError } from "../mask/errors.ts";
+import { MaskError } from "../util/errors.ts";
 import { isLongInteger, looksRounded, losesDigits, mayRound, parseExact } from "../util/json.ts";
 import { admits, branches, jsonType, memberBranches } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";

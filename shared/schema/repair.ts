@@ -1,7 +1,7 @@
-import { MaskError } from "../mask/errors.ts";
+import { MaskError } from "../util/errors.ts";
+import { isLongInteger, looksRounded, mayRound, parseExact, parseJson } from "../util/json.ts";
 import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
-import { isLongInteger, looksRounded, mayRound, parseExact, parseJson } from "../util/json.ts";
 import type { Problem } from "./shape.ts";
 
 const MAX_DEPTH = 64;

@@ -1,8 +1,8 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import type { ConversionConfig } from "@valibot/to-json-schema";
 import * as v from "valibot";
-import { invalid, MaskError } from "../mask/errors.ts";
-import type { ErrorKind } from "../mask/errors.ts";
+import { invalid, MaskError } from "../util/errors.ts";
+import type { ErrorKind } from "../util/errors.ts";
 import { isSmall } from "./is-small.ts";
 import { branches, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
@@ -62,7 +62,7 @@ export function problemText({ path, message }: Problem): string {
 }
 
 /** The checked value, where a mismatch is for the operator to read and not for the model. */
-export function trusted<Value>(checked: Checked<Value>, kind: ErrorKind, what: string): Value {
+export function valueOrThrow<Value>(checked: Checked<Value>, kind: ErrorKind, what: string): Value {
   if (!checked.problems) return checked.value;
   const problems = checked.problems.slice(0, 5).map(problemText).join("; ");
   throw new MaskError(kind, { detail: `${what} does not match its schema: ${problems}` });

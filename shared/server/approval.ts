@@ -1,10 +1,10 @@
-import type { Call } from "../mask/call.ts";
-import { spellOut, unapproved } from "../mask/confirm.ts";
-import { conversationOf } from "../mask/conversation.ts";
-import { MaskError } from "../mask/errors.ts";
-import { redactText } from "../mask/redact.ts";
+import type { Call } from "../mask/types.ts";
+import { spellOut, unapproved } from "../policy/confirm.ts";
+import { conversationOf } from "../policy/conversation.ts";
+import { identityOf } from "../policy/identity.ts";
+import { MaskError } from "../util/errors.ts";
+import { redactText } from "../util/redact.ts";
 import { sha256 } from "../util/sha256.ts";
-import { identityOf } from "../mask/slots.ts";
 
 const KEEP_MS = 10 * 60_000;
 const QUESTION = "approval";

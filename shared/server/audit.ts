@@ -1,40 +1,17 @@
-import type { Call } from "../mask/call.ts";
-import type { ErrorKind } from "../mask/errors.ts";
-import { addSecret, excerpt } from "../mask/redact.ts";
-import type { Occasion } from "../mask/slots.ts";
-import type { Site } from "./site.ts";
-
-export interface AuditRecord {
-  event: "call" | "denied" | "reset";
-  /** In a gateway. */
-  agent?: string;
-  mask?: string;
-  version?: string;
-  caller?: string;
-  outcome: "ok" | "unknown_tool" | "unauthenticated" | "origin" | ErrorKind;
-  /** What taint tracking did. */
-  taint?: Call["taint"];
-  ms?: number;
-  /** Upstream operations that were started. */
-  operations?: number;
-  /** Characters read from upstreams. */
-  rawSize?: number;
-  /** Characters of text in the result. */
-  size?: number;
-  /** The id that the model's error message carries. */
-  ref?: string;
-  detail?: string;
-  arguments?: unknown;
-}
+import type { Call } from "../mask/types.ts";
+import { excerpt } from "../util/redact.ts";
+import { addSecret } from "../util/secrets.ts";
+import type { AuditedRequest, AuditRecord } from "./audit-record.ts";
+import type { ServerConfig } from "./config.ts";
 
 const MAX_DETAIL = 2000;
 const MAX_SCRUBBED = 200;
 
-export function audit(site: Site, record: AuditRecord, occasion: Occasion): void {
-  if (site.agent) record.agent = site.agent;
+export function audit(config: ServerConfig, record: AuditRecord, audited: AuditedRequest): void {
+  if (config.agent) record.agent = config.agent;
   try {
-    site.telemetry?.record(record, occasion);
-    if (site.audit) site.audit(record);
+    config.telemetry?.record(record, audited);
+    if (config.audit) config.audit(record);
     else console.log(JSON.stringify(record));
   } catch {
     // The call has happened, so a broken sink must not turn it into a failure.

@@ -1,22 +1,23 @@
-import type { Caller, CallSource, Env } from "../mask/call.ts";
-import { toMaskError } from "../mask/errors.ts";
+import type { Env } from "../mask/setting.ts";
+import type { Caller, CallSource } from "../mask/types.ts";
 import { keyRing, KEYS_VARIABLE } from "../policy/keys.ts";
 import type { KeyRing } from "../policy/keys.ts";
+import { toMaskError } from "../util/errors.ts";
+import type { ServerConfig } from "./config.ts";
 import { deny } from "./refusal.ts";
-import type { Site } from "./site.ts";
 
 type Verdict = Caller | Response;
 type WaitUntil = CallSource["waitUntil"];
 
 export function authenticator(
-  site: Site,
+  config: ServerConfig,
 ): (
   request: Request,
   env: Env,
   waitUntil: WaitUntil,
   headers: Headers,
 ) => Verdict | Promise<Verdict> {
-  const { oauth } = site;
+  const { oauth } = config;
   const anyone: Caller = {
     id: "(anonymous)",
     scopes: [],
@@ -42,7 +43,7 @@ export function authenticator(
         "The key is not valid.";
       if (typeof found !== "string") return found;
       return deny(
-        site,
+        config,
         { request, env, waitUntil },
         401,
         found,
@@ -52,7 +53,7 @@ export function authenticator(
     } catch (error) {
       const { kind: outcome, facts } = toMaskError(error);
       return deny(
-        site,
+        config,
         { request, env, waitUntil },
         503,
         "The token cannot be checked now. The Worker's log has the cause.",
@@ -63,31 +64,31 @@ export function authenticator(
 
   return (request, env, waitUntil, headers) => {
     const authorization = headers.get("authorization");
-    if (site.auth === "public" && authorization === null) return anyone;
+    if (config.auth === "public" && authorization === null) return anyone;
     try {
       if (!ring || variable !== env[KEYS_VARIABLE]) ring = keyRing(env[KEYS_VARIABLE]);
       variable = env[KEYS_VARIABLE];
     } catch (error) {
       const message = `${KEYS_VARIABLE} is not valid. The Worker's log has the cause.`;
-      return deny(site, { request, env, waitUntil }, 500, message, {
+      return deny(config, { request, env, waitUntil }, 500, message, {
         outcome: "config",
         detail: (error as Error).message,
       });
     }
     const closed = ring.size === 0 && !oauth;
-    if (closed && site.auth === "public") return anyone;
+    if (closed && config.auth === "public") return anyone;
     const key = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
     if (key && !closed) return ring.known(key) ?? verify(key, ring, request, env, waitUntil);
     const message = closed
       ? "This Worker has no API keys, so it refuses everyone. Run: toolmask key add"
       : "Send the header Authorization: Bearer <key>.";
     return deny(
-      site,
+      config,
       { request, env, waitUntil },
       401,
       message,
       { outcome: "unauthenticated" },
-      { scope: site.signInScopes },
+      { scope: config.signInScopes },
     );
   };
 }

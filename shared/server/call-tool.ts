@@ -1,18 +1,17 @@
 import { answerCall } from "../mask/answer.ts";
-import type { Call } from "../mask/call.ts";
-import { toMaskError } from "../mask/errors.ts";
-import type { MaskError } from "../mask/errors.ts";
-import type { Mask } from "../mask/mask.ts";
-import { redact } from "../mask/redact.ts";
 import { textSize } from "../mask/result.ts";
 import type { ToolResult } from "../mask/result.ts";
+import type { Call, Mask } from "../mask/types.ts";
+import { toMaskError } from "../util/errors.ts";
+import type { MaskError } from "../util/errors.ts";
+import { redact } from "../util/redact.ts";
+import type { AuditRecord } from "./audit-record.ts";
 import { audit, scrubDetail } from "./audit.ts";
-import type { AuditRecord } from "./audit.ts";
-import type { Site } from "./site.ts";
+import type { ServerConfig } from "./config.ts";
 
 /** Runs one tool call for a model and writes its audit record. It never throws. */
 export async function callTool(
-  site: Site,
+  config: ServerConfig,
   mask: Mask,
   args: unknown,
   call: Call,
@@ -32,7 +31,7 @@ export async function callTool(
   };
   let result: ToolResult;
   try {
-    ({ result } = await answerCall(mask, args, call, site.budget));
+    ({ result } = await answerCall(mask, args, call, config.budget));
     if (call.detail) record.detail = scrubDetail(call.detail, args, call);
   } catch (thrown) {
     const error = toMaskError(thrown);
@@ -49,9 +48,9 @@ export async function callTool(
   record.rawSize = call.rawSize;
   record.size = textSize(result.content);
   // Arguments that failed validation may be nested too deep to write out.
-  if (site.auditArguments && record.outcome !== "input")
+  if (config.auditArguments && record.outcome !== "input")
     record.arguments = redact(args, call.secrets);
-  audit(site, record, call);
+  audit(config, record, call);
   if (call.raw) result._meta = { ...result._meta, "toolmask/raw": redact(call.raw, call.secrets) };
   return result;
 }

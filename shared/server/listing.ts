@@ -1,36 +1,40 @@
 import { hasScopes } from "../mask/admit.ts";
 import { startCall } from "../mask/call.ts";
-import type { Caller, CallSource } from "../mask/call.ts";
-import type { Mask } from "../mask/mask.ts";
-import { brokenRule, seenSoFar } from "../mask/taint.ts";
 import type { Tool } from "../mask/tool.ts";
-import type { Site } from "./site.ts";
+import type { Caller, CallSource, Mask } from "../mask/types.ts";
+import { brokenRule } from "../policy/taint-rules.ts";
+import { seenSoFar } from "../policy/taint.ts";
+import type { ServerConfig } from "./config.ts";
 
 /** A mask that the caller cannot get does not exist for it. */
-export function findMask(site: Site, name: string | undefined, caller: Caller): Mask | undefined {
-  const mask = site.byName.get(name!);
+export function findMask(
+  config: ServerConfig,
+  name: string | undefined,
+  caller: Caller,
+): Mask | undefined {
+  const mask = config.byName.get(name!);
   return mask && (caller.stepsUp || hasScopes(mask, caller)) ? mask : undefined;
 }
 
-export function toolsFor(site: Site, caller: Caller): readonly Tool[] {
-  return site.scopes.length === 0
-    ? site.tools
-    : site.tools.filter(({ name }) => findMask(site, name, caller));
+export function toolsFor(config: ServerConfig, caller: Caller): readonly Tool[] {
+  return config.scopes.length === 0
+    ? config.tools
+    : config.tools.filter(({ name }) => findMask(config, name, caller));
 }
 
 /** Only a 2025-era list may change with the conversation, so only it leaves out closed tools. */
 export async function listTools(
-  site: Site,
+  config: ServerConfig,
   source: CallSource,
   legacy: boolean,
 ): Promise<readonly Tool[]> {
-  const tools = toolsFor(site, source.caller);
-  if (!legacy || !site.closable) return tools;
+  const tools = toolsFor(config, source.caller);
+  if (!legacy || !config.closable) return tools;
   // Listing needs no conversation, and a closed tool refuses its calls whatever is listed.
   const seen = await (async () => Object.keys(await seenSoFar(startCall(source))))().catch(
     () => [],
   );
   return tools.filter(
-    ({ name }) => !brokenRule(site.slots.taint!, seen, site.byName.get(name)!.labels),
+    ({ name }) => !brokenRule(config.slots.taint!, seen, config.byName.get(name)!.labels),
   );
 }

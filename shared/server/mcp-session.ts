@@ -1,4 +1,4 @@
-import { SESSION_HEADER } from "../mask/conversation.ts";
+import { SESSION_HEADER } from "../policy/conversation.ts";
 
 interface Message {
   method?: unknown;

@@ -1,4 +1,4 @@
-import type { CallSource } from "../mask/call.ts";
+import type { CallSource } from "../mask/types.ts";
 import { Claims, nextPoll } from "../util/claims.ts";
 import type { Claim } from "../util/claims.ts";
 import { decodeBody, readBody } from "../util/read-text.ts";

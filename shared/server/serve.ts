@@ -1,26 +1,27 @@
 import { cors } from "hono/cors";
 import { Hono } from "hono/tiny";
 import type { Context } from "hono";
-import type { Caller, CallSource, Env } from "../mask/call.ts";
-import { SESSION_HEADER } from "../mask/conversation.ts";
-import { toMaskError } from "../mask/errors.ts";
-import type { ErrorKind } from "../mask/errors.ts";
+import type { Env } from "../mask/setting.ts";
+import type { Caller, CallSource } from "../mask/types.ts";
+import { SESSION_HEADER } from "../policy/conversation.ts";
+import { toMaskError } from "../util/errors.ts";
+import type { ErrorKind } from "../util/errors.ts";
 import { audit } from "./audit.ts";
 import { authenticator } from "./authenticate.ts";
-import { parseRequest, toExchange } from "./exchange.ts";
+import { serverConfig } from "./config.ts";
+import type { ServeOptions, ServerConfig } from "./config.ts";
+import { parseRequest, readMcpRequest } from "./mcp-request.ts";
 import { withSessionId } from "./mcp-session.ts";
 import { originAllowed } from "./origin.ts";
 import { deny, refusal } from "./refusal.ts";
 import { withRequestText } from "./request-body.ts";
 import { answerWithSdk } from "./sdk/answer.ts";
 import { shortcut } from "./shortcut.ts";
-import { createSite } from "./site.ts";
-import type { ServeOptions, Site } from "./site.ts";
 
 export interface Served {
   fetch(request: Request, env?: object, context?: unknown): Response | Promise<Response>;
   /** What the Worker serves and needs, for the CLI to read. */
-  readonly toolmask: Site;
+  readonly toolmask: ServerConfig;
 }
 
 type Bindings = { Bindings: Env };
@@ -35,33 +36,33 @@ const STATUS: Partial<Record<ErrorKind, number>> = {
 // Outside a Worker, work goes on by itself.
 const NO_CONTEXT = { waitUntil(): void {} };
 
-/** Picks the site by a request's `_meta`. */
-export type ChooseSite = (source: CallSource) => Promise<Site>;
+/** Picks the config by a request's `_meta`. */
+export type ChooseSite = (source: CallSource) => Promise<ServerConfig>;
 
 export function answerMcp(
-  usual: Site,
+  usual: ServerConfig,
   request: Request,
   source: CallSource,
   choose?: ChooseSite,
 ): Promise<Response> {
   const { maxRequestBytes = 4 * 1024 * 1024 } = usual;
   return withRequestText(request, source.headers, maxRequestBytes, async (text) => {
-    const site = choose
+    const config = choose
       ? await choose({ ...source, meta: parseRequest(text)?.params?._meta })
       : usual;
-    const exchange = toExchange(site, request, source, text);
-    if (exchange instanceof Response) return exchange;
-    const response = await (shortcut(site, exchange) ?? answerWithSdk(site, exchange));
-    const sessions = site.state && site.mcpSessions !== false;
-    return sessions ? withSessionId(response, exchange.message) : response;
+    const mcpRequest = readMcpRequest(config, request, source, text);
+    if (mcpRequest instanceof Response) return mcpRequest;
+    const response = await (shortcut(config, mcpRequest) ?? answerWithSdk(config, mcpRequest));
+    const sessions = config.state && config.mcpSessions !== false;
+    return sessions ? withSessionId(response, mcpRequest.message) : response;
   });
 }
 
 /** A Worker that serves masks at `/mcp`. */
 export function serve(options: ServeOptions): Served {
-  const site = createSite(options);
-  const { oauth, state } = site;
-  const authenticate = authenticator(site);
+  const config = serverConfig(options);
+  const { oauth, state } = config;
+  const authenticate = authenticator(config);
   const app = new Hono<Bindings>();
 
   /** Lets a request through to `answer` once its origin and its caller are known to be good. */
@@ -78,11 +79,11 @@ export function serve(options: ServeOptions): Served {
         !originAllowed(
           origin,
           request.url,
-          ownOrigin ? [new URL(request.url).origin] : site.origins,
+          ownOrigin ? [new URL(request.url).origin] : config.origins,
         )
       ) {
         return deny(
-          site,
+          config,
           { request, env, waitUntil },
           403,
           "This Origin is not allowed. List it in serve({ origins }).",
@@ -99,7 +100,7 @@ export function serve(options: ServeOptions): Served {
           env,
           caller,
           headers,
-          slots: site.slots,
+          slots: config.slots,
           signal,
           waitUntil,
           raw,
@@ -111,7 +112,7 @@ export function serve(options: ServeOptions): Served {
       return verdict instanceof Promise ? verdict.then(enter) : enter(verdict);
     };
 
-  const registry = site.registry?.mount(site);
+  const registry = config.registry?.mount(config);
   if (registry) {
     app.all("/agents/:name/mcp", (c) =>
       gate((request, source) => registry.agent(c.req.param("name"), request, source))(c),
@@ -125,20 +126,20 @@ export function serve(options: ServeOptions): Served {
   } else
     app.all(
       "/mcp",
-      gate((request, source) => answerMcp(site, request, source)),
+      gate((request, source) => answerMcp(config, request, source)),
     );
   if (state) {
     const manage: Answer = async (request, source) => {
       const response = await state.manage(request, source);
       if (request.method === "DELETE")
-        audit(site, { event: "reset", caller: source.caller.id, outcome: "ok" }, source);
+        audit(config, { event: "reset", caller: source.caller.id, outcome: "ok" }, source);
       return response;
     };
     app.on(["GET", "DELETE"], "/conversation", gate(manage));
   }
   if (oauth)
     app.get("/.well-known/oauth-protected-resource/*", (c) =>
-      oauth.metadata(c.req.raw, c.env, site.scopes),
+      oauth.metadata(c.req.raw, c.env, config.scopes),
     );
   app.notFound(() =>
     refusal(
@@ -150,7 +151,7 @@ export function serve(options: ServeOptions): Served {
     const { kind, message, facts } = toMaskError(error);
     const status = STATUS[kind] ?? 500;
     const waitUntil = (work: Promise<unknown>): void => c.executionCtx.waitUntil(work);
-    return deny(site, { request: c.req.raw, env: c.env, waitUntil }, status, message, {
+    return deny(config, { request: c.req.raw, env: c.env, waitUntil }, status, message, {
       outcome: kind,
       detail: facts.detail,
     });
@@ -164,13 +165,13 @@ export function serve(options: ServeOptions): Served {
   return {
     fetch(request, env = {}, context) {
       const origin = request.headers.get("origin");
-      const allowed = origin !== null && originAllowed(origin, request.url, site.origins);
+      const allowed = origin !== null && originAllowed(origin, request.url, config.origins);
       return (allowed ? withCors : app).fetch(
         request,
         env as Env,
         (context ?? NO_CONTEXT) as never,
       );
     },
-    toolmask: site,
+    toolmask: config,
   };
 }

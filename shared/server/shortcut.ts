@@ -1,13 +1,13 @@
-import type { CallSource } from "../mask/call.ts";
-import { isRecord } from "../schema/json-schema.ts";
 import type { Tool } from "../mask/tool.ts";
+import type { CallSource } from "../mask/types.ts";
+import { isRecord } from "../schema/json-schema.ts";
 import { callTool } from "./call-tool.ts";
-import { CAPABILITIES_KEY, VERSION_KEY } from "./exchange.ts";
-import type { Exchange } from "./exchange.ts";
+import { capabilitiesOf } from "./config.ts";
+import type { ServerConfig } from "./config.ts";
 import { listTools } from "./listing.ts";
+import { CAPABILITIES_KEY, VERSION_KEY } from "./mcp-request.ts";
+import type { McpRequest } from "./mcp-request.ts";
 import { refusal } from "./refusal.ts";
-import { capabilitiesOf } from "./site.ts";
-import type { Site } from "./site.ts";
 
 // Answers ordinary, well-formed traffic exactly as the SDK would, and declines all else. It must
 // never hold behaviour of its own: without it, only speed changes.
@@ -146,8 +146,11 @@ function toolsJson(tools: readonly Tool[]): string {
   return listed.get(tools)!;
 }
 
-export function shortcut(site: Site, exchange: Exchange): Response | Promise<Response> | undefined {
-  const { request, source, target } = exchange;
+export function shortcut(
+  config: ServerConfig,
+  mcpRequest: McpRequest,
+): Response | Promise<Response> | undefined {
+  const { request, source, target } = mcpRequest;
   const { headers } = source;
   const verb = request.method;
   if (verb === "GET") return refusal(405, "Method not allowed.", { allow: "POST" });
@@ -157,11 +160,11 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
     /^application\/json(; ?charset=utf-8)?$/i.test(headers.get("content-type") ?? "") &&
     accept.includes("application/json") &&
     accept.includes("text/event-stream") &&
-    envelope(exchange.message);
-  const era = ordinary && eraOf(headers, exchange.message as Message);
+    envelope(mcpRequest.message);
+  const era = ordinary && eraOf(headers, mcpRequest.message as Message);
   if (!era) return undefined;
 
-  const { id, method, params = {} } = exchange.message as Message;
+  const { id, method, params = {} } = mcpRequest.message as Message;
   const legacy = era === "legacy";
   if (id === undefined) {
     return legacy && method === "notifications/initialized" && empty(params)
@@ -170,7 +173,7 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
   }
   const stamp = (meta?: object): object => ({
     resultType: "complete",
-    _meta: { ...meta, "io.modelcontextprotocol/serverInfo": site.info },
+    _meta: { ...meta, "io.modelcontextprotocol/serverInfo": config.info },
   });
   const uncached = (): object => ({ ...stamp(), ttlMs: 0, cacheScope: "private" });
   const reply = (result: object): Response =>
@@ -179,33 +182,33 @@ export function shortcut(site: Site, exchange: Exchange): Response | Promise<Res
   if (method === "tools/call") {
     if (
       !target ||
-      exchange.streams ||
+      mcpRequest.streams ||
       target.mask.confirm ||
       target.mask.long ||
-      site.slots.taint?.mode === "confirm" ||
+      config.slots.taint?.mode === "confirm" ||
       !toolCall(params)
     )
       return undefined;
-    return callTool(site, target.mask, params.arguments, target.call).then((result) =>
+    return callTool(config, target.mask, params.arguments, target.call).then((result) =>
       reply(legacy ? result : Object.assign(result, stamp(result._meta))),
     );
   }
   if (method === "tools/list" && plain(params)) {
     const rest = legacy ? "}" : `,${JSON.stringify(uncached()).slice(1)}`;
     const head = `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"tools":`;
-    return listTools(site, source, legacy).then(
+    return listTools(config, source, legacy).then(
       (tools) => new Response(`${head}${toolsJson(tools)}${rest}}`, JSON_HEADERS),
     );
   }
   const about = {
-    capabilities: capabilitiesOf(site, legacy),
-    instructions: site.instructions || undefined,
+    capabilities: capabilitiesOf(config, legacy),
+    instructions: config.instructions || undefined,
   };
   if (!legacy) {
-    const discovers = method === "server/discover" && plain(params) && !site.longRuns;
+    const discovers = method === "server/discover" && plain(params) && !config.longRuns;
     return discovers ? reply({ supportedVersions: [MODERN], ...about, ...uncached() }) : undefined;
   }
   if (method === "ping" && plain(params)) return reply({});
   if (method !== "initialize" || !initialize(params)) return undefined;
-  return reply({ protocolVersion: params.protocolVersion, serverInfo: site.info, ...about });
+  return reply({ protocolVersion: params.protocolVersion, serverInfo: config.info, ...about });
 }

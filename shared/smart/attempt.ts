@@ -1,14 +1,16 @@
-import { MaskError, toMaskError } from "../mask/errors.ts";
-import type { ErrorKind } from "../mask/errors.ts";
-import { inputError } from "../mask/input-error.ts";
-import type { JsonSchema } from "../schema/json-schema.ts";
-import type { AnyCalls, Mask } from "../mask/mask.ts";
-import { UNCERTAIN } from "../mask/pipeline.ts";
-import { repair } from "../schema/repair.ts";
 import { toResult } from "../mask/budget.ts";
+import { inputError } from "../mask/input-error.ts";
+import { UNCERTAIN } from "../mask/pipeline.ts";
 import { textOf } from "../mask/result.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
+import type { AnyCalls, Mask } from "../mask/types.ts";
+import type { JsonSchema } from "../schema/json-schema.ts";
+import { repair } from "../schema/repair.ts";
+import { MaskError, toMaskError } from "../util/errors.ts";
+import type { ErrorKind } from "../util/errors.ts";
+import { reportOn } from "./observed.ts";
+import type { Report } from "./observed.ts";
 
 // No other arguments can cure these, and a model must not look for a way around them.
 const FINAL: ReadonlySet<ErrorKind> = new Set([
@@ -84,22 +86,24 @@ export async function attempt(
   budget: number,
 ): Promise<Attempt> {
   const own = Object.entries(fixed).filter(([key]) => mask.input.json.properties?.[key]);
-  const aside = { notes: [], writes: 0 };
+  let report: Report | undefined;
   let output: unknown;
   try {
-    output = await run(admitted(offered(mask, fixed), args, Object.fromEntries(own)), aside);
-    const { content } = toResult(mask, { output, notes: [...new Set(aside.notes)] }, budget);
+    const input = admitted(offered(mask, fixed), args, Object.fromEntries(own));
+    report = reportOn(input);
+    output = await run(input);
+    const { content } = toResult(mask, { output, notes: [...new Set(report.notes)] }, budget);
     const text = content.map((block) =>
       block.type === "text" ? block.text : textOf(block) || `[${block.type} left out]`,
     );
     return {
       text: text.join("\n") || "Done.",
       output,
-      wrote: aside.writes > 0 ? "did" : undefined,
+      wrote: report.writes > 0 ? "did" : undefined,
     };
   } catch (thrown) {
     const failed = { ...feedback(thrown), output };
-    if (aside.writes <= 0) return failed;
+    if (!report || report.writes <= 0) return failed;
     return { ...failed, text: `${failed.text} ${UNCERTAIN}`, wrote: "may" };
   }
 }

@@ -1,11 +1,11 @@
 export { defineLoop } from "./loop.ts";
-export { model } from "./model.ts";
-export { resolveModel } from "./providers.ts";
+export { model } from "../upstreams/model/model.ts";
+export { resolveModel } from "../upstreams/model/providers.ts";
 export { smartMask } from "./smart-mask.ts";
-export { modelStep, toolMessage, userMessage } from "./step.ts";
+export { modelStep, toolMessage, userMessage } from "../upstreams/model/step.ts";
 
 export type { Loop, LoopOptions, Task } from "./loop.ts";
-export type { Model, ModelInput, ModelOptions } from "./model.ts";
-export type { ModelConfig } from "./providers.ts";
+export type { Model, ModelInput, ModelOptions } from "../upstreams/model/model.ts";
+export type { ModelConfig } from "../upstreams/model/providers.ts";
 export type { SmartMaskOptions } from "./smart-mask.ts";
-export type { Message, ModelRequest, ModelStep, ToolCall } from "./step.ts";
+export type { Message, ModelRequest, ModelStep, ToolCall } from "../upstreams/model/step.ts";

@@ -1,9 +1,9 @@
 import type * as v from "valibot";
-import { invalid } from "../mask/errors.ts";
-import type { Mask } from "../mask/mask.ts";
+import type { Mask } from "../mask/types.ts";
+import type { Model } from "../upstreams/model/model.ts";
+import { MAX_OUTPUT_TOKENS } from "../upstreams/model/step.ts";
+import { invalid } from "../util/errors.ts";
 import type { Fixed } from "./attempt.ts";
-import type { Model } from "./model.ts";
-import { MAX_OUTPUT_TOKENS } from "./step.ts";
 
 export const LIMITS = {
   /** Model requests. */

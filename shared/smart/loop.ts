@@ -1,15 +1,16 @@
 import type * as v from "valibot";
-import { fail, MaskError } from "../mask/errors.ts";
-import type { AnyCalls } from "../mask/mask.ts";
 import { listedSchema } from "../mask/tool.ts";
+import type { AnyCalls } from "../mask/types.ts";
 import { valibotShape } from "../schema/shape.ts";
+import type { Model } from "../upstreams/model/model.ts";
+import { estimateTokens, toolMessage, userMessage } from "../upstreams/model/step.ts";
+import type { ModelStep, ToolCall } from "../upstreams/model/step.ts";
+import { fail, MaskError } from "../util/errors.ts";
 import { admitted, attempt, feedback, listed, offered } from "./attempt.ts";
 import type { Attempt } from "./attempt.ts";
 import { checkLoop, GIVE_UP, LIMITS } from "./loop-options.ts";
 import type { Loop, LoopOptions } from "./loop-options.ts";
-import type { Model } from "./model.ts";
-import { estimateTokens, toolMessage, userMessage } from "./step.ts";
-import type { ModelStep, ToolCall } from "./step.ts";
+import { observed } from "./observed.ts";
 
 export type { Loop, LoopOptions, Task } from "./loop-options.ts";
 
@@ -140,7 +141,8 @@ export function defineLoop<Output extends v.GenericSchema>(
       throw new MaskError(error.kind, error.facts, `${error.message} ${told()}`);
     }
   };
-  return { uses: { ...uses, model }, run } as Loop<v.InferInput<Output>>;
+  const watched = Object.entries(uses).map(([key, mask]) => [key, observed(mask)]);
+  return { uses: { ...Object.fromEntries(watched), model }, run } as Loop<v.InferInput<Output>>;
 }
 
 function whyNotRun({ finish }: ModelStep, index: number): string | undefined {

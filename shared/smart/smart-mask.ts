@@ -1,10 +1,9 @@
 import type * as v from "valibot";
 import { defineMask } from "../mask/define-mask.ts";
 import type { MaskOptions } from "../mask/define-mask.ts";
-import type { Arguments, Mask } from "../mask/mask.ts";
-import type { SystemArgs, SystemValues, None } from "../mask/operation.ts";
-import { defineLoop } from "./loop.ts";
+import type { Arguments, Mask, None, SystemArgs, SystemValues } from "../mask/types.ts";
 import type { LoopOptions, Task } from "./loop-options.ts";
+import { defineLoop } from "./loop.ts";
 
 type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
 

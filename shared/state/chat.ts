@@ -1,6 +1,6 @@
-import type { CallSource } from "../mask/call.ts";
-import { CONVERSATION_HEADER, SESSION_HEADER, SHARED_HEADER } from "../mask/conversation.ts";
-import { MaskError } from "../mask/errors.ts";
+import type { CallSource } from "../mask/types.ts";
+import { CONVERSATION_HEADER, SESSION_HEADER, SHARED_HEADER } from "../policy/conversation.ts";
+import { MaskError } from "../util/errors.ts";
 
 type Request = Pick<CallSource, "headers" | "meta">;
 

@@ -1,6 +1,6 @@
 import type { DurableObjectState } from "@cloudflare/workers-types";
-import type { Env } from "../mask/call.ts";
-import type { Conversation } from "../mask/conversation.ts";
+import type { Env } from "../mask/setting.ts";
+import type { Conversation } from "../policy/conversation.ts";
 import { Records } from "./records.ts";
 import { Sessions } from "./sessions.ts";
 

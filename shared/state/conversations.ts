@@ -1,12 +1,12 @@
 import type { DurableObjectNamespace } from "@cloudflare/workers-types";
-import type { CallSource } from "../mask/call.ts";
-import { CONVERSATION_HEADER } from "../mask/conversation.ts";
-import { invalid, MaskError } from "../mask/errors.ts";
-import { parseJson } from "../util/json.ts";
 import { binding, readSetting } from "../mask/setting.ts";
-import type { StateSlot } from "../mask/slots.ts";
+import type { CallSource } from "../mask/types.ts";
+import { CONVERSATION_HEADER } from "../policy/conversation.ts";
+import type { StateSlot } from "../policy/conversation.ts";
 import { TOKEN_CALLER } from "../policy/keys.ts";
-import { withDeadline } from "../upstreams/deadline.ts";
+import { withDeadline } from "../util/deadline.ts";
+import { invalid, MaskError } from "../util/errors.ts";
+import { parseJson } from "../util/json.ts";
 import { retry } from "../util/retry.ts";
 import { chatOf, conversationId, MAX_ID } from "./chat.ts";
 import type { Question } from "./conversation-object.ts";

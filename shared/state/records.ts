@@ -1,9 +1,9 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
 import { sign, verify } from "hono/jwt";
-import type { RecordStore } from "../mask/conversation.ts";
-import type { Label } from "../mask/operation.ts";
-import { brokenRule } from "../mask/taint.ts";
-import type { Seen, TaintRule } from "../mask/taint.ts";
+import type { Label } from "../mask/types.ts";
+import type { RecordStore } from "../policy/conversation.ts";
+import { brokenRule } from "../policy/taint-rules.ts";
+import type { Seen, TaintRule } from "../policy/taint-rules.ts";
 
 type Values = Record<string, { value: unknown; until?: number }>;
 

@@ -1,5 +1,5 @@
 import { compactDecrypt, CompactEncrypt } from "jose";
-import type { Env } from "../mask/call.ts";
+import type { Env } from "../mask/setting.ts";
 
 /** A secret of the Worker that hosts the object. */
 export const STATE_KEY = "TOOLMASK_STATE_KEY";

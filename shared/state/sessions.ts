@@ -1,6 +1,6 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
-import type { Env } from "../mask/call.ts";
-import type { Acquired, SessionStore, StoredSession } from "../mask/conversation.ts";
+import type { Env } from "../mask/setting.ts";
+import type { Acquired, SessionStore, StoredSession } from "../upstreams/mcp/session-store.ts";
 import { Seal, STATE_KEY } from "./seal.ts";
 
 /** Without a session, the entry only remembers that one was closed. */

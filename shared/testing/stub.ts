@@ -1,9 +1,8 @@
-import { MaskError } from "../mask/errors.ts";
-import type { ErrorFacts } from "../mask/errors.ts";
-import type { Mask, Use } from "../mask/mask.ts";
 import { systemValues } from "../mask/operation.ts";
-import type { Operation } from "../mask/operation.ts";
+import type { Mask, Operation, Use } from "../mask/types.ts";
 import { statusError } from "../upstreams/status.ts";
+import { MaskError } from "../util/errors.ts";
+import type { ErrorFacts } from "../util/errors.ts";
 
 export interface Stub {
   readonly operation: Operation;

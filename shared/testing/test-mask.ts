@@ -1,17 +1,16 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
 import { answerCall } from "../mask/answer.ts";
-import { hostCall } from "../mask/call-mask.ts";
-import type { CallOptions } from "../mask/call-mask.ts";
-import type { Conversation } from "../mask/conversation.ts";
-import { toMaskError } from "../mask/errors.ts";
-import type { MaskError } from "../mask/errors.ts";
-import type { Mask } from "../mask/mask.ts";
 import { textOf } from "../mask/result.ts";
 import type { ToolResult } from "../mask/result.ts";
-import { identityOf } from "../mask/slots.ts";
-import type { StateSlot } from "../mask/slots.ts";
+import type { Mask } from "../mask/types.ts";
+import type { Conversation, StateSlot } from "../policy/conversation.ts";
+import { identityOf } from "../policy/identity.ts";
+import { hostCall } from "../server/call-mask.ts";
+import type { CallOptions } from "../server/call-mask.ts";
 import { errorResult } from "../server/call-tool.ts";
 import { Records } from "../state/records.ts";
+import { toMaskError } from "../util/errors.ts";
+import type { MaskError } from "../util/errors.ts";
 import { withStubs } from "./stub.ts";
 import type { Stub, StubCall } from "./stub.ts";
 

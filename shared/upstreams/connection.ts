@@ -1,10 +1,9 @@
-import type { Call } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
 import { systemValue } from "../mask/operation.ts";
-import type { SystemArg, Traits } from "../mask/operation.ts";
-import { addSecret } from "../mask/redact.ts";
 import { readSetting } from "../mask/setting.ts";
 import type { Need, Setting } from "../mask/setting.ts";
+import type { Call, SystemArg, Traits } from "../mask/types.ts";
+import { MaskError } from "../util/errors.ts";
+import { addSecret } from "../util/secrets.ts";
 
 /** workerd sends none, and some APIs refuse a request without one. */
 export const USER_AGENT = "toolmask";

@@ -1,19 +1,20 @@
-import type { Call, Progress } from "../mask/call.ts";
-import { MaskError } from "../mask/errors.ts";
 import { effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
-import type {
-  Effect,
-  EffectOptions,
-  Label,
-  Operation,
-  SystemArgs,
-  SystemValues,
-  None,
-} from "../mask/operation.ts";
-import { redact } from "../mask/redact.ts";
+import type { EffectOptions } from "../mask/operation.ts";
 import { readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
-import { withDeadline } from "./deadline.ts";
+import type {
+  Call,
+  Effect,
+  Label,
+  None,
+  Operation,
+  Progress,
+  SystemArgs,
+  SystemValues,
+} from "../mask/types.ts";
+import { withDeadline } from "../util/deadline.ts";
+import { MaskError } from "../util/errors.ts";
+import { redact } from "../util/redact.ts";
 
 export type Settings = Readonly<Record<string, Setting<unknown>>>;
 

@@ -1,5 +1,5 @@
-import { MaskError, toMaskError } from "../mask/errors.ts";
-import type { ErrorFacts, ErrorKind } from "../mask/errors.ts";
+import { MaskError, toMaskError } from "../util/errors.ts";
+import type { ErrorFacts, ErrorKind } from "../util/errors.ts";
 
 /** As much of an upstream's answer as its caller has. */
 export interface Answer {

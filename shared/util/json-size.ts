@@ -1,4 +1,4 @@
-import { MaskError } from "../mask/errors.ts";
+import { MaskError } from "./errors.ts";
 
 // Parsed, `{},` takes over ten times its three bytes, so a limit on bytes does not bound memory.
 const MAX_VALUES = 2_000_000;

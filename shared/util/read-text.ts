@@ -1,4 +1,4 @@
-import { MaskError } from "../mask/errors.ts";
+import { MaskError } from "./errors.ts";
 import { readBytes, SMALL_READ } from "./read-capped.ts";
 
 type Message = Request | Response;

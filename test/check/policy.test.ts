@@ -3,8 +3,8 @@ import * as v from "valibot";
 import { expect, test } from "vitest";
 import { withContracts } from "../../shared/check/contracts.ts";
 import { defineMask, fn } from "../../shared/index.ts";
-import { taintPolicy } from "../../shared/mask/taint.ts";
 import { toTool } from "../../shared/mask/tool.ts";
+import { taintPolicy } from "../../shared/policy/taint-rules.ts";
 import { findingsOf } from "./support.ts";
 
 function worker(name: string, labels: string[], mode?: "enforce" | "observe", more = {}) {

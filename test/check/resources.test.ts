@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { check } from "../../shared/check/check.ts";
+import { checkTools } from "../../shared/check/check.ts";
 import { Policy } from "../../shared/check/policy.ts";
 import { serve } from "../../shared/index.ts";
-import { curate, mcp } from "../../shared/upstreams/mcp/index.ts";
+import { curate, mcp } from "../../shared/mcp.ts";
 
 const tool = {
   description: "Finds pages.",
@@ -17,7 +17,7 @@ test.each([
   const lock = { format: 1, resources, tools: { search: tool, browse: tool } } as const;
   const wiki = mcp({ name: "wiki", url: "https://wiki.example.com/mcp", lock, labels: [] });
   const { tools, masks } = serve({ masks: curate(wiki, { keep: ["search", "browse"] }) }).toolmask;
-  const { findings } = await check([{ name: "docs", tools, masks }], {
+  const { findings } = await checkTools([{ name: "docs", tools, masks }], {
     policy: v.parse(Policy, {}),
     countTokens: (text) => text.length,
   });

@@ -1,13 +1,21 @@
 import * as v from "valibot";
-import { check } from "../../shared/check/check.ts";
+import { checkTools } from "../../shared/check/check.ts";
 import type { CheckOptions } from "../../shared/check/check.ts";
-import type { Toolset } from "../../shared/check/finding.ts";
+import type { CheckedToolset } from "../../shared/check/finding.ts";
 import { Policy } from "../../shared/check/policy.ts";
 
 /** The findings that no waiver covers, with four characters to a token. */
-export async function findingsOf(toolsets: Toolset[], policy = {}, more?: Partial<CheckOptions>) {
+export async function findingsOf(
+  toolsets: CheckedToolset[],
+  policy = {},
+  more?: Partial<CheckOptions>,
+) {
   const countTokens = (text: string) => Math.ceil(text.length / 4);
-  const report = await check(toolsets, { policy: v.parse(Policy, policy), countTokens, ...more });
+  const report = await checkTools(toolsets, {
+    policy: v.parse(Policy, policy),
+    countTokens,
+    ...more,
+  });
   return report.findings.filter(({ waived }) => !waived);
 }
 

@@ -2,10 +2,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { localBridges } from "../../cli/bridge/local.ts";
 import type { LoadedWorker } from "../../cli/project/load.ts";
 import { bearer, callMask, env, narrow, secret } from "../../shared/index.ts";
-import { hostCall } from "../../shared/mask/call-mask.ts";
 import { callFailure, runCall, UNCERTAIN } from "../../shared/mask/pipeline.ts";
-import { mcp, resultText } from "../../shared/upstreams/mcp/index.ts";
 import type { ToolResult } from "../../shared/mask/result.ts";
+import { mcp, resultText } from "../../shared/mcp.ts";
+import { hostCall } from "../../shared/server/call-mask.ts";
 import { SERVER } from "./bridge-support.ts";
 
 const tool = { inputSchema: { type: "object", properties: { text: { type: "string" } } } } as const;

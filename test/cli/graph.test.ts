@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { graphOf, affectedBy } from "../../shared/registry/graph.ts";
-import gitea from "../../workers/gitea.ts";
-import github from "../../workers/github.ts";
+import { affectedBy, graphOf } from "../../shared/registry/graph.ts";
 import { tempProject, toolmask } from "./project.ts";
 import { gatewayProject } from "./registry-support.ts";
 import { sample } from "./sample.ts";
+import gitea from "../../workers/gitea.ts";
+import github from "../../workers/github.ts";
 
 test("a project with no gateway has its Workers", async () => {
   const { stdout } = await toolmask(tempProject(sample), ["graph"]);

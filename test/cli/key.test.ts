@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { parse } from "@decimalturn/toml-patch";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { editFile, setVar } from "../../cli/project/edit-vars.ts";
 import { readProject } from "../../cli/project/config.ts";
+import { editFile, setVar } from "../../cli/project/edit-vars.ts";
 import { tempProject, toolmask, write } from "./project.ts";
 import { sample } from "./sample.ts";
 

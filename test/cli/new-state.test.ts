@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { expectTypes, emptyProject, recordingApi, serveDrafts } from "./import-support.ts";
+import { emptyProject, expectTypes, recordingApi, serveDrafts } from "./import-support.ts";
 import { toolmask, write } from "./project.ts";
 
 const Note = { properties: { id: { type: "integer" }, text: { type: "string" } } };

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { standing } from "../../cli/registry/bases.ts";
 import { readFiles } from "../../cli/registry/files.ts";
-import { calls, startModelServer } from "../support/model-server.ts";
 import { outcome } from "../../cli/registry/sync.ts";
+import { calls, startModelServer } from "../support/model-server.ts";
 import { tempProject, write } from "./project.ts";
 import { entry, gatewayProject, spec, toolset } from "./registry-support.ts";
 

@@ -1,7 +1,8 @@
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startWorkers, type WorkersOptions } from "../support/workers.ts";
+import { startWorkers } from "../support/workers.ts";
+import type { WorkersOptions } from "../support/workers.ts";
 import { listen, tempProject, write } from "./project.ts";
 
 const files = {

@@ -2,7 +2,8 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { checkout, tempProject, toolmask, write } from "../cli/project.ts";
-import { calls, type Script } from "../support/model-server.ts";
+import { calls } from "../support/model-server.ts";
+import type { Script } from "../support/model-server.ts";
 import { packOf, setUp, source, startRaw } from "./support.ts";
 
 const reads = "name: reads, user: Read note 7, tool: read_note, arguments: { id: 7 }";

@@ -1,19 +1,16 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { runEvals, type RunOptions } from "../../cli/eval/run.ts";
+import { runEvals } from "../../cli/eval/run.ts";
+import type { RunOptions } from "../../cli/eval/run.ts";
 import { summarise } from "../../cli/eval/summary.ts";
 import { parsePack } from "../../shared/evals/index.ts";
-import { resolveModel } from "../../shared/smart/providers.ts";
+import { resolveModel } from "../../shared/upstreams/model/providers.ts";
 import { checkout } from "../cli/project.ts";
-import {
-  calls,
-  PROVIDERS,
-  startModelServer,
-  type ModelServer,
-  type Script,
-} from "../support/model-server.ts";
 import { HOST_KEY, HOST_KEYS } from "../support/clients.ts";
-import { startWorkers, type Workers } from "../support/workers.ts";
+import { calls, PROVIDERS, startModelServer } from "../support/model-server.ts";
+import type { ModelServer, Script } from "../support/model-server.ts";
+import { startWorkers } from "../support/workers.ts";
+import type { Workers } from "../support/workers.ts";
 
 let shop: Workers;
 let server: ModelServer;

@@ -6,7 +6,8 @@ import { onTestFinished } from "vitest";
 import { z } from "zod";
 import type { Report } from "../../cli/eval/summary.ts";
 import { listen, startToolmask, tempProject } from "../cli/project.ts";
-import { startModelServer, type Script } from "../support/model-server.ts";
+import { startModelServer } from "../support/model-server.ts";
+import type { Script } from "../support/model-server.ts";
 import { startUpstream } from "../support/upstream.ts";
 
 export const source = `import { defineMask, env, http, serve } from "toolmask";

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { liveOffer } from "../../cli/pin/offer.ts";
 import { updateLock } from "../../cli/pin/update.ts";
 import { callMask, narrow } from "../../shared/index.ts";
-import { mcp, resultText } from "../../shared/upstreams/mcp/index.ts";
+import { mcp, resultText } from "../../shared/mcp.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { lock } from "./fixture/lock.ts";
 import { handlerOf, startServers } from "./servers.ts";

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { callMask, defineMask, narrow } from "../../shared/index.ts";
 import type { MaskError } from "../../shared/index.ts";
 import { UNCERTAIN } from "../../shared/mask/pipeline.ts";
-import { mcp } from "../../shared/upstreams/mcp/index.ts";
+import { mcp } from "../../shared/mcp.ts";
 import { startUpstream } from "../support/upstream.ts";
 
 const lock = { format: 1, tools: { save: { inputSchema: { type: "object" } } } } as const;

@@ -2,11 +2,11 @@ import { callMask, defineMask, guard, narrow } from "toolmask";
 import { curate, mcp } from "toolmask/mcp";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
-import { cutData } from "../../shared/mask/cut-data.ts";
-import { compact } from "../../shared/schema/compact.ts";
-import { branches, memberBranches } from "../../shared/schema/json-schema.ts";
+import { pickSections } from "../../shared/compose/narrow/sections.ts";
 import { toTool } from "../../shared/mask/tool.ts";
-import { pickSections } from "../../shared/narrow/sections.ts";
+import { compact } from "../../shared/schema/compact.ts";
+import { cutData } from "../../shared/schema/cut-data.ts";
+import { branches, memberBranches } from "../../shared/schema/json-schema.ts";
 
 const string = { type: "string" };
 const object = (properties: object, more: object = {}) => ({ type: "object", properties, ...more });

@@ -8,7 +8,7 @@ import { liveOffer } from "../../cli/pin/offer.ts";
 import { updateLock } from "../../cli/pin/update.ts";
 import { callMask, narrow } from "../../shared/index.ts";
 import { UNCERTAIN } from "../../shared/mask/pipeline.ts";
-import { mcp, resultText } from "../../shared/upstreams/mcp/index.ts";
+import { mcp, resultText } from "../../shared/mcp.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { handlerOf, text } from "./servers.ts";
 

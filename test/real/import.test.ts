@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { draftMask, draftUpstream, type Draft } from "../../cli/import/draft.ts";
+import { draftMask, draftUpstream } from "../../cli/import/draft.ts";
+import type { Draft } from "../../cli/import/draft.ts";
 import { importApi } from "../../cli/import/import.ts";
 import { loadDescription } from "../../cli/import/load.ts";
 import { Refusal } from "../../cli/import/openapi.ts";
@@ -8,7 +9,8 @@ import { listOperations } from "../../cli/import/operations.ts";
 import { readUpstream } from "../../cli/import/upstream.ts";
 import { emptyProject, expectTypes, recordingApi, serveDrafts } from "../cli/import-support.ts";
 import { checkout, toolmask, write } from "../cli/project.ts";
-import { startGitea, type Gitea } from "../support/gitea.ts";
+import { startGitea } from "../support/gitea.ts";
+import type { Gitea } from "../support/gitea.ts";
 
 const data = (name: string) => join(checkout, "../shared/data/openapi", name);
 const STYLES = data("parameter-styles.synthetic.json");

@@ -12,9 +12,9 @@ import { prepareRuntime } from "../../cli/local/runtime.ts";
 import { readProject, selectWorkers, withDependencies } from "../../cli/project/config.ts";
 import { callMask, defineMask, http, secret } from "../../shared/index.ts";
 import { clientCredentials } from "../../shared/oauth/index.ts";
-import * as v from "valibot";
 import { CLIENTS, rpc } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
+import * as v from "valibot";
 
 const REDIRECT = "http://127.0.0.1/callback";
 const SCOPES = ["read", "write", "orders:read"];

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { readProject } from "../../cli/project/config.ts";
 import { loadWorker } from "../../cli/project/load.ts";
 import { callMask, systemArg } from "../../shared/index.ts";
-import { explore, postgres, sql } from "../../shared/upstreams/sql/index.ts";
+import { explore, postgres, sql } from "../../shared/sql.ts";
 import { MANY, MIDDLE, ORDERS, pageQueries } from "../sql/deep-page.ts";
 import { exploringTests } from "../sql/exploring.ts";
 import { POSTGRES_FORMS } from "../sql/forms.ts";

@@ -17,7 +17,6 @@ const ALLOWED = [
   "shared/policy/",
   "shared/server/",
   "shared/upstreams/connection.ts",
-  "shared/upstreams/deadline.ts",
   "shared/upstreams/status.ts",
   "shared/util/",
   "shared/schema/",

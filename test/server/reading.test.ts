@@ -3,9 +3,9 @@ import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { readText } from "../../shared/util/read-text.ts";
-import { ordinary } from "./reading/ordinary.ts";
 import { startUpstream } from "../support/upstream.ts";
 import { startWorkers } from "../support/workers.ts";
+import { ordinary } from "./reading/ordinary.ts";
 
 const api = await startUpstream();
 const workers = await startWorkers({ config: join(import.meta.dirname, "reading/wrangler.toml") });

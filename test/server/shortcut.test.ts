@@ -2,7 +2,7 @@ import * as fc from "fast-check";
 import { defineMask, fail, serve, systemArg } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
-import { toExchange } from "../../shared/server/exchange.ts";
+import { readMcpRequest } from "../../shared/server/mcp-request.ts";
 import { answerWithSdk } from "../../shared/server/sdk/answer.ts";
 import { shortcut } from "../../shared/server/shortcut.ts";
 
@@ -29,7 +29,7 @@ const masks = [
   defineMask({ ...base, name: "scoped", scopes: ["admin"] }).run(() => ({ text: "" })),
 ];
 const records: unknown[] = [];
-const site = serve({
+const served = serve({
   masks,
   instructions: "Hello.",
   audit: (record) => records.push({ ...record, ms: 0 }),
@@ -181,18 +181,18 @@ async function answer(way: typeof shortcut, { method, headers, body }: any) {
   });
   const caller = { id: "test", scopes: [], claims: {}, host: true };
   records.length = 0;
-  const exchange = toExchange(
-    site,
+  const mcpRequest = readMcpRequest(
+    served,
     request,
     {
       env: {},
       caller,
       headers: request.headers,
-      slots: site.slots,
+      slots: served.slots,
     },
     await request.text(),
   );
-  const response = await (exchange instanceof Response ? exchange : way(site, exchange));
+  const response = await (mcpRequest instanceof Response ? mcpRequest : way(served, mcpRequest));
   if (!response) return undefined;
   const text = await response.text();
   return {

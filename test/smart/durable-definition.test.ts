@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { expect, test } from "vitest";
 import { defineMask, env, http, secret, serve } from "../../shared/index.ts";
 import { clientCredentials, tokenExchange } from "../../shared/oauth/index.ts";
-import { longRuns } from "../../shared/smart/durable/index.ts";
+import { longRuns } from "../../shared/runs/index.ts";
 import { conversations } from "../../shared/state/index.ts";
 
 const about = (name: string) => ({

@@ -3,7 +3,7 @@ import { ask, longRuns } from "toolmask/smart/durable";
 import { conversations } from "toolmask/state";
 import * as v from "valibot";
 import { expect, test, vi } from "vitest";
-import { resume } from "../../shared/smart/durable/resume.ts";
+import { resume } from "../../shared/runs/resume.ts";
 import { memoryStore } from "../state/memory.ts";
 import { keyEntry } from "../support/clients.ts";
 import { handleIn } from "./durable-support.ts";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import * as v from "valibot";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { callMask, defineMask, serve } from "../../shared/index.ts";
-import { ask, longRuns, wait } from "../../shared/smart/durable/index.ts";
+import { ask, longRuns, wait } from "../../shared/runs/index.ts";
 import { CLIENTS, connect, HOST_KEY, HOST_KEYS, keyEntry } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
 import type { Handler, Upstream } from "../support/upstream.ts";

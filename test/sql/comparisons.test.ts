@@ -2,7 +2,7 @@ import { DatabaseSync } from "node:sqlite";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { callMask, defineMask, open } from "../../shared/index.ts";
-import { d1, sql } from "../../shared/upstreams/sql/index.ts";
+import { d1, sql } from "../../shared/sql.ts";
 
 const GIVEN = {
   from: ["timestamp", "2026-03-29T00:00:00Z"],

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { d1 } from "../../shared/upstreams/sql/index.ts";
+import { d1 } from "../../shared/sql.ts";
 import { MANY, MIDDLE, ORDERS, pageQueries } from "./deep-page.ts";
 import { exploringTests } from "./exploring.ts";
 import { D1_FORMS } from "./forms.ts";

@@ -1,7 +1,7 @@
 import { callMask, systemArg } from "../../shared/index.ts";
+import { explore, sql } from "../../shared/sql.ts";
+import type { Driver } from "../../shared/sql.ts";
 import type { Query, Rows } from "../../shared/upstreams/sql/driver.ts";
-import { explore, sql } from "../../shared/upstreams/sql/index.ts";
-import type { Driver } from "../../shared/upstreams/sql/index.ts";
 
 /** Selects `i` from 100 to 20,000. */
 export const MANY =

@@ -5,7 +5,7 @@ import { bundle } from "../../cli/project/bundle.ts";
 import { findWorker, readProject } from "../../cli/project/config.ts";
 import { playwright } from "../../masks/playwright/upstream.ts";
 import { defineMask, fn, http, systemArg } from "../../shared/index.ts";
-import { d1, explore, postgres, sql } from "../../shared/upstreams/sql/index.ts";
+import { d1, explore, postgres, sql } from "../../shared/sql.ts";
 import { connect, HOST_KEYS } from "../support/clients.ts";
 import { startWorkers } from "../support/workers.ts";
 

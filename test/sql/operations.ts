@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { resolveWindow } from "../../shared/arguments/time-window.ts";
+import { resolveWindow } from "../../shared/compose/time-window.ts";
 import { CLIENTS } from "../support/clients.ts";
 import { COLUMNS } from "./fixture/columns.ts";
 import type { Db } from "./setup.ts";

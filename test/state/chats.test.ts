@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { as, ASKS, usePolicy, YES } from "../policy/setup.ts";
-import { keyEntry, HOST_KEYS, rpc } from "../support/clients.ts";
+import { HOST_KEYS, keyEntry, rpc } from "../support/clients.ts";
 
 const MINUTE = 60_000;
 const MISSING = "Sign in first.";

@@ -1,7 +1,8 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { McpServer, StreamableHttpTransport } from "mcp-lite";
 import type { GenericSchema } from "valibot";
-import { DESCRIPTION, type Context } from "../job.ts";
+import { DESCRIPTION } from "../job.ts";
+import type { Context } from "../job.ts";
 import { INFO, NAMES, peer, stockPrice } from "../peer.ts";
 import { input, output } from "../schemas.ts";
 

@@ -1,7 +1,8 @@
 import { ValibotJsonSchemaAdapter } from "@tmcp/adapter-valibot";
 import { HttpTransport } from "@tmcp/transport-http";
 import { McpServer } from "tmcp";
-import { DESCRIPTION, type Context } from "../job.ts";
+import { DESCRIPTION } from "../job.ts";
+import type { Context } from "../job.ts";
 import { INFO, NAMES, peer, stockPrice } from "../peer.ts";
 import { input, output } from "../schemas.ts";
 

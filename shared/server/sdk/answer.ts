@@ -7,67 +7,78 @@ import type {
   Tool,
 } from "@modelcontextprotocol/server";
 import { startCall } from "../../mask/call.ts";
-import { redactText } from "../../mask/redact.ts";
 import { textOf } from "../../mask/result.ts";
+import { redactText } from "../../util/redact.ts";
 import { approver } from "../approval.ts";
 import type { ApprovalRequest, Interruption } from "../approval.ts";
 import { audit } from "../audit.ts";
 import { callTool } from "../call-tool.ts";
-import { CAPABILITIES_KEY } from "../exchange.ts";
-import type { Exchange } from "../exchange.ts";
+import { capabilitiesOf } from "../config.ts";
+import type { ServerConfig } from "../config.ts";
 import { findMask, listTools, toolsFor } from "../listing.ts";
-import { capabilitiesOf } from "../site.ts";
-import type { Site } from "../site.ts";
+import { CAPABILITIES_KEY } from "../mcp-request.ts";
+import type { McpRequest } from "../mcp-request.ts";
 import { loadSdk } from "./load.ts";
 import type { Sdk } from "./load.ts";
 
 /** Answers any MCP request, in either protocol era, through the official SDK. */
-export async function answerWithSdk(site: Site, exchange: Exchange): Promise<Response> {
+export async function answerWithSdk(
+  config: ServerConfig,
+  mcpRequest: McpRequest,
+): Promise<Response> {
   const sdk = await loadSdk();
-  const { request, message: parsedBody } = exchange;
+  const { request, message: parsedBody } = mcpRequest;
   if (
     request.method !== "POST" ||
-    exchange.streams ||
+    mcpRequest.streams ||
     !(await sdk.isLegacyRequest(request, parsedBody))
   ) {
     const handler = sdk.createMcpHandler(({ era }) =>
-      createServer(sdk, site, exchange, era === "legacy"),
+      createServer(sdk, config, mcpRequest, era === "legacy"),
     );
     return handler.fetch(request, { parsedBody });
   }
   // The SDK's own handler would wrap every 2025-era answer in an event stream.
   const transport = new sdk.WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await createServer(sdk, site, exchange, true).connect(transport);
+  await createServer(sdk, config, mcpRequest, true).connect(transport);
   return transport.handleRequest(request, { parsedBody });
 }
 
-function createServer(sdk: Sdk, site: Site, exchange: Exchange, legacy: boolean): Server {
-  const options = { capabilities: capabilitiesOf(site, legacy), instructions: site.instructions };
+function createServer(
+  sdk: Sdk,
+  config: ServerConfig,
+  mcpRequest: McpRequest,
+  legacy: boolean,
+): Server {
+  const options = {
+    capabilities: capabilitiesOf(config, legacy),
+    instructions: config.instructions,
+  };
   const server =
-    site.longRuns && !legacy
-      ? site.longRuns.server(sdk, site, options, exchange.source)
-      : new sdk.Server(site.info, options);
+    config.longRuns && !legacy
+      ? config.longRuns.server(sdk, config, options, mcpRequest.source)
+      : new sdk.Server(config.info, options);
   server.setRequestHandler("tools/list", async () => ({
-    tools: (await listTools(site, exchange.source, legacy)) as unknown as Tool[],
+    tools: (await listTools(config, mcpRequest.source, legacy)) as unknown as Tool[],
   }));
   server.setRequestHandler("tools/call", ({ params }, { mcpReq }) =>
-    answerCall(sdk, site, exchange, legacy, params, mcpReq),
+    answerCall(sdk, config, mcpRequest, legacy, params, mcpReq),
   );
   return server;
 }
 
 async function answerCall(
   sdk: Sdk,
-  site: Site,
-  { source }: Exchange,
+  config: ServerConfig,
+  { source }: McpRequest,
   legacy: boolean,
   params: CallToolRequest["params"],
   mcpReq: ServerContext["mcpReq"],
 ): Promise<CallToolResult | InputRequiredResult> {
-  const mask = findMask(site, params.name, source.caller);
+  const mask = findMask(config, params.name, source.caller);
   if (!mask) {
-    audit(site, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" }, source);
-    const known = toolsFor(site, source.caller)
+    audit(config, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" }, source);
+    const known = toolsFor(config, source.caller)
       .map(({ name }) => name)
       .join(", ");
     const message = `Unknown tool: ${params.name.slice(0, 64)}. The tools are: ${known}.`;
@@ -96,14 +107,14 @@ async function answerCall(
   };
   call.approve = approver(request, (given) => (interruption = given));
 
-  const result = await (mask.long ? site.longRuns!.call : callTool)(
-    site,
+  const result = await (mask.long ? config.longRuns!.call : callTool)(
+    config,
     mask,
     params.arguments,
     call,
   );
   if (interruption) return interrupted(sdk, interruption, result.content.map(textOf).join(" "));
-  if (legacy && site.closable && call.taint) await notify("notifications/tools/list_changed");
+  if (legacy && config.closable && call.taint) await notify("notifications/tools/list_changed");
   return result;
 }
 

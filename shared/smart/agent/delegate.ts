@@ -1,15 +1,15 @@
 import * as v from "valibot";
 import { defineMask } from "../../mask/define-mask.ts";
 import type { Calls } from "../../mask/define-mask.ts";
-import { fail, invalid, MaskError } from "../../mask/errors.ts";
-import type { Mask } from "../../mask/mask.ts";
+import type { Mask } from "../../mask/types.ts";
+import { ask, wait } from "../../runs/operations.ts";
+import type { Agent, AgentState } from "../../upstreams/agent/state.ts";
+import type { Model } from "../../upstreams/model/model.ts";
 import { isPassing } from "../../upstreams/status.ts";
-import { ask, wait } from "../durable/operations.ts";
+import { fail, invalid, MaskError } from "../../util/errors.ts";
 import { defineLoop } from "../loop.ts";
-import type { Model } from "../model.ts";
 import { candidates, collect, File, review, Verdicts } from "./files.ts";
 import { PollSchedule } from "./polls.ts";
-import type { Agent, AgentState } from "./state.ts";
 
 // The free plan allows a Workflow 50 requests, and the start, the review and downloads need some.
 const LIMITS = { timeMs: 1_800_000, requests: 40, questions: 10, fileBytes: 5 * 1024 * 1024 };

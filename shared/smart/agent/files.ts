@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { fail, MaskError } from "../../mask/errors.ts";
+import { essence, isTextual, toBase64 } from "../../upstreams/agent/content.ts";
+import type { Content } from "../../upstreams/agent/content.ts";
+import type { AgentFile, Download } from "../../upstreams/agent/state.ts";
+import { fail, MaskError } from "../../util/errors.ts";
 import type { Task } from "../loop.ts";
-import { essence, isTextual, toBase64 } from "./content.ts";
-import type { Content } from "./content.ts";
-import type { AgentFile, Download } from "./state.ts";
 
 const MAX_FILES = 40;
 const EXCERPT = 1000;

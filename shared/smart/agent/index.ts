@@ -1,7 +1,7 @@
-export { agent } from "./agent.ts";
+export { agent } from "../../upstreams/agent/agent.ts";
 export { delegate } from "./delegate.ts";
-export { adapt } from "./state.ts";
+export { adapt } from "../../upstreams/agent/state.ts";
 
-export type { A2aOptions } from "./a2a.ts";
+export type { A2aOptions } from "../../upstreams/agent/state.ts";
 export type { DelegateOptions } from "./delegate.ts";
-export type { Agent, AgentFile, AgentState } from "./state.ts";
+export type { Agent, AgentFile, AgentState } from "../../upstreams/agent/state.ts";

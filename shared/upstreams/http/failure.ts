@@ -1,7 +1,7 @@
-import type { Call } from "../../mask/call.ts";
-import type { ErrorFacts, MaskError } from "../../mask/errors.ts";
+import type { Call } from "../../mask/types.ts";
+import type { ErrorFacts, MaskError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
-import { excerpt } from "../../mask/redact.ts";
+import { excerpt } from "../../util/redact.ts";
 import { statusError } from "../status.ts";
 import type { Limits } from "./options.ts";
 import type { Incoming } from "./send.ts";

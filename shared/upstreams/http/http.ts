@@ -1,9 +1,9 @@
 import { recordRaw } from "../../mask/call.ts";
-import { invalid } from "../../mask/errors.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
-import type { Operation } from "../../mask/operation.ts";
+import type { Operation } from "../../mask/types.ts";
+import { withDeadline } from "../../util/deadline.ts";
+import { invalid } from "../../util/errors.ts";
 import { connectionFetch, connectionTraits } from "../connection.ts";
-import { withDeadline } from "../deadline.ts";
 import type { DefineOperation, HttpOptions, OperationOptions } from "./options.ts";
 import { buildRequest } from "./request.ts";
 import type { Endpoint, Parts } from "./request.ts";

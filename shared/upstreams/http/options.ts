@@ -1,6 +1,7 @@
 import type * as v from "valibot";
-import type { Effect, EffectOptions, Label, Operation, None } from "../../mask/operation.ts";
+import type { EffectOptions } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
+import type { Effect, Label, None, Operation } from "../../mask/types.ts";
 import type { ConnectionOptions, Credential, Value } from "../connection.ts";
 import type { Style } from "./styles.ts";
 

@@ -1,7 +1,7 @@
 import type * as v from "valibot";
-import type { Call } from "../../mask/call.ts";
-import { MaskError } from "../../mask/errors.ts";
-import { check, trusted } from "../../schema/shape.ts";
+import type { Call } from "../../mask/types.ts";
+import { check, valueOrThrow } from "../../schema/shape.ts";
+import { MaskError } from "../../util/errors.ts";
 import { connectionHeaders, parseUrl, readValue } from "../connection.ts";
 import { encodeBody, encodeForm } from "./body.ts";
 import type { HttpOptions, OperationOptions } from "./options.ts";
@@ -39,7 +39,11 @@ export async function buildRequest(
     const schema: v.GenericSchema | undefined = options[key];
     if (!schema) return undefined;
     const given = input[key] === undefined && "entries" in schema ? absent : input[key];
-    return trusted(check(schema, given), "internal", `The ${key} of ${endpoint.name}`) as Fields;
+    return valueOrThrow(
+      check(schema, given),
+      "internal",
+      `The ${key} of ${endpoint.name}`,
+    ) as Fields;
   };
 
   const path = fillPath(endpoint, part("path", {}) ?? input.path ?? {});

@@ -1,13 +1,12 @@
-import type { Call } from "../../mask/call.ts";
-import { MaskError } from "../../mask/errors.ts";
-import type { Effect } from "../../mask/operation.ts";
-import { redact, redactText } from "../../mask/redact.ts";
+import type { Call, Effect } from "../../mask/types.ts";
 import { exactParser } from "../../schema/exact-parser.ts";
 import { isRecord } from "../../schema/json-schema.ts";
 import { schemaParts } from "../../schema/schema-parts.ts";
-import { trusted } from "../../schema/shape.ts";
+import { valueOrThrow } from "../../schema/shape.ts";
+import { MaskError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { isJsonType } from "../../util/media-type.ts";
+import { redact, redactText } from "../../util/redact.ts";
 import { notReadyError } from "../status.ts";
 import { expectedOf, mismatch } from "./expected.ts";
 import { failure } from "./failure.ts";
@@ -95,7 +94,7 @@ function jsonReader(name: string, options: Options): Reader {
       : parse(body, text);
     // The mask gets none of this body, so the fields that it names may give the verdict after all.
     if (checked.problems) requireSuccess(body, [], answer, call);
-    return trusted(checked, "response", `The response of ${name}`);
+    return valueOrThrow(checked, "response", `The response of ${name}`);
   };
 }
 

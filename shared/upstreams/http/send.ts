@@ -1,4 +1,4 @@
-import { MaskError, toMaskError } from "../../mask/errors.ts";
+import { MaskError, toMaskError } from "../../util/errors.ts";
 import { readText } from "../../util/read-text.ts";
 import { retry } from "../../util/retry.ts";
 import { USER_AGENT } from "../connection.ts";

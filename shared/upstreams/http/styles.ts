@@ -1,5 +1,5 @@
-import { MaskError } from "../../mask/errors.ts";
 import { isRecord } from "../../schema/json-schema.ts";
+import { MaskError } from "../../util/errors.ts";
 
 export interface Style {
   style?:

@@ -5,7 +5,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
-import { MaskError } from "../../mask/errors.ts";
+import { MaskError } from "../../util/errors.ts";
 import { fetchError, statusError } from "../status.ts";
 import { TaskError } from "./tasks.ts";
 

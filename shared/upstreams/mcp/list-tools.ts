@@ -1,8 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { startCall } from "../../mask/call.ts";
-import type { CallSource } from "../../mask/call.ts";
-import { withDeadline } from "../deadline.ts";
-import { openLink } from "./link.ts";
+import type { CallSource } from "../../mask/types.ts";
+import { withDeadline } from "../../util/deadline.ts";
+import { openConnection } from "./mcp-connection.ts";
 import type { McpUpstream } from "./options.ts";
 
 /** What the upstream offers now, across all pages. Only pinning asks; agents never do. */
@@ -19,15 +19,15 @@ export async function listTools(
   });
   const { name, timeoutMs = 60_000 } = server.options;
   return withDeadline(name, timeoutMs, call, async (signal) => {
-    const link = await openLink({ server, call, signal, timeoutMs });
+    const connection = await openConnection({ server, call, signal, timeoutMs });
     try {
       return {
-        tools: await link.listTools(),
-        sessions: Boolean(link.attachment.sessionId),
-        resources: await link.hasResources(),
+        tools: await connection.listTools(),
+        sessions: Boolean(connection.attachment.sessionId),
+        resources: await connection.hasResources(),
       };
     } finally {
-      link.close(true);
+      connection.close(true);
       await Promise.all(closing);
     }
   });

@@ -1,9 +1,10 @@
-import type { Effect, EffectOptions, Label, SystemArgs, None } from "../../mask/operation.ts";
+import type { EffectOptions } from "../../mask/operation.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import type { Setting } from "../../mask/setting.ts";
-import type { PinnedTool, ToolDefinition } from "../../narrow/narrow.ts";
+import type { Effect, Label, None, SystemArgs } from "../../mask/types.ts";
 import type { ConnectionOptions } from "../connection.ts";
 import type { FnContext, Settings } from "../fn.ts";
+import type { PinnedTool, ToolDefinition } from "./pinned-tool.ts";
 
 /** What `toolmask pin` writes. */
 export interface Lock {

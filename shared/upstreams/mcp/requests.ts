@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/client";
-import type { Wire } from "./wire.ts";
+import type { CappedFetch } from "./capped-fetch.ts";
 
 interface Message {
   id?: unknown;
@@ -13,11 +13,11 @@ interface Message {
  * answer. Each client counts from 0, so overlapping calls in one session would otherwise get each
  * other's results.
  */
-export function trackRequests(transport: Transport, wire: Wire): void {
+export function trackRequests(transport: Transport, capped: CappedFetch): void {
   // Some servers hold an id in 32 bits.
   const offset = Math.floor(Math.random() * 2 ** 30);
   const unanswered = new Set<unknown>();
-  const results = (wire.results = new Map());
+  const results = (capped.results = new Map());
   const send = transport.send.bind(transport);
   const deliver = transport.onmessage!;
 
@@ -45,10 +45,10 @@ export function trackRequests(transport: Transport, wire: Wire): void {
     if (params?._meta?.progressToken !== undefined)
       request.params = { ...params, _meta: { ...params._meta, progressToken: request.id } };
     const onRequestStreamEnd = (): void => {
-      if (unanswered.has(id)) wire.breakOff("the reply ended with no answer");
+      if (unanswered.has(id)) capped.breakOff("the reply ended with no answer");
     };
     unanswered.add(id);
     await send(request as JSONRPCMessage, { ...options, onRequestStreamEnd });
-    if (!wire.streamed) onRequestStreamEnd();
+    if (!capped.streamed) onRequestStreamEnd();
   };
 }

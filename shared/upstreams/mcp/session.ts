@@ -1,14 +1,15 @@
-import { conversationOf } from "../../mask/conversation.ts";
-import type { StoredSession } from "../../mask/conversation.ts";
-import { MaskError, toMaskError } from "../../mask/errors.ts";
-import { spellOut } from "../../mask/confirm.ts";
 import { systemValue } from "../../mask/operation.ts";
-import { addSecret } from "../../mask/redact.ts";
 import type { ToolResult } from "../../mask/result.ts";
-import { identityOf } from "../../mask/slots.ts";
+import { spellOut } from "../../policy/confirm.ts";
+import { conversationOf } from "../../policy/conversation.ts";
+import { identityOf } from "../../policy/identity.ts";
+import { MaskError, toMaskError } from "../../util/errors.ts";
+import { addSecret } from "../../util/secrets.ts";
 import { connectionHeaders, readValue } from "../connection.ts";
 import { fnContext } from "../fn.ts";
-import type { Attachment, Link, Visit } from "./link.ts";
+import type { McpAttempt } from "./attempt.ts";
+import type { Attachment, McpConnection } from "./mcp-connection.ts";
+import type { StoredSession } from "./session-store.ts";
 
 interface SessionData {
   attachment: Attachment;
@@ -21,39 +22,39 @@ const MAX_REMEMBERED = 1000;
 const remembered = new Map<string, Attachment>();
 
 /** The SDK's client is large, so it loads on the first call and not at start-up. */
-async function link(visit: Visit, attachment?: Attachment): Promise<Link> {
-  return (await import("./link.ts")).openLink(visit, attachment);
+async function connection(mcpAttempt: McpAttempt, attachment?: Attachment): Promise<McpConnection> {
+  return (await import("./mcp-connection.ts")).openConnection(mcpAttempt, attachment);
 }
 
 /** Calls a tool in the right session, and once more in a new one if the upstream has ended it. */
 export async function callInSession(
-  visit: Visit,
+  mcpAttempt: McpAttempt,
   tool: string,
   args: unknown,
 ): Promise<ToolResult> {
-  const open = visit.server.stateful ? conversationLink : isolateLink;
+  const open = mcpAttempt.server.stateful ? conversationConnection : isolateConnection;
   for (let expired: string | undefined; ;) {
-    const opened = await open(visit, expired);
+    const opened = await open(mcpAttempt, expired);
     try {
-      return await opened.link.callTool(tool, args);
+      return await opened.connection.callTool(tool, args);
     } catch (error) {
-      if (!opened.link.lost || expired !== undefined) throw error;
+      if (!opened.connection.lost || expired !== undefined) throw error;
       expired = opened.id;
     } finally {
-      opened.link.close(opened.once);
+      opened.connection.close(opened.once);
     }
   }
 }
 
 interface Opened {
-  link: Link;
+  connection: McpConnection;
   id: string;
   /** Nothing keeps this session, so it ends with the call. */
   once?: boolean;
 }
 
 /** A session opened for one tenant, or set up for one saved customer, must not serve another. */
-function sessionKey({ server, call }: Visit): string {
+function sessionKey({ server, call }: McpAttempt): string {
   const { name, url } = server.options;
   const others = Object.values(server.system)
     .filter((arg) => !arg.identity)
@@ -61,14 +62,14 @@ function sessionKey({ server, call }: Visit): string {
   return JSON.stringify([name, readValue(url, call), identityOf(call), ...others], spellOut);
 }
 
-async function isolateLink(visit: Visit, expired?: string): Promise<Opened> {
-  const { server, call } = visit;
+async function isolateConnection(mcpAttempt: McpAttempt, expired?: string): Promise<Opened> {
+  const { server, call } = mcpAttempt;
   const url = readValue(server.options.url, call)!;
   const shared = `${server.options.name} ${url}`;
-  const own = (): string => JSON.stringify([call.caller.id, sessionKey(visit)]);
+  const own = (): string => JSON.stringify([call.caller.id, sessionKey(mcpAttempt)]);
   const known =
     expired === undefined ? (remembered.get(shared) ?? remembered.get(own())) : undefined;
-  const opened = await link(visit, known);
+  const opened = await connection(mcpAttempt, known);
   const { attachment } = opened;
   // Only the author can say that a session holds no state and may serve many conversations.
   const once = Boolean(attachment.sessionId) && server.options.stateful !== false;
@@ -80,34 +81,38 @@ async function isolateLink(visit: Visit, expired?: string): Promise<Opened> {
     // The server may have been replaced by one of another protocol era.
     opened.onBroken = () => [shared, own()].forEach((key) => remembered.delete(key));
   }
-  return { link: opened, id: attachment.sessionId ?? "", once };
+  return { connection: opened, id: attachment.sessionId ?? "", once };
 }
 
-async function conversationLink(visit: Visit, expired?: string): Promise<Opened> {
-  const { call, timeoutMs } = visit;
-  const { name, idleMs = 600_000 } = visit.server.options;
+async function conversationConnection(mcpAttempt: McpAttempt, expired?: string): Promise<Opened> {
+  const { call, timeoutMs } = mcpAttempt;
+  const { name, idleMs = 600_000 } = mcpAttempt.server.options;
   const conversation = conversationOf(call);
-  const key = sessionKey(visit);
+  const key = sessionKey(mcpAttempt);
   const found = await conversation.acquire(key, { keepMs: idleMs, leaseMs: timeoutMs }, expired);
   if (expired !== undefined || (!found.session && found.lost)) call.notices.push(LOST);
   if (found.session) {
     const { attachment, secrets } = found.session.data as SessionData;
     for (const value of secrets) addSecret(call.secrets, value);
-    return { link: await link(visit, attachment), id: found.session.id };
+    return { connection: await connection(mcpAttempt, attachment), id: found.session.id };
   }
 
-  let opened: Link | undefined;
+  let opened: McpConnection | undefined;
   try {
     // Read first, so that a missing secret is named as such and starts no session.
-    const context = fnContext(visit.server.options.setup ?? {}, call, visit.signal);
-    opened = await link(visit);
+    const context = fnContext(mcpAttempt.server.options.setup ?? {}, call, mcpAttempt.signal);
+    opened = await connection(mcpAttempt);
     const data: SessionData = {
       attachment: opened.attachment,
-      secrets: await setUp(visit, opened, context),
+      secrets: await setUp(mcpAttempt, opened, context),
     };
-    const session = { id: found.lease, data, close: await closeRequest(visit, opened.attachment) };
+    const session = {
+      id: found.lease,
+      data,
+      close: await closeRequest(mcpAttempt, opened.attachment),
+    };
     if (await conversation.publish(key, found.lease, session))
-      return { link: opened, id: session.id };
+      return { connection: opened, id: session.id };
     throw new MaskError("timeout", { detail: `${name}: the session took too long to open.` });
   } catch (error) {
     opened?.close(true);
@@ -119,8 +124,8 @@ async function conversationLink(visit: Visit, expired?: string): Promise<Opened>
 }
 
 async function setUp(
-  { server, call }: Visit,
-  opened: Link,
+  { server, call }: McpAttempt,
+  opened: McpConnection,
   context: ReturnType<typeof fnContext>,
 ): Promise<string[]> {
   const { name, setup, lock } = server.options;
@@ -154,7 +159,7 @@ async function setUp(
 }
 
 async function closeRequest(
-  { server: { options }, call }: Visit,
+  { server: { options }, call }: McpAttempt,
   { sessionId, protocolVersion }: Attachment,
 ): Promise<StoredSession["close"]> {
   if (!sessionId) return undefined;

@@ -1,13 +1,14 @@
-import { roughSize } from "../../arguments/rough-size.ts";
 import { recordRaw } from "../../mask/call.ts";
-import { invalid } from "../../mask/errors.ts";
 import { effectTraits, requireLabels, systemValues } from "../../mask/operation.ts";
-import type { Effect, EffectOptions, Label, Operation, SystemArgs } from "../../mask/operation.ts";
+import type { EffectOptions } from "../../mask/operation.ts";
 import { readSetting } from "../../mask/setting.ts";
-import { inTime, withDeadline } from "../deadline.ts";
+import type { Effect, Label, Operation, SystemArgs } from "../../mask/types.ts";
+import { inTime, withDeadline } from "../../util/deadline.ts";
+import { invalid } from "../../util/errors.ts";
+import { roughSize } from "../../util/rough-size.ts";
 import type { Driver, Limits, Rows } from "./driver.ts";
 import type { Column } from "./types.ts";
-import { isFinal, decode } from "./values.ts";
+import { decode, isFinal } from "./values.ts";
 
 export interface Defaults {
   /** Bound by name. A statement that leaves one out is refused. */

@@ -1,4 +1,4 @@
-import { MaskError } from "../../mask/errors.ts";
+import { MaskError } from "../../util/errors.ts";
 import type { Param } from "./driver.ts";
 
 const REFUSALS = {

@@ -1,4 +1,4 @@
-import { MaskError } from "../../mask/errors.ts";
+import { MaskError } from "../../util/errors.ts";
 import type { Driver } from "./driver.ts";
 import { joined } from "./joined.ts";
 import type { Type } from "./types.ts";

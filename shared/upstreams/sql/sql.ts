@@ -1,5 +1,6 @@
-import { invalid, MaskError } from "../../mask/errors.ts";
-import type { EffectOptions, Label, Operation, None } from "../../mask/operation.ts";
+import type { EffectOptions } from "../../mask/operation.ts";
+import type { Label, None, Operation } from "../../mask/types.ts";
+import { invalid, MaskError } from "../../util/errors.ts";
 import type { Rows } from "./driver.ts";
 import { sqlOperation } from "./operation.ts";
 import type { Defaults, SqlOptions } from "./operation.ts";

@@ -1,4 +1,4 @@
-import { invalid } from "../../mask/errors.ts";
+import { invalid } from "../../util/errors.ts";
 import { bound } from "./driver.ts";
 import type { Driver, Param, Value } from "./driver.ts";
 import { textColumn } from "./types.ts";

@@ -1,4 +1,4 @@
-import { invalid } from "../../mask/errors.ts";
+import { invalid } from "../../util/errors.ts";
 
 interface Values {
   text: string;

@@ -1,4 +1,4 @@
-import { MaskError } from "../../mask/errors.ts";
+import { MaskError } from "../../util/errors.ts";
 import { holdsRounded, losesDigits, mayRound, parseExact } from "../../util/json.ts";
 import type { Column, Kind, Type } from "./types.ts";
 

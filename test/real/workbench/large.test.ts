@@ -134,7 +134,7 @@ describe("over 1,000 tools, one of which writes and is described in markup", () 
   });
 
   test("the script still runs when it is bundled as wrangler does, and minified", async () => {
-    const entryPoints = [join(import.meta.dirname, "../../../shared/registry/workbench/page.ts")];
+    const entryPoints = [join(import.meta.dirname, "../../../workbench/page.ts")];
     const options = {
       bundle: true,
       format: "esm",

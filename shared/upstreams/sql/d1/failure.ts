@@ -1,4 +1,4 @@
-import { MaskError } from "../../../mask/errors.ts";
+import { MaskError } from "../../../util/errors.ts";
 import type { Query } from "../driver.ts";
 import { mentioned, refusal, suspected } from "../refusal.ts";
 import type { Refusal } from "../refusal.ts";

@@ -1,5 +1,5 @@
 import connect from "postgres";
-import { MaskError } from "../../../mask/errors.ts";
+import { MaskError } from "../../../util/errors.ts";
 import type { Param, Query } from "../driver.ts";
 import { mentioned, refusal, suspected } from "../refusal.ts";
 import { tooLarge } from "../size.ts";

@@ -1,6 +1,6 @@
 import connect from "postgres";
-import { MaskError } from "../../../mask/errors.ts";
 import { binding } from "../../../mask/setting.ts";
+import { MaskError } from "../../../util/errors.ts";
 import type { Driver, Limits, Query, Rows } from "../driver.ts";
 import { refusal } from "../refusal.ts";
 import { capped } from "../size.ts";

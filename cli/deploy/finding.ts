@@ -1,0 +1,5 @@
+export interface Finding {
+  /** Whether it stops the deployment. */
+  fatal: boolean;
+  text: string;
+}

@@ -1,0 +1,109 @@
+import type { Mask } from "../../mask/types.ts";
+import { compact, mapSchemas } from "../../schema/compact.ts";
+import { splitPath } from "../../schema/field-path.ts";
+import { branches } from "../../schema/json-schema.ts";
+import type { JsonSchema } from "../../schema/json-schema.ts";
+import type { Refuse } from "../narrow/spec.ts";
+import type { CombineSpec, StepSpec } from "./spec.ts";
+
+export type Step = StepSpec & { used: Mask };
+
+const TEXT: JsonSchema = {
+  type: "object",
+  properties: { text: { type: "string" } },
+  required: ["text"],
+};
+
+/** A third-party result that has no structure is handed on as `{ text }`. */
+export function resultSchema({ used }: Step): JsonSchema {
+  return used.output.json ?? TEXT;
+}
+
+/** Moves a step's definitions into `$defs` under its name, so that two steps' cannot clash. */
+function adopt(root: JsonSchema, step: string, $defs: Record<string, JsonSchema>): JsonSchema {
+  const rename = (schema: JsonSchema): JsonSchema => ({
+    ...mapSchemas(schema, rename),
+    ...(schema.$ref && { $ref: schema.$ref.replace(/^#(\/\$defs\/)?/, `#/$$defs/${step}.`) }),
+  });
+  const { $defs: own = {}, ...schema } = rename(compact(root));
+  for (const [name, definition] of Object.entries(own)) $defs[`${step}.${name}`] = definition;
+  return ($defs[`${step}.`] = schema);
+}
+
+/** The schema of one value at a path, which must not pass through a list. */
+export function schemaAt(
+  schema: JsonSchema,
+  path: readonly string[],
+  root = schema,
+): JsonSchema | undefined {
+  const [name, ...rest] = path;
+  if (name === undefined) return schema;
+  const members = branches(schema, root).map(({ properties = {}, items }) =>
+    /^\d+$/.test(name) ? items : Object.hasOwn(properties, name) ? properties[name] : undefined,
+  );
+  const member = members.find((one) => one !== undefined);
+  return member && schemaAt(member, rest, root);
+}
+
+/** Each input has the schema of the first argument that it is wired to. */
+export function inputSchema(spec: CombineSpec, steps: Step[], refuse: Refuse): JsonSchema {
+  const $defs = {};
+  const properties = new Map<string, JsonSchema>();
+  const required = new Set<string>();
+  for (const step of steps) {
+    const target = adopt(step.used.input.json, step.name, $defs);
+    for (const [argument, source] of Object.entries(step.arguments ?? {})) {
+      const [start, name, ...rest] = "from" in source ? splitPath(source.from) : [];
+      if (start !== "input") continue;
+      if (!name || rest.length > 0)
+        refuse(`${step.name}.${argument} must come from a whole input, such as "input.query".`);
+      if (!properties.has(name)) properties.set(name, target.properties![argument]!);
+      if (target.required?.includes(argument) && !step.skipIf) required.add(name);
+    }
+  }
+  for (const [name, { required: needed, ...keywords }] of Object.entries(spec.input ?? {})) {
+    if (!properties.has(name) && !keywords.type && !keywords.enum)
+      refuse(`input.${name} is wired to no argument, so it needs a \`type\`.`);
+    properties.set(name, { ...properties.get(name), ...keywords });
+    if (needed) required.add(name);
+    if (keywords.default !== undefined) required.delete(name);
+  }
+  return {
+    type: "object",
+    properties: Object.fromEntries(properties),
+    required: [...required],
+    additionalProperties: false,
+    $defs,
+  };
+}
+
+export function outputSchema(steps: Step[], refuse: Refuse): JsonSchema {
+  const $defs = {};
+  const properties: Record<string, JsonSchema> = {};
+  const required: string[] = [];
+  const merged: JsonSchema[] = [];
+  for (const step of steps.filter(({ hide }) => !hide)) {
+    const schema = adopt(resultSchema(step), step.name, $defs);
+    if (!step.merge) {
+      properties[step.name] = schema;
+      if (!step.optional && !step.skipIf) required.push(step.name);
+      continue;
+    }
+    const list = schemaAt(schema, splitPath(step.merge), { $defs });
+    const item = list && schemaAt(list, ["0"], { $defs });
+    if (!item)
+      refuse(
+        `${step.name}: \`merge\` is "${step.merge}", which is no list in the result of ${step.used.name}.`,
+      );
+    merged.push({
+      type: "object",
+      properties: { source: { const: step.name }, item },
+      required: ["source", "item"],
+    });
+  }
+  if (merged.length > 0) {
+    properties.results = { type: "array", items: { anyOf: merged } };
+    required.push("results");
+  }
+  return { type: "object", properties, required, $defs };
+}

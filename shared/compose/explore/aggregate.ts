@@ -1,0 +1,138 @@
+import * as v from "valibot";
+import type { Kind } from "../../upstreams/sql/types.ts";
+import { fail } from "../../util/errors.ts";
+import { findField, sortable } from "./catalog.ts";
+import type { Context } from "./context.ts";
+import type { Found } from "./query.ts";
+import type { RowsResult } from "./rows.ts";
+import { orderBy } from "./select.ts";
+import type { Condition, Select } from "./select.ts";
+import { shortened } from "./shorten.ts";
+
+const Measure = v.object({
+  fn: v.picklist(["count", "count_distinct", "sum", "avg", "min", "max"]),
+  column: v.optional(v.string()),
+});
+type Measure = v.InferOutput<typeof Measure>;
+
+export const AGGREGATE = {
+  measures: v.optional(v.pipe(v.array(Measure), v.minLength(1), v.maxLength(8)), [{ fn: "count" }]),
+  group_by: v.optional(v.pipe(v.array(v.string()), v.maxLength(4), v.description("Columns"))),
+  order: v.optional(
+    v.pipe(
+      v.picklist(["largest", "smallest", "group"]),
+      v.description("By the first measure, or by group"),
+    ),
+    "largest",
+  ),
+};
+type Input = v.InferOutput<v.ObjectSchema<typeof AGGREGATE, undefined>> & { limit: number };
+
+const NUMBERS: readonly Kind[] = ["integer", "bigint", "real", "decimal"];
+
+/** One column of the result, worked out from one or two of the query's. */
+interface Output {
+  name: string;
+  parts: Select["columns"];
+  order: string;
+  value?: (parts: unknown[]) => unknown;
+}
+
+function count(name: string, of: string): Output {
+  const ref = `count(${of})`;
+  return { name, order: ref, parts: [{ name, ref, kind: "integer", scale: 0, nullable: false }] };
+}
+
+// A double holds 15 digits for certain. Beyond them, the databases add in different ways.
+const settled = (value: number): number => Number(value.toPrecision(15));
+
+function measure({ fn, column }: Measure, { table, bindings: { driver } }: Context): Output {
+  if (!column || column === "*")
+    return fn === "count" ? count(fn, "*") : fail(`${fn} needs a column.`);
+  const name = `${fn}(${column})`;
+  if (fn === "count") {
+    const { kind, order, ref } = findField(table, column);
+    // A decimal's `order` is what checks its stored form.
+    return count(name, kind === "decimal" ? order : ref);
+  }
+  const field = sortable(table, column);
+  const { kind } = field;
+  if (fn === "count_distinct") return count(name, `distinct ${field.order}`);
+  const adds = fn === "sum" || fn === "avg";
+  if (adds ? !NUMBERS.includes(kind) : kind === "boolean" || kind === "uuid")
+    fail(`${fn} does not work on ${column}, which is ${kind}.`);
+
+  const order = adds
+    ? `sum(${driver.addend?.(field, field.order) ?? field.order})`
+    : `${fn}(${field.order})`;
+  const part = { ...field, nullable: true, ref: driver.restore(field, order) };
+  if (!adds) return { name, order, parts: [part] };
+  // A sum of integers can pass 2^53.
+  if (kind === "integer") part.kind = "bigint";
+  if (fn === "sum") {
+    const value = ([sum]: unknown[]): unknown => {
+      if (sum !== null && kind === "real") return settled(sum as number);
+      return sum !== null && kind === "integer" && Number.isSafeInteger(Number(sum))
+        ? Number(sum)
+        : sum;
+    };
+    return { name, order, parts: [part], value };
+  }
+  // Each database's own avg() has another type and precision.
+  const counted = count(name, field.ref);
+  return {
+    name,
+    order: `cast(${order} as double precision) / nullif(${counted.order}, 0)`,
+    parts: [part, ...counted.parts],
+    value([sum, rows]) {
+      if (sum === null) return null;
+      const mean = Number(sum) / Number(rows);
+      return kind === "real" ? settled(mean) : mean;
+    },
+  };
+}
+
+export async function aggregate(
+  input: Input,
+  where: Condition[],
+  context: Context,
+  run: (select: Select) => Promise<Found>,
+): Promise<RowsResult> {
+  const { table, bindings, note } = context;
+  const fields = [...new Set(input.group_by?.map((name) => sortable(table, name)))];
+  const groups = fields.map((field): Output => {
+    const ref = bindings.driver.restore(field, field.order);
+    return { name: field.name, order: field.order, parts: [{ ...field, ref }] };
+  });
+  const measures = input.measures.map((each) => measure(each, context));
+  const outputs = [...groups, ...measures];
+  const ranked = groups.length > 0 && input.order !== "group";
+  const measured = input.measures.flatMap(({ column }) =>
+    table.fields.filter(({ name }) => name === column),
+  );
+  const { rows: found, limit } = await run({
+    table,
+    bindings,
+    columns: outputs.flatMap(({ parts }) => parts),
+    where,
+    compared: [...fields, ...measured],
+    scans: true,
+    groups: groups.map(({ order }) => order),
+    order: [
+      ...(ranked ? [orderBy(measures[0]!.order, true, input.order === "largest")] : []),
+      ...fields.map(({ order, nullable }) => orderBy(order, nullable)),
+    ],
+    limit: input.limit,
+  });
+  const rows = found.slice(0, limit).map((row) =>
+    outputs.map(({ parts, value }) => {
+      const own = row.splice(0, parts.length);
+      return value ? value(own) : own[0];
+    }),
+  );
+  const has_more = found.length > limit;
+  const remedy = limit < input.limit ? "Add filters" : "Raise limit, or add filters";
+  if (has_more) note(`There are more groups. ${remedy}.`);
+  const columns = outputs.map(({ name }) => name);
+  return { columns, rows: shortened(rows, columns, note), has_more };
+}

@@ -1,0 +1,9 @@
+import { Bindings } from "./bindings.ts";
+import type { Table } from "./catalog.ts";
+
+export interface Context {
+  table: Table;
+  bindings: Bindings;
+  zone: string;
+  note: (prompt: string) => void;
+}

@@ -1,0 +1,63 @@
+import type { Need } from "../mask/setting.ts";
+import type { Call, CallSource, Label } from "../mask/types.ts";
+import type { SessionStore } from "../upstreams/mcp/session-store.ts";
+import type { Seen, TaintPolicy, TaintRule } from "./taint-rules.ts";
+
+export const CONVERSATION_HEADER = "x-conversation-id";
+/** "true" from a client that sends one conversation id for all its chats. */
+export const SHARED_HEADER = "x-conversation-shared";
+export const SESSION_HEADER = "mcp-session-id";
+
+export interface RecordStore {
+  /**
+   * Gives what had been seen, and adds `labels` unless they break one of `rules`. It is one step,
+   * so parallel calls cannot slip between the check and the record.
+   */
+  mark(labels: readonly Label[], source: string, rules: readonly TaintRule[]): Promise<Seen>;
+  /** With `keepMs`, no value lasts longer than that from now. */
+  load(identity: string, keepMs?: number): Promise<Record<string, unknown>>;
+  /** A change without a value forgets it. */
+  save(
+    identity: string,
+    changes: { name: string; value?: unknown; keepMs?: number }[],
+  ): Promise<void>;
+  /** A signed token that `redeem` takes once, for the same digest, within `keepMs`. */
+  offer(digest: string, keepMs: number): Promise<string>;
+  redeem(digest: string, token: string): Promise<boolean>;
+}
+
+export type Conversation = SessionStore & RecordStore;
+
+export interface StateSlot {
+  readonly needs: readonly Need[];
+  open(call: CallSource): Conversation;
+  /** Answers `/conversation`, where a conversation is shown and reset. */
+  manage(request: Request, source: CallSource): Promise<Response>;
+}
+
+// What policy keeps on a call. The pipeline reads none of it.
+declare module "../mask/types.ts" {
+  interface Slots {
+    readonly state?: StateSlot;
+    /** Absent where nothing is tracked. */
+    readonly taint?: TaintPolicy;
+    /** The identity arguments of all masks that are served together. */
+    readonly identity: readonly SystemArg[];
+  }
+  interface Call {
+    /** Puts a question to a person. */
+    approve?: (question: string, call: Call) => boolean | Promise<boolean>;
+    conversation?: Conversation;
+    saved?: Map<string, unknown>;
+    /** The conversation's taint, as far as this call has learnt it. */
+    seen?: Seen;
+    /** What taint tracking did, for the audit record. */
+    taint?: "closed" | "refused" | "approved" | "would_refuse" | "untracked";
+    /** A person has approved this call in spite of the conversation's taint. */
+    cleared?: boolean;
+  }
+}
+
+export function conversationOf(call: Call): Conversation {
+  return (call.conversation ??= call.slots.state!.open(call));
+}

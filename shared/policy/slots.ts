@@ -1,0 +1,55 @@
+import type { Need } from "../mask/setting.ts";
+import type { Mask, Slots } from "../mask/types.ts";
+import { invalid } from "../util/errors.ts";
+import { confirm } from "./confirm.ts";
+import type { StateSlot } from "./conversation.ts";
+import { loadSaved, storeSaved } from "./saved.ts";
+import { brokenRule, taintPolicy } from "./taint-rules.ts";
+import type { TaintOptions } from "./taint-rules.ts";
+import { enterOperation } from "./taint.ts";
+import { secretsReader } from "./worker-secrets.ts";
+
+/** The heavy parts, which come from subpath exports so that other Workers do not carry them. */
+export interface SlotOptions {
+  /** `conversations()`, from "toolmask/state". It also turns taint tracking on. */
+  state?: StateSlot;
+  taint?: TaintOptions;
+}
+
+/** The slots for masks that are served together. `needs` are those of the whole Worker. */
+export function fillSlots(
+  owner: string,
+  masks: readonly Mask[],
+  options: SlotOptions,
+  needs: readonly Need[],
+): Slots {
+  const { state } = options;
+  const taint = taintPolicy(owner, options.taint);
+  if (!state) {
+    const fix =
+      'Pass `state: conversations()`, from "toolmask/state" (`toolmask new --state --worker <name>` does)';
+    const stateful = masks.find((mask) => mask.stateful);
+    if (stateful) invalid(owner, `${stateful.name} keeps state. ${fix}.`);
+    if (options.taint) invalid(owner, `\`taint\` is tracked in the conversation. ${fix}.`);
+    const labels = masks.flatMap((mask) => mask.labels);
+    if (brokenRule(taint, labels, labels)) {
+      invalid(
+        owner,
+        `its masks are private, untrusted and egress together, so injected text could leak data. ${fix}, to track that.`,
+      );
+    }
+  }
+  const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
+  return {
+    ...(state && {
+      state,
+      taint,
+      load: loadSaved,
+      approve: confirm,
+      save: storeSaved,
+      enter: (labels, call) => enterOperation(labels, call, taint),
+    }),
+    secrets: secretsReader(needs),
+    identity: [...new Set(args.filter((arg) => arg.identity))],
+  };
+}

@@ -1,4 +1,0 @@
-export { registry } from "./registry.ts";
-
-export type { Definition, Revision, Toolset, Version } from "./records.ts";
-export type { RegistryOptions } from "./registry.ts";

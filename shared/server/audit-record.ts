@@ -1,0 +1,31 @@
+import type { Call, CallSource } from "../mask/types.ts";
+import type { ErrorKind } from "../util/errors.ts";
+
+export interface AuditRecord {
+  event: "call" | "denied" | "reset";
+  /** In a gateway. */
+  agent?: string;
+  mask?: string;
+  version?: string;
+  caller?: string;
+  outcome: "ok" | "unknown_tool" | "unauthenticated" | "origin" | ErrorKind;
+  /** What taint tracking did. */
+  taint?: Call["taint"];
+  ms?: number;
+  /** Upstream operations that were started. */
+  operations?: number;
+  /** Characters read from upstreams. */
+  rawSize?: number;
+  /** Characters of text in the result. */
+  size?: number;
+  /** The id that the model's error message carries. */
+  ref?: string;
+  detail?: string;
+  arguments?: unknown;
+}
+
+/** The request that an audit record is about. For a tool call, it is the `Call`. */
+export interface AuditedRequest extends Pick<CallSource, "env" | "headers" | "meta" | "waitUntil"> {
+  /** The HTTP status of a refusal. */
+  readonly status?: number;
+}

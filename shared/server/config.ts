@@ -1,0 +1,178 @@
+import type { Server, ServerOptions } from "@modelcontextprotocol/server";
+import type { ToolResult } from "../mask/result.ts";
+import { uniqueNeeds } from "../mask/setting.ts";
+import type { Env, Need } from "../mask/setting.ts";
+import { toTool } from "../mask/tool.ts";
+import type { Tool } from "../mask/tool.ts";
+import type { Call, Caller, CallSource, Mask, Operation, Slots } from "../mask/types.ts";
+import { fillSlots } from "../policy/slots.ts";
+import type { SlotOptions } from "../policy/slots.ts";
+import { checkLabels } from "../policy/taint-rules.ts";
+import { invalid } from "../util/errors.ts";
+import type { AuditedRequest, AuditRecord } from "./audit-record.ts";
+import type { Sdk } from "./sdk/load.ts";
+
+export interface OAuthSlot {
+  readonly needs: readonly Need[];
+  /** The caller that a token stands for, or why it is not valid. Throws when it cannot decide. */
+  verify(token: string, request: Request, env: Env): Promise<Caller | string>;
+  /** The URL of the Worker's RFC 9728 metadata, for challenges. */
+  metadataUrl(request: Request, env: Env): string;
+  metadata(request: Request, env: Env, scopes: readonly string[]): Response;
+}
+
+export interface TelemetrySlot {
+  readonly needs: readonly Need[];
+  /** Watches one operation, with the policy checks before it. */
+  operation(operation: Operation, call: Call, run: () => Promise<unknown>): Promise<unknown>;
+  record(record: AuditRecord, audited: AuditedRequest): void;
+}
+
+export interface RunsSlot {
+  readonly needs: readonly Need[];
+  /** The tools that follow a run, for clients without tasks. */
+  readonly masks: readonly Mask[];
+  /** An SDK server that also has the tasks extension. */
+  server(sdk: Sdk, config: ServerConfig, options: ServerOptions, source: CallSource): Server;
+  /** Stands in for `callTool`, for a long mask. */
+  call(
+    this: void,
+    config: ServerConfig,
+    mask: Mask,
+    args: unknown,
+    call: Call,
+  ): Promise<ToolResult>;
+}
+
+export interface RegistrySlot {
+  readonly needs: readonly Need[];
+  mount(config: ServerConfig): {
+    agent(name: string, request: Request, source: CallSource): Promise<Response>;
+    api(request: Request, source: CallSource): Promise<Response>;
+    /** The workbench's files, which hold no data and so need no caller. */
+    page(request: Request): Promise<Response>;
+  };
+}
+
+export interface ServeOptions extends SlotOptions {
+  masks: readonly Mask[];
+  /** The server's name, as clients show it. Default: "toolmask". */
+  name?: string;
+  /** Guidance for the model on the tools as a set. */
+  instructions?: string;
+  /** Default: "keys", which refuses everyone until `TOOLMASK_API_KEYS` lists a key. */
+  auth?: "keys" | "public";
+  /** `oauth()`, from "toolmask/oauth": also admits the tokens of an authorization server. */
+  oauth?: OAuthSlot;
+  /** `otel()`, from "toolmask/otel": exports traces, metrics and audit records. */
+  telemetry?: TelemetrySlot;
+  /** `longRuns()`, from "toolmask/smart/durable": runs the masks that are `long`. */
+  runs?: (options: ServeOptions) => RunsSlot;
+  /** `registry()`, from "toolmask/registry": serves agents' toolsets over the masks, and no `/mcp`. */
+  registry?: RegistrySlot;
+  /** With `state`, 2025-era clients get a session id that tells their chats apart. Default: true. */
+  mcpSessions?: boolean;
+  /** The web origins that may call it. Default: none. */
+  origins?: readonly string[];
+  /** Default: 4 MiB. */
+  maxRequestBytes?: number;
+  /** The most characters that a result may have, for masks that set none. Default: 40,000. */
+  budget?: number;
+  /** Takes each audit record. Default: one JSON line on the console. */
+  audit?: (record: AuditRecord) => void;
+  /** Adds the model's arguments to each audit record. */
+  auditArguments?: boolean;
+}
+
+/** What a Worker serves, worked out once an isolate. */
+export interface ServerConfig extends ServeOptions {
+  readonly auth: "keys" | "public";
+  readonly info: { name: string; version: string };
+  /** Set when it is one agent's toolset in a gateway. */
+  readonly agent?: string;
+  readonly byName: ReadonlyMap<string, Mask>;
+  readonly tools: readonly Tool[];
+  readonly needs: readonly Need[];
+  readonly slots: Slots;
+  readonly longRuns?: RunsSlot;
+  /** All that its masks need. */
+  readonly scopes: readonly string[];
+  /** What a first sign-in asks for: the scopes of the mask that needs the fewest. */
+  readonly signInScopes: string;
+  /** Taint can close some of its tools. */
+  readonly closable: boolean;
+}
+
+export function serverConfig(options: ServeOptions): ServerConfig {
+  const { name = "toolmask", auth = "keys" } = options;
+  const longRuns = options.runs?.(options);
+  const masks = longRuns ? [...options.masks, ...longRuns.masks] : options.masks;
+  if (auth !== "keys" && auth !== "public") invalid("serve", '`auth` must be "keys" or "public".');
+  if (options.budget !== undefined && !(options.budget >= 500)) {
+    invalid("serve", "`budget` must be at least 500 characters.");
+  }
+  for (const origin of options.origins ?? []) {
+    if (URL.parse(origin)?.origin === origin) continue;
+    invalid(
+      "serve",
+      `\`origins\` has "${origin}". Write it like https://app.example.com, with no path.`,
+    );
+  }
+  const byName = new Map<string, Mask>();
+  masks.forEach((mask, index) => {
+    if (mask?.kind !== "mask") {
+      invalid("serve", `\`masks[${index}]\` is no mask. Does its defineMask() end in .run()?`);
+    }
+    // A gateway keeps the old versions that toolsets pin.
+    const key = options.registry ? `${mask.name}@${mask.version}` : mask.name;
+    if (byName.has(key)) invalid("serve", `two masks are named ${key}. Rename one.`);
+    if (mask.long && options.registry)
+      invalid(
+        "serve",
+        `${mask.name} is long, and a gateway serves no long runs. Give it a Worker of its own.`,
+      );
+    if (mask.long && !longRuns)
+      invalid(
+        "serve",
+        `${mask.name} is long. Pass \`runs: longRuns()\`, from "toolmask/smart/durable".`,
+      );
+    byName.set(key, mask);
+  });
+  const { state, oauth, registry, telemetry } = options;
+  const needs = uniqueNeeds(
+    [...masks, state, oauth, registry, longRuns, telemetry].flatMap((part) => part?.needs ?? []),
+  );
+  const slots: Slots = {
+    ...fillSlots("serve", masks, options, needs),
+    around:
+      telemetry && ((operation, _input, call, run) => telemetry.operation(operation, call, run)),
+  };
+  checkLabels("serve", masks, options.taint);
+  return {
+    ...options,
+    masks,
+    longRuns,
+    auth,
+    info: { name, version: masks.length === 1 ? masks[0]!.version : "1.0.0" },
+    byName,
+    tools: masks.map(toTool),
+    needs,
+    slots,
+    scopes: [...new Set(masks.flatMap((mask) => mask.scopes))],
+    signInScopes: options.oauth
+      ? (
+          options.masks.map((mask) => mask.scopes).sort((a, b) => a.length - b.length)[0] ?? []
+        ).join(" ")
+      : "",
+    closable:
+      slots.taint?.mode === "enforce" &&
+      slots.taint.rules.some(({ forbid }) => masks.some((mask) => mask.labels.includes(forbid))),
+  };
+}
+
+export function capabilitiesOf(
+  config: ServerConfig,
+  legacy: boolean,
+): { tools: { listChanged?: boolean } } {
+  return { tools: legacy && config.closable ? { listChanged: true } : {} };
+}

@@ -1,0 +1,72 @@
+// All that the CLI uses of the library. The package does not export it, so it may change freely.
+export { checkTools } from "./check/check.ts";
+export { canonical, withContracts } from "./check/contracts.ts";
+export { exposureFindings } from "./check/exposure.ts";
+export { found } from "./check/finding.ts";
+export { Policy } from "./check/policy.ts";
+export { fit } from "./evals/check-pack.ts";
+export { asText, fieldMismatch, mismatch } from "./evals/match.ts";
+export { caseFor } from "./evals/pack.ts";
+export { MAX_PACK_SIZE } from "./evals/parse.ts";
+export { inputError } from "./mask/input-error.ts";
+export { readSetting, secret } from "./mask/setting.ts";
+export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
+export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
+export { builder, contractChanges, refOf } from "./registry/catalog.ts";
+export { affectedBy, graphOf } from "./registry/graph.ts";
+export {
+  AgentName,
+  FORMAT,
+  LOCAL_CALLER,
+  MAX_IMPORT,
+  Ref,
+  SCOPES,
+  Spec,
+  Toolset,
+} from "./registry/records.ts";
+export { CURRENT } from "./registry/store.ts";
+export { admits, isRecord, jsonType, resolveRef } from "./schema/json-schema.ts";
+export { repair } from "./schema/repair.ts";
+export { check, problemText } from "./schema/shape.ts";
+export { ADMIN_SCOPE } from "./state/conversations.ts";
+export { STATE_KEY } from "./state/seal.ts";
+export { bearer } from "./upstreams/connection.ts";
+export { listTools } from "./upstreams/mcp/list-tools.ts";
+export { mcp } from "./upstreams/mcp/mcp.ts";
+export { parseMessage } from "./upstreams/mcp/message.ts";
+export { resolveModel } from "./upstreams/model/providers.ts";
+export { MaskError } from "./util/errors.ts";
+export { parseJson } from "./util/json.ts";
+export { isJsonType } from "./util/media-type.ts";
+export { printable } from "./util/printable.ts";
+export { readText } from "./util/read-text.ts";
+export { excerpt, redact, redactText } from "./util/redact.ts";
+export { addSecret } from "./util/secrets.ts";
+export { sha256 } from "./util/sha256.ts";
+export { checkPack, parsePack, readPack } from "./evals/index.ts";
+
+export type { Contracts } from "./check/contracts.ts";
+export type { CheckedToolset, Finding } from "./check/finding.ts";
+export type { ToolTokens } from "./check/tokens.ts";
+export type { Judge } from "./evals/match.ts";
+export type { Turn } from "./evals/pack.ts";
+export type { Setting } from "./mask/setting.ts";
+export type { Tool } from "./mask/tool.ts";
+export type { Mask } from "./mask/types.ts";
+export type { ApiKey } from "./policy/keys.ts";
+export type { GraphNode } from "./registry/graph.ts";
+export type { Contract, Definitions, Revision, Version } from "./registry/records.ts";
+export type { Difference, Shown } from "./registry/toolsets.ts";
+export type { Imported } from "./registry/transfer.ts";
+export type { JsonSchema } from "./schema/json-schema.ts";
+export type { Problem } from "./schema/shape.ts";
+export type { Style } from "./upstreams/http/styles.ts";
+export type {
+  Lock,
+  LockedTool,
+  McpOptions,
+  McpTool,
+  McpUpstream,
+} from "./upstreams/mcp/options.ts";
+export type { Case, EvalTool, Pack, PackFile } from "./evals/index.ts";
+export type { Need, Served } from "./index.ts";
