@@ -18,7 +18,7 @@ import { IGNORED, projectFiles } from "./project-files.ts";
 const ADVICE: Record<string, string> = {
   "tsconfig.json":
     'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
-  "wrangler.toml": `See that wrangler.toml sets minify = true, preview_urls = false, observability.enabled = true, and the three lines under "Cold starts" in toolmask's docs/server.md.`,
+  "wrangler.toml": `See that wrangler.toml sets minify = true, preview_urls = false, observability.enabled = true, and the three lines under "Cold starts" in toolmask's docs/reference/server.md.`,
 };
 
 function findSource(from?: string): string {

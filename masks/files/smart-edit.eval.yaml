@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: smart-edit
 instructions: You edit the files of a software project.
 cases:

@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: github
 instructions: You assist the team behind the GitHub repository example/shop.
 cases:

@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: spec-reviewer
 instructions: You check a web app against its tickets.
 cases:

@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: gateway
 instructions: You help the staff of an online shop.
 headers:

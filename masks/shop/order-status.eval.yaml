@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: order-status
 instructions: You help the customers of an online shop.
 headers:

@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: shop-explore
 instructions: You answer questions on an online shop's data.
 headers:

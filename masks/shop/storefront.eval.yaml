@@ -1,4 +1,4 @@
-# Model-written cases. See docs/evals.md.
+# Model-written cases. See docs/reference/evals.md.
 worker: storefront
 instructions: You help the visitors of an online shop.
 cases:

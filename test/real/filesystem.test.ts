@@ -7,7 +7,7 @@ import { startWorkers } from "../support/workers.ts";
 
 const KEY = "0123456789abcdef0123456789abcdef";
 
-/** The project of docs/stdio.md, pinned before it has a Worker. */
+/** The project of docs/reference/stdio.md, pinned before it has a Worker. */
 async function filesProject() {
   const root = tempProject({
     "wrangler.toml": 'compatibility_date = "2026-12-01"\n',
