@@ -3,7 +3,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import lock from "../../masks/github/github.lock.ts";
 import { commentOnIssue } from "../../masks/github/repository.ts";
 import { callMask } from "../../shared/index.ts";
-import { handlerOf } from "../mcp/servers.ts";
+import { handlerOf } from "../upstreams/mcp/servers.ts";
 import { CLIENTS, connect, HOST_KEYS } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
 import type { Upstream } from "../support/upstream.ts";

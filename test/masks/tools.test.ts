@@ -37,7 +37,7 @@ beforeAll(async () => {
   for (const { name, main } of readProject(join(import.meta.dirname, "../../wrangler.toml"))
     .workers) {
     const site = (await import(main)).default.toolmask;
-    // A gateway lists no mask itself. Its agents are in test/cli/registry-shipped.test.ts.
+    // A gateway lists no mask itself. Its agents are in test/cli/registry/shipped.test.ts.
     if (site && !site.registry) sites.set(name, site);
   }
   workers = await startWorkers({ vars: { TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) } });

@@ -9,7 +9,7 @@ import {
   storedCredential,
   systemArg,
 } from "../../shared/index.ts";
-import { startServers } from "../mcp/servers.ts";
+import { startServers } from "../upstreams/mcp/servers.ts";
 import { connect, HOST_KEYS, rpc } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
 import type { Seen, Upstream } from "../support/upstream.ts";

@@ -7,7 +7,7 @@ import { loadDescription } from "../../cli/import/load.ts";
 import { Refusal } from "../../cli/import/openapi.ts";
 import { listOperations } from "../../cli/import/operations.ts";
 import { readUpstream } from "../../cli/import/upstream.ts";
-import { emptyProject, expectTypes, recordingApi, serveDrafts } from "../cli/import-support.ts";
+import { emptyProject, expectTypes, recordingApi, serveDrafts } from "../cli/import/support.ts";
 import { checkout, toolmask, write } from "../cli/project.ts";
 import { startGitea } from "../support/gitea.ts";
 import type { Gitea } from "../support/gitea.ts";

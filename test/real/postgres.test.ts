@@ -6,14 +6,14 @@ import { readProject } from "../../cli/project/config.ts";
 import { loadWorker } from "../../cli/project/load.ts";
 import { callMask, systemArg } from "../../shared/index.ts";
 import { explore, postgres, sql } from "../../shared/sql.ts";
-import { MANY, MIDDLE, ORDERS, pageQueries } from "../sql/deep-page.ts";
-import { exploringTests } from "../sql/exploring.ts";
-import { POSTGRES_FORMS } from "../sql/forms.ts";
-import { largeTests } from "../sql/large.ts";
-import { operationTests, TICKET } from "../sql/operations.ts";
-import { propertyTest } from "../sql/property.ts";
-import { useDatabase } from "../sql/setup.ts";
-import { storedFormsTest } from "../sql/stored-forms.ts";
+import { MANY, MIDDLE, ORDERS, pageQueries } from "../upstreams/sql/deep-page.ts";
+import { exploringTests } from "../upstreams/sql/exploring.ts";
+import { POSTGRES_FORMS } from "../upstreams/sql/forms.ts";
+import { largeTests } from "../upstreams/sql/large.ts";
+import { operationTests, TICKET } from "../upstreams/sql/operations.ts";
+import { propertyTest } from "../upstreams/sql/property.ts";
+import { useDatabase } from "../upstreams/sql/setup.ts";
+import { storedFormsTest } from "../upstreams/sql/stored-forms.ts";
 import { startPostgres } from "../support/postgres.ts";
 
 const checkout = join(import.meta.dirname, "../..");
@@ -34,7 +34,7 @@ const db = useDatabase({
     const config = `compatibility_date = "2026-12-01"
       [env.db]
       name = "db"
-      main = ${JSON.stringify(join(checkout, "test/sql/fixture/postgres.ts"))}
+      main = ${JSON.stringify(join(checkout, "test/upstreams/sql/fixture/postgres.ts"))}
       hyperdrive = [{ binding = "DB", id = "local", localConnectionString = "${server.url}" }]`;
     writeFileSync(path, config);
     return path;

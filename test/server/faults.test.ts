@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
-import { useFixture } from "../core/setup.ts";
+import { useFixture } from "../mask/setup.ts";
 import { connect, HOST_KEY, rpc } from "../support/clients.ts";
 import { leaveDuring } from "../support/leave.ts";
 

@@ -10,7 +10,7 @@ import { startWorkers } from "../support/workers.ts";
 import type { Workers } from "../support/workers.ts";
 import { startAgent } from "./agent-server.ts";
 import type { AgentServer } from "./agent-server.ts";
-import { config, handleIn, soon, taskClient } from "./durable-support.ts";
+import { config, handleIn, soon, taskClient } from "../runs/support.ts";
 
 const REPORT = { passed: 7, failed: 1, skipped: 0, failures: [{ test: "sums", message: "1 ≠ 2" }] };
 const report = { name: "report.json", parts: [{ data: { ...REPORT, host: "build-7" } }] };

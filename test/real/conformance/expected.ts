@@ -35,7 +35,5 @@ export const NOT_OFFERED = {
     "json-schema-2020-12:sep-2106-*",
   ],
   "arguments mirrored in headers (x-mcp-header)": ["http-custom-header-server-validation"],
-  "tasks, in a Worker without long runs (test/smart/durable-suite.test.ts has one with)": [
-    "tasks-*",
-  ],
+  "tasks, in a Worker without long runs (test/runs/suite.test.ts has one with)": ["tasks-*"],
 };
