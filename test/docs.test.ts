@@ -8,14 +8,20 @@ const read = (page: string) => readFileSync(join(checkout, page), "utf8");
 const prose = (page: string) => read(page).replace(FENCE, "");
 const pages = ["README.md", ...globSync("docs/**/*.md", { cwd: checkout })];
 
-/** Each block is a file, with its lines where they are in the page, so tsc's numbers hold. */
+/**
+ * Each block is a file, with its lines where they are in the page, so tsc's numbers hold. A block
+ * that opens with `// some/path.ts` can be imported at that path by the page's other blocks.
+ */
 function examples(page: string) {
   const text = read(page);
   return [...text.matchAll(FENCE)]
     .filter(([, , , info]) => /^(ts|typescript)\b(?! fragment)/.test(info!))
-    .map(({ 4: code, index }) => {
+    .flatMap(({ 4: code, index }) => {
       const line = text.slice(0, index).split("\n").length;
-      return [`${page}.${line}.ts`, "\n".repeat(line) + code] as const;
+      const path = /^ *\/\/ ([\w/.-]+\.ts)$/.exec(code!.split("\n")[0]!)?.[1];
+      // A page may show one file twice, and the numbered copies have both versions checked.
+      const names = path ? [path, join(dirname(path), `${line}.ts`)] : [`${line}.ts`];
+      return names.map((name) => [join(page, name), "\n".repeat(line) + code] as const);
     });
 }
 
