@@ -1,20 +1,10 @@
 import type { Call, CallSource } from "./types.ts";
 
 export function startCall(source: CallSource): Call {
-  // Spelt out, since a spread with further members is many times slower.
-  const { env, caller, headers, meta, slots, signal, waitUntil, given, raw } = source;
   return {
-    env,
-    caller,
-    headers,
-    meta,
-    slots,
-    signal,
-    waitUntil,
-    given,
-    raw,
+    ...source,
     system: new Map(),
-    secrets: new Set(slots.secrets?.(env)),
+    secrets: new Set(source.slots.secrets?.(source.env)),
     notices: [],
     operations: 0,
     rawSize: 0,

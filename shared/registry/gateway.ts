@@ -3,7 +3,7 @@ import { serverConfig } from "../server/config.ts";
 import type { ServerConfig } from "../server/config.ts";
 import { deny, refusal } from "../server/refusal.ts";
 import { answerMcp } from "../server/serve.ts";
-import type { ChooseSite } from "../server/serve.ts";
+import type { ChooseConfig } from "../server/serve.ts";
 import { inTime } from "../util/deadline.ts";
 import { MaskError } from "../util/errors.ts";
 import { builder } from "./catalog.ts";
@@ -24,7 +24,7 @@ interface Loaded {
   toolset: Toolset;
   config: ServerConfig;
   /** Set when the toolset has splits. */
-  choose?: ChooseSite;
+  choose?: ChooseConfig;
   readAt: number;
   askedAt: number;
   /** The last read failed, so calls do not wait for the next unless that failure is old. */

@@ -1,7 +1,7 @@
 import type { Tool } from "../mask/tool.ts";
 import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import type { ServerConfig } from "../server/config.ts";
-import type { ChooseSite } from "../server/serve.ts";
+import type { ChooseConfig } from "../server/serve.ts";
 import { CHAT_META_KEYS, CONVERSATION_KEY } from "../state/chat.ts";
 import { sha256 } from "../util/sha256.ts";
 import type { Toolset } from "./records.ts";
@@ -25,7 +25,7 @@ export function splitter(
   agent: string,
   tools: Toolset["tools"],
   build: (refs: string[]) => ServerConfig,
-): ChooseSite {
+): ChooseConfig {
   const configOf = (moved: (index: number) => boolean): ServerConfig =>
     build(tools.map(({ use, split }, index) => (split && moved(index) ? split.use : use)));
   const [before, after] = [configOf(() => false).tools, configOf(() => true).tools];

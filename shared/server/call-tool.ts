@@ -23,11 +23,6 @@ export async function callTool(
     version: mask.version,
     caller: call.caller.id,
     outcome: "ok",
-    // Here so that the usual record keeps one shape.
-    ms: 0,
-    operations: 0,
-    rawSize: 0,
-    size: 0,
   };
   let result: ToolResult;
   try {

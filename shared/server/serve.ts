@@ -37,13 +37,13 @@ const STATUS: Partial<Record<ErrorKind, number>> = {
 const NO_CONTEXT = { waitUntil(): void {} };
 
 /** Picks the config by a request's `_meta`. */
-export type ChooseSite = (source: CallSource) => Promise<ServerConfig>;
+export type ChooseConfig = (source: CallSource) => Promise<ServerConfig>;
 
 export function answerMcp(
   usual: ServerConfig,
   request: Request,
   source: CallSource,
-  choose?: ChooseSite,
+  choose?: ChooseConfig,
 ): Promise<Response> {
   const { maxRequestBytes = 4 * 1024 * 1024 } = usual;
   return withRequestText(request, source.headers, maxRequestBytes, async (text) => {
@@ -104,8 +104,6 @@ export function serve(options: ServeOptions): Served {
           signal,
           waitUntil,
           raw,
-          // Here so that the object keeps one shape.
-          meta: undefined,
         });
       };
       const verdict = authenticate(request, env, waitUntil, headers);

@@ -52,8 +52,8 @@ function significant(source: string): string {
   return source.replace(/e.*|\D/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 }
 
-// Sixteen digits, or fifteen and a point. With eight spelt out, V8 skips ahead and is much faster.
-const LONG_NUMBER = /[\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.][\d.]{8,}(?:[eE][+-]?\d+)?/g;
+// Sixteen digits, or fifteen and a point.
+const LONG_NUMBER = /[\d.]{16,}(?:[eE][+-]?\d+)?/g;
 
 /** The start and end of each long number in JSON text that `picks` says yes to. */
 function* longNumbers(text: string, picks: typeof losesDigits): Generator<[number, number]> {
