@@ -23,7 +23,7 @@ const program = new Command("npm run bench --")
   .option("--seconds <length>", "the length of a round", upTo(60), 0.5)
   .option("--profile", "print the busiest functions of each Worker under load", false)
   .addOption(
-    new Option("--write", "put the tables in docs/performance.md").conflicts([
+    new Option("--write", "put the tables in bench/results.md").conflicts([
       "only",
       "servers",
       "profile",

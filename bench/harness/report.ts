@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { quantile } from "./rounds.ts";
 import type { Result, Settings } from "./rounds.ts";
@@ -6,8 +6,7 @@ import { METRICS } from "./suite.ts";
 import type { Figure, Metric, Target } from "./suite.ts";
 import { workerd } from "./workerd-config.ts";
 
-const PAGE = new URL("../../docs/performance.md", import.meta.url);
-const MARKED = /(<!-- bench:start -->)[^]*(<!-- bench:end -->)/;
+const PAGE = new URL("../results.md", import.meta.url);
 
 const number = (value: number): string =>
   Number.isNaN(value) ? "" : value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
@@ -42,7 +41,7 @@ export function resultTable({ scenario, rows }: Result): string {
       samples.length > 1 ? `${Math.round(spread * 100)}%` : "",
     ];
   });
-  return `### ${title} (\`${name}\`)\n\n${table([...head, "spread"], lines)}`;
+  return `## ${title} (\`${name}\`)\n\n${table([...head, "spread"], lines)}`;
 }
 
 export function targetTable(targets: Target[], results: Result[]): string {
@@ -57,14 +56,11 @@ export function targetTable(targets: Target[], results: Result[]): string {
     const verdict = Number.isNaN(found) ? "not run" : met ? "met" : "**missed**";
     return [claim, wanted, number(found), verdict];
   });
-  return `### Targets\n\n${table(["toolmask", "Target", "Measured", "Verdict"], lines)}`;
+  return `## Targets\n\n${table(["toolmask", "Target", "Measured", "Verdict"], lines)}`;
 }
 
 export function writePage(report: string): void {
-  const page = readFileSync(PAGE, "utf8");
-  if (!MARKED.test(page)) throw new Error("docs/performance.md has lost its bench markers.");
-  writeFileSync(
-    PAGE,
-    page.replace(MARKED, (_, start, end) => `${start}\n\n${report}\n\n${end}`),
-  );
+  const about =
+    "`npm run bench -- --write` makes this page. [Performance](../docs/performance.md) has the method.";
+  writeFileSync(PAGE, `# Benchmark results\n\n${about}\n\n${report}\n`);
 }

@@ -5,12 +5,16 @@ import { peersOf } from "../quote/servers.ts";
 
 const CAPPED = peersOf("2025").map((peer) => `${peer}+checks`);
 
-function growth(metric: Metric, atMost: number): Target {
+/** From 400 KB to 4 MB, toolmask's cost may grow as much as the floor's does. */
+function growth(metric: Metric): Target {
   return {
-    claim: `${METRICS[metric]}: \`call-4mb\` ÷ \`call-400kb\``,
-    value: (figure) =>
-      figure("call-4mb", "toolmask", metric) / figure("call-400kb", "toolmask", metric),
-    bound: { atMost },
+    claim: `${METRICS[metric]}: growth from \`call-400kb\` to \`call-4mb\` ÷ the floor's`,
+    value(figure) {
+      const grown = (row: string): number =>
+        figure("call-4mb", row, metric) / figure("call-400kb", row, metric);
+      return grown("toolmask") / grown("floor");
+    },
+    bound: { atMost: 1 },
   };
 }
 
@@ -24,12 +28,11 @@ export const bodies: Suite = {
     loadScenario("call-4mb", "tools/call with a body of 4 MB", { bytes: 4_000_000 }),
   ],
   targets: [
-    ...["call-400kb", "call-400kb-unicode"].flatMap((name) => [
-      rateTarget(name, ["floor"], 0.7),
-      rateTarget(name, CAPPED, 1),
-    ]),
-    // Ten times the size, and a fifth more for the noise in timing.
-    growth("cpu", 12),
-    growth("memory", 10),
+    ...["call-400kb", "call-400kb-unicode"].map((name) => rateTarget(name, CAPPED, 1)),
+    ...["call-400kb", "call-400kb-unicode", "call-4mb"].map((name) =>
+      rateTarget(name, ["floor+checks"], 0.9),
+    ),
+    growth("cpu"),
+    growth("memory"),
   ],
 };

@@ -11,7 +11,7 @@ function targets(scenario: string, era: Era): Target[] {
     rateTarget(scenario, checked, 1),
     rateTarget(scenario, ["sdk2"], 1.7),
     { ...aim, claim: `${aim.claim}, the aim` },
-    rateTarget(scenario, ["floor"], 0.7),
+    rateTarget(scenario, ["floor+checks"], 0.9),
   ];
 }
 
