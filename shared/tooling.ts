@@ -1,19 +1,14 @@
 // All that the CLI uses of the library. The package does not export it, so it may change freely.
-export { checkTools } from "./check/check.ts";
 export { canonical, withContracts } from "./check/contracts.ts";
 export { exposureFindings } from "./check/exposure.ts";
 export { found } from "./check/finding.ts";
 export { Policy } from "./check/policy.ts";
-export { fit } from "./evals/check-pack.ts";
 export { asText, fieldMismatch, mismatch } from "./evals/match.ts";
-export { caseFor } from "./evals/pack.ts";
-export { MAX_PACK_SIZE } from "./evals/parse.ts";
+export { caseFor, readPack } from "./evals/pack.ts";
 export { inputError } from "./mask/input-error.ts";
 export { readSetting, secret } from "./mask/setting.ts";
 export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
 export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
-export { builder, contractChanges, refOf } from "./registry/catalog.ts";
-export { affectedBy, graphOf } from "./registry/graph.ts";
 export {
   AgentName,
   FORMAT,
@@ -29,10 +24,7 @@ export { admits, isRecord, jsonType, resolveRef } from "./schema/json-schema.ts"
 export { repair } from "./schema/repair.ts";
 export { check, problemText } from "./schema/shape.ts";
 export { ADMIN_SCOPE } from "./state/conversations.ts";
-export { STATE_KEY } from "./state/seal.ts";
 export { bearer } from "./upstreams/connection.ts";
-export { listTools } from "./upstreams/mcp/list-tools.ts";
-export { mcp } from "./upstreams/mcp/mcp.ts";
 export { parseMessage } from "./upstreams/mcp/message.ts";
 export { resolveModel } from "./upstreams/model/providers.ts";
 export { MaskError } from "./util/errors.ts";
@@ -43,7 +35,18 @@ export { readText } from "./util/read-text.ts";
 export { excerpt, redact, redactText } from "./util/redact.ts";
 export { addSecret } from "./util/secrets.ts";
 export { sha256 } from "./util/sha256.ts";
-export { checkPack, parsePack, readPack } from "./evals/index.ts";
+
+/** Every command pays for what is exported above, so the parts that are slow to load are here. */
+export const load = {
+  check: () => import("./check/check.ts"),
+  packCheck: () => import("./evals/check-pack.ts"),
+  packParser: () => import("./evals/parse.ts"),
+  catalog: () => import("./registry/catalog.ts"),
+  graph: () => import("./registry/graph.ts"),
+  listTools: () => import("./upstreams/mcp/list-tools.ts"),
+  mcp: () => import("./upstreams/mcp/mcp.ts"),
+  seal: () => import("./state/seal.ts"),
+};
 
 export type { Contracts } from "./check/contracts.ts";
 export type { CheckedToolset, Finding } from "./check/finding.ts";

@@ -1,4 +1,4 @@
-import { checkTools, Policy } from "../../shared/tooling.ts";
+import { load, Policy } from "../../shared/tooling.ts";
 import type { CheckedToolset, ToolTokens } from "../../shared/tooling.ts";
 import { selectWorkers } from "../project/config.ts";
 import type { Project } from "../project/config.ts";
@@ -10,6 +10,8 @@ import { readContracts, recordContracts } from "./contract-file.ts";
 import { locate } from "./locate.ts";
 import type { Located } from "./locate.ts";
 import { wranglerFindings } from "./wrangler.ts";
+
+const { checkTools } = await load.check();
 
 export interface ProjectReport {
   findings: Located[];

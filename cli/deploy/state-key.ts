@@ -2,8 +2,10 @@ import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { STATE_KEY } from "../../shared/tooling.ts";
+import { load } from "../../shared/tooling.ts";
 import type { LoadedWorker } from "../project/load.ts";
+
+const { STATE_KEY } = await load.seal();
 
 /** Whether it hosts the conversations, and has no key yet to encrypt with. */
 export function lacksStateKey({ exports, config }: LoadedWorker, secrets: string[]): boolean {

@@ -1,8 +1,10 @@
 import { globSync, statSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
-import { MAX_PACK_SIZE, parsePack } from "../../shared/tooling.ts";
+import { load } from "../../shared/tooling.ts";
 import type { PackFile } from "../../shared/tooling.ts";
 import { readTextFile } from "../read-text-file.ts";
+
+const { MAX_PACK_SIZE, parsePack } = await load.packParser();
 
 const PACK_NAME = /\.eval\.ya?ml$/i;
 

@@ -1,10 +1,12 @@
 import { quote } from "shlex";
-import { caseFor, checkPack } from "../../shared/tooling.ts";
+import { caseFor, load } from "../../shared/tooling.ts";
 import type { Case, Pack, PackFile, Problem } from "../../shared/tooling.ts";
 import { link, reword } from "./target.ts";
 import type { Target } from "./target.ts";
 import { notAllowed } from "./tools.ts";
 import type { Toolbox } from "./tools.ts";
+
+const { checkPack } = await load.packCheck();
 
 /** The label of the tools under test, as against a rival's. */
 export const OWN = "own";

@@ -1,9 +1,11 @@
 import type { ModelMessage } from "ai";
 import { quote } from "shlex";
-import { asText, fit, isRecord, MaskError, problemText } from "../../shared/tooling.ts";
+import { asText, isRecord, load, MaskError, problemText } from "../../shared/tooling.ts";
 import type { EvalTool, Turn } from "../../shared/tooling.ts";
 import type { ToolCall } from "./model.ts";
 import type { Link, Reply, Target } from "./target.ts";
+
+const { fit } = await load.packCheck();
 
 /** The tools that a model is shown, and which of them may run. */
 export interface Toolbox {

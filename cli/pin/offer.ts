@@ -1,8 +1,11 @@
-import { bearer, isRecord, listTools, mcp, secret } from "../../shared/tooling.ts";
+import { bearer, isRecord, load, secret } from "../../shared/tooling.ts";
 import type { LockedTool, McpUpstream } from "../../shared/tooling.ts";
 import { bridgeOptions, startBridge } from "../bridge/bridge.ts";
 import { newKey } from "../project/keys.ts";
 import { readTextFile } from "../read-text-file.ts";
+
+const { mcp } = await load.mcp();
+const { listTools } = await load.listTools();
 
 /** What an upstream offers now. */
 export interface Offer {

@@ -5,8 +5,8 @@ import { parse, stringify } from "yaml";
 import {
   AgentName,
   check,
+  load,
   MAX_IMPORT,
-  parsePack,
   problemText,
   Ref,
   Spec,
@@ -16,6 +16,8 @@ import type { Pack } from "../../shared/tooling.ts";
 import { keepDigits } from "../arguments.ts";
 import { explain } from "../explain.ts";
 import { readTextFile } from "../read-text-file.ts";
+
+const { parsePack } = await load.packParser();
 
 export interface Kind<Value> {
   folder: string;

@@ -1,10 +1,12 @@
-import { affectedBy, graphOf } from "../../shared/tooling.ts";
+import { load } from "../../shared/tooling.ts";
 import type { GraphNode } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { readProject } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
 import { withRegistry } from "./remote.ts";
 import type { RegistryOptions } from "./remote.ts";
+
+const { affectedBy, graphOf } = await load.graph();
 
 const KINDS = ["agent", "worker", "mask", "operation", "upstream"] as const;
 

@@ -1,10 +1,12 @@
-import { builder, contractChanges, CURRENT, refOf } from "../../shared/tooling.ts";
+import { CURRENT, load } from "../../shared/tooling.ts";
 import type { Contract, Definitions } from "../../shared/tooling.ts";
 import type { Finding } from "../deploy/finding.ts";
 import { queryDatabase } from "../deploy/wrangler.ts";
 import { explain } from "../explain.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+
+const { builder, contractChanges, refOf } = await load.catalog();
 
 interface Tables {
   0: { agent: string; number: number; live_at: string | null; definitions: string }[];
