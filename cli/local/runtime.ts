@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { convertV4MiniflareOptions, Miniflare, type V4WorkerOptions } from "miniflare";
+import type { Miniflare, V4WorkerOptions } from "miniflare";
 import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { localBridges } from "../bridge/local.ts";
 import type { LocalBridges } from "../bridge/local.ts";
@@ -9,6 +9,7 @@ import { boundServices } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { fromWrangler } from "../toolchain.ts";
 import { openFrontPort } from "./front-port.ts";
 import type { FrontPort } from "./front-port.ts";
 import { migrate } from "./migrations.ts";
@@ -83,7 +84,7 @@ export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W
   return async ({ migrations, port = 0 }) => {
     const bridges = options.bridges ?? localBridges(log);
     const built = await Promise.all(builds.map((build) => build(bridges)));
-    const settings = convertV4MiniflareOptions({
+    const settings = fromWrangler("miniflare").convertV4MiniflareOptions({
       host: "127.0.0.1",
       port: 0,
       cf: false,
@@ -92,7 +93,7 @@ export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W
       resourcePersistencePath: persist && join(persist, "v3"),
       workers: [router(workers, instance), ...built.flat(), ...absent.map(absentWorker)],
     });
-    const miniflare = new Miniflare(settings);
+    const miniflare = new (fromWrangler("miniflare").Miniflare)(settings);
     let front: FrontPort | undefined;
     const close = (): Promise<void> => {
       front?.close();

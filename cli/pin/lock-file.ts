@@ -1,10 +1,10 @@
 import { existsSync, renameSync, writeFileSync } from "node:fs";
-import { transform } from "esbuild";
 import { isRecord } from "../../shared/tooling.ts";
 import type { Lock } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { importCode } from "../project/load.ts";
 import { readTextFile } from "../read-text-file.ts";
+import { fromWrangler } from "../toolchain.ts";
 
 export interface LockFile extends Lock {
   /** The tools chosen with `--tool`. The others are ignored. */
@@ -38,7 +38,7 @@ export async function readLock(path: string): Promise<LockFile | undefined> {
   const advice = "Restore it from version control, or delete it to pin afresh";
   const { default: lock } = await Promise.resolve(path)
     .then(readTextFile)
-    .then((text) => transform(text, { loader: "ts", format: "esm" }))
+    .then((text) => fromWrangler("esbuild").transform(text, { loader: "ts", format: "esm" }))
     .then(({ code }) => importCode(code, path))
     .catch((cause: unknown) => {
       throw new Error(`${path} is not valid TypeScript in UTF-8. ${advice}`, { cause });

@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, resolve } from "node:path";
-import { build, type BuildFailure, type BuildOptions, type Plugin } from "esbuild";
+import type { BuildFailure, BuildOptions, Plugin } from "esbuild";
 import { readTextFile } from "../read-text-file.ts";
+import { fromWrangler } from "../toolchain.ts";
 import type { Worker } from "./config.ts";
 import { ownSources } from "./own-sources.ts";
 
@@ -63,6 +64,7 @@ export async function bundle(
   { plugins = [], ...overrides }: BuildOptions = {},
 ): Promise<Bundle> {
   const beside: Bundle["beside"] = {};
+  const { build } = fromWrangler("esbuild");
   const result = await build({
     absWorkingDir: root,
     entryPoints: [main],

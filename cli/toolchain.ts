@@ -1,0 +1,13 @@
+import { createRequire } from "node:module";
+
+interface Toolchain {
+  esbuild: typeof import("esbuild");
+  miniflare: typeof import("miniflare");
+}
+
+const wrangler = createRequire(import.meta.url).resolve("wrangler/package.json");
+
+/** The copy that the project's wrangler uses. A miniflare of our own would bring a second workerd. */
+export function fromWrangler<Name extends keyof Toolchain>(name: Name): Toolchain[Name] {
+  return createRequire(wrangler)(name);
+}
