@@ -1,5 +1,5 @@
 // All that the CLI uses of the library. The package does not export it, so it may change freely.
-export { canonical, withContracts } from "./check/contracts.ts";
+export { withContracts } from "./check/contracts.ts";
 export { exposureFindings } from "./check/exposure.ts";
 export { found } from "./check/finding.ts";
 export { Policy } from "./check/policy.ts";
@@ -20,6 +20,8 @@ export {
   Toolset,
 } from "./registry/records.ts";
 export { CURRENT } from "./registry/store.ts";
+export { canonical } from "./schema/canonical.ts";
+export { differences } from "./schema/diff.ts";
 export { admits, isRecord, jsonType, resolveRef } from "./schema/json-schema.ts";
 export { repair } from "./schema/repair.ts";
 export { check, problemText } from "./schema/shape.ts";
@@ -27,6 +29,7 @@ export { ADMIN_SCOPE } from "./state/conversations.ts";
 export { bearer } from "./upstreams/connection.ts";
 export { parseMessage } from "./upstreams/mcp/message.ts";
 export { resolveModel } from "./upstreams/model/providers.ts";
+export { countTokens } from "./util/count-tokens.ts";
 export { MaskError } from "./util/errors.ts";
 export { parseJson } from "./util/json.ts";
 export { isJsonType } from "./util/media-type.ts";
@@ -59,8 +62,9 @@ export type { Mask } from "./mask/types.ts";
 export type { ApiKey } from "./policy/keys.ts";
 export type { GraphNode } from "./registry/graph.ts";
 export type { Contract, Definitions, Revision, Version } from "./registry/records.ts";
-export type { Difference, Shown } from "./registry/toolsets.ts";
+export type { Shown } from "./registry/toolsets.ts";
 export type { Imported } from "./registry/transfer.ts";
+export type { Difference } from "./schema/diff.ts";
 export type { JsonSchema } from "./schema/json-schema.ts";
 export type { Problem } from "./schema/shape.ts";
 export type { Style } from "./upstreams/http/styles.ts";

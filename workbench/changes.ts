@@ -1,10 +1,11 @@
 import { html } from "hono/html";
-import { canonical } from "../shared/check/contracts.ts";
 import type { RegistryContext } from "../shared/registry/context.ts";
 import type { Revision, Version } from "../shared/registry/records.ts";
-import { content, differences } from "../shared/registry/toolsets.ts";
-import type { Difference } from "../shared/registry/toolsets.ts";
+import { content, contentDifferences } from "../shared/registry/toolsets.ts";
 import { findVersion } from "../shared/registry/versions.ts";
+import { canonical } from "../shared/schema/canonical.ts";
+import { differences } from "../shared/schema/diff.ts";
+import type { Difference } from "../shared/schema/diff.ts";
 import { printable } from "../shared/util/printable.ts";
 import { argumentsIn, asTyped, fieldsIn } from "./fields.ts";
 import { badge, folded, table } from "./parts.ts";
@@ -129,7 +130,7 @@ export async function revisionChanges(
   const sections = [section("Access and instructions", changeTable(access(from), access(to)))];
   for (const name of new Set([...now!.keys(), ...was!.keys()])) {
     const [old, next] = [was!.get(name), now!.get(name)];
-    if (old && next && canonical(old) === canonical(next)) continue;
+    if (old && next && differences(old, next).length === 0) continue;
     const state = badge(old ? (next ? "edited" : "removed") : "added");
     sections.push(
       section(
@@ -138,5 +139,5 @@ export async function revisionChanges(
       ),
     );
   }
-  return withAll(sections, differences(before, after));
+  return withAll(sections, contentDifferences(before, after));
 }

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { countTokens } from "../shared/registry/context.ts";
+import { definitionTokens } from "../shared/check/tokens.ts";
 import type { RegistryContext } from "../shared/registry/context.ts";
 import { basesOf, refsOf } from "../shared/registry/records.ts";
 import type { Shown } from "../shared/registry/toolsets.ts";
@@ -41,7 +41,7 @@ async function rawSide(
       return toolCard(
         "Raw",
         { tool, output: outputSchema },
-        tokens(countTokens(JSON.stringify(tool))),
+        tokens(definitionTokens(name, tool)),
         contract,
       );
     },

@@ -1,5 +1,5 @@
-import { canonical } from "../shared/check/contracts.ts";
 import type { Toolset } from "../shared/registry/records.ts";
+import { canonical } from "../shared/schema/canonical.ts";
 import { textIn } from "./view.ts";
 
 type NameOf = (ref: string) => string;

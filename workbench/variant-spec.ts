@@ -1,9 +1,9 @@
-import { canonical } from "../shared/check/contracts.ts";
 import { editTree } from "../shared/compose/narrow/edits.ts";
 import { isFilled, isHidden } from "../shared/compose/narrow/spec.ts";
 import type { ArgumentSpec, NarrowSpec } from "../shared/compose/narrow/spec.ts";
 import { Refused } from "../shared/registry/records.ts";
 import type { Contract } from "../shared/registry/records.ts";
+import { canonical } from "../shared/schema/canonical.ts";
 import { splitPath } from "../shared/schema/field-path.ts";
 import { isRecord } from "../shared/schema/json-schema.ts";
 import { parseJson } from "../shared/util/json.ts";

@@ -1,9 +1,9 @@
 import { html } from "hono/html";
-import { canonical } from "../shared/check/contracts.ts";
 import type { NarrowSpec } from "../shared/compose/narrow/spec.ts";
 import { Refused } from "../shared/registry/records.ts";
 import type { Spec } from "../shared/registry/records.ts";
 import type { Preview } from "../shared/registry/versions.ts";
+import { canonical } from "../shared/schema/canonical.ts";
 import { toolCard } from "./card.ts";
 import { asTyped } from "./fields.ts";
 import {

@@ -5,7 +5,6 @@ import type { Project } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { readTable } from "../project/settings.ts";
-import { tokens as countTokens } from "../tokens.ts";
 import { readContracts, recordContracts } from "./contract-file.ts";
 import { locate } from "./locate.ts";
 import type { Located } from "./locate.ts";
@@ -53,7 +52,6 @@ export async function checkProject(
   const contracts = readContracts(project.root);
   const { findings, tokens } = await checkTools(toolsets, {
     policy,
-    countTokens,
     contracts,
     findings: wranglerFindings(project, workers),
   });

@@ -11,7 +11,7 @@ export function findingText(finding: Located): string {
 
 export function tokenTable(rows: ToolTokens[]): string {
   const cells = [
-    ["tokens (o200k)", "raw", "masked"],
+    ["tokens (estimated)", "raw", "masked"],
     ...rows.map(({ worker, tool, raw, masked }) => [
       `${worker}/${tool}`,
       `${raw ?? "-"}`,

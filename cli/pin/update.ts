@@ -1,6 +1,5 @@
-import type { LockedTool } from "../../shared/tooling.ts";
-import { compare } from "./compare.ts";
-import type { Difference } from "./compare.ts";
+import type { Difference, LockedTool } from "../../shared/tooling.ts";
+import { differences } from "../../shared/tooling.ts";
 import type { LockFile } from "./lock-file.ts";
 import { holdBack } from "./new-arguments.ts";
 import type { Offer } from "./offer.ts";
@@ -69,9 +68,9 @@ export function updateLock(
         noteNew(`${tool}.${path}`, what, accepted, required);
       }
       const next = { ...after, inputSchema: schema };
-      const differences = compare(before, next);
-      tools.set(tool, differences.length > 0 ? next : before);
-      for (const { path, breaking, ...values } of differences)
+      const changed = differences(before, next);
+      tools.set(tool, changed.length > 0 ? next : before);
+      for (const { path, breaking, ...values } of changed)
         changes.push({ tool, text: path.join("."), breaking, values });
     }
   }

@@ -37,8 +37,8 @@ function printDiff(revision: Compared): void {
   say(
     `${line(revision)}\nCompared with ${revision.from ? `revision ${revision.from}` : "nothing"}:`,
   );
-  for (const { path, before, after } of revision.diff) {
-    say(path.join("."));
+  for (const { path, before, after, breaking } of revision.diff) {
+    say(`${breaking ? "BREAKING " : ""}${path.join(".")}`);
     for (const [sign, value] of [
       ["-", before],
       ["+", after],

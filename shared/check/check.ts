@@ -10,13 +10,12 @@ import type { Policy, Stated } from "./policy.ts";
 import { resourceFindings } from "./resources.ts";
 import { argumentsOf } from "./schema-walk.ts";
 import { toolBudget, toolTokens, totalBudget } from "./tokens.ts";
-import type { CountTokens, ToolTokens } from "./tokens.ts";
+import type { ToolTokens } from "./tokens.ts";
 import { vendorFindings } from "./vendors.ts";
 import { applyWaivers } from "./waivers.ts";
 
 export interface CheckOptions {
   policy: Policy;
-  countTokens: CountTokens;
   /** Without them, versions are not checked. */
   contracts?: Contracts;
   /** The caller's own findings, which waivers cover too. */
@@ -103,7 +102,7 @@ export async function checkTools(
     ]),
   );
   const direct = toolsets.filter(({ gateway }) => !gateway);
-  const tokens = direct.flatMap((toolset) => toolTokens(toolset, options.countTokens));
+  const tokens = direct.flatMap(toolTokens);
   const listed = Object.values(policy.agents).flatMap(({ workers }) => workers);
   const findings = [
     ...toolsets.flatMap((toolset) =>

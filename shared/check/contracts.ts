@@ -1,26 +1,9 @@
-import { isRecord } from "../schema/json-schema.ts";
+import { differences } from "../schema/diff.ts";
 import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
 
 /** By Worker, tool and version, the tool as it was listed. Old versions stay, so none is reused. */
 export type Contracts = Record<string, Record<string, Record<string, object>>>;
-
-/** JSON in which the order of keys, and of `required`, makes no difference. */
-export function canonical(value: unknown): string {
-  return JSON.stringify(value, (key, one: unknown) => {
-    if (key === "required" && Array.isArray(one)) return (one as string[]).toSorted();
-    if (!isRecord(one)) return one;
-    return Object.fromEntries(Object.entries(one).sort(([a], [b]) => (a < b ? -1 : 1)));
-  });
-}
-
-export function differences(was: unknown, now: unknown, path: string[] = []): string[] {
-  if (canonical({ [path.at(-1)!]: was }) === canonical({ [path.at(-1)!]: now })) return [];
-  if (!isRecord(was) || !isRecord(now)) return [path.join(".")];
-  return Object.keys({ ...was, ...now }).flatMap((key) =>
-    differences(was[key], now[key], [...path, key]),
-  );
-}
 
 function own<Value>(record: Record<string, Value> | undefined, key: string): Value | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
@@ -45,10 +28,12 @@ export function contractFindings(toolset: CheckedToolset, contracts: Contracts):
     }
     const changed = differences(recorded, contract);
     if (changed.length === 0) return [];
+    const places = changed.slice(0, 5).map(({ path }) => path.join("."));
+    const effect = changed.some(({ breaking }) => breaking) ? " That may break its callers." : "";
     const more = changed.length > 5 ? ` and ${changed.length - 5} more` : "";
     return found(
       "contract",
-      `What the model sees changed under version ${version}: ${changed.slice(0, 5).join(", ")}${more}.`,
+      `What the model sees changed under version ${version}: ${places.join(", ")}${more}.${effect}`,
       "Undo the change, or raise the mask's `version` and run: toolmask check --record",
       { tool },
     );

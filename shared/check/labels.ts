@@ -1,6 +1,6 @@
 import type { Mask } from "../mask/types.ts";
+import { canonical } from "../schema/canonical.ts";
 import { sha256 } from "../util/sha256.ts";
-import { canonical } from "./contracts.ts";
 import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
 import type { Stated } from "./policy.ts";

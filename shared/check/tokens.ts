@@ -1,8 +1,7 @@
 import type { PinnedTool, ToolDefinition } from "../upstreams/mcp/pinned-tool.ts";
+import { countTokens } from "../util/count-tokens.ts";
 import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
-
-export type CountTokens = (text: string) => number;
 
 export interface ToolTokens {
   worker: string;
@@ -14,20 +13,27 @@ export interface ToolTokens {
 
 const USUAL_BUDGET = 1000;
 
-/** Counts what model APIs are sent of each tool: its name, description and input schema. */
-export function toolTokens(
-  { name: worker, tools, masks }: CheckedToolset,
-  count: CountTokens,
-): ToolTokens[] {
-  const size = (name: string, { description, inputSchema }: ToolDefinition): number =>
-    count(JSON.stringify({ name, description, inputSchema }));
+/** Counts what model APIs are sent of a tool: its name, description and input schema. */
+export function definitionTokens(
+  name: string,
+  { description, inputSchema }: ToolDefinition,
+): number {
+  return countTokens(JSON.stringify({ name, description, inputSchema }));
+}
+
+export function toolTokens({ name: worker, tools, masks }: CheckedToolset): ToolTokens[] {
   const operations = new Map(masks?.map((mask) => [mask.name, mask.operations]));
   return tools.map((tool) => {
     const pinned = (operations.get(tool.name) ?? []).filter(
       (operation): operation is PinnedTool => "definition" in operation,
     );
-    const raw = pinned.reduce((sum, one) => sum + size(one.tool, one.definition), 0);
-    return { worker, tool: tool.name, masked: size(tool.name, tool), ...(raw > 0 && { raw }) };
+    const raw = pinned.reduce((sum, one) => sum + definitionTokens(one.tool, one.definition), 0);
+    return {
+      worker,
+      tool: tool.name,
+      masked: definitionTokens(tool.name, tool),
+      ...(raw > 0 && { raw }),
+    };
   });
 }
 

@@ -1,7 +1,7 @@
 import type { Call } from "../mask/types.ts";
 import type { Credential } from "../upstreams/connection.ts";
+import type { Cache } from "../util/bounded-cache.ts";
 import { addSecret } from "../util/secrets.ts";
-import type { Cache } from "./cache.ts";
 
 export interface Obtained {
   secret: string;

@@ -3,10 +3,10 @@ import type { Setting } from "../mask/setting.ts";
 import type { Call, SystemArg } from "../mask/types.ts";
 import { readValue, USER_AGENT } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
+import { boundedCache } from "../util/bounded-cache.ts";
+import type { Cache } from "../util/bounded-cache.ts";
 import { invalid, MaskError } from "../util/errors.ts";
 import { readText } from "../util/read-text.ts";
-import { boundedCache } from "./cache.ts";
-import type { Cache } from "./cache.ts";
 import { TIMEOUT_MS } from "./config.ts";
 import { renewable } from "./renewable.ts";
 

@@ -1,13 +1,16 @@
 import { Hono } from "hono/tiny";
 import * as v from "valibot";
+import { definitionTokens } from "../check/tokens.ts";
 import { startCall } from "../mask/call.ts";
 import { resultText } from "../mask/result.ts";
+import { differences } from "../schema/diff.ts";
 import { check, problemText } from "../schema/shape.ts";
 import { callTool } from "../server/call-tool.ts";
+import { countTokens } from "../util/count-tokens.ts";
 import { parseJson } from "../util/json.ts";
 import { readText } from "../util/read-text.ts";
 import { contractChanges } from "./catalog.ts";
-import { countTokens, demand, may } from "./context.ts";
+import { demand, may } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
 import { graphOf } from "./graph.ts";
 import { AgentName, MAX_IMPORT, Ref, Refused, SCOPES, Spec, statusOf, Toolset } from "./records.ts";
@@ -15,7 +18,7 @@ import type { Version } from "./records.ts";
 import {
   approve,
   content,
-  differences,
+  contentDifferences,
   examine,
   findRevision,
   publishToolset,
@@ -62,12 +65,11 @@ function summary({ deployed }: RegistryContext, { pack, ...version }: Version): 
   const mask = definition.kind === "deployed" ? deployed.get(ref) : undefined;
   const same = mask && contractChanges(contract, mask).length === 0;
   const state = definition.kind !== "deployed" || same ? "ok" : mask ? "changed" : "removed";
-  const { name, description, inputSchema } = contract.tool;
   return {
     ...version,
     state,
     hasPack: pack !== null,
-    tokens: countTokens(JSON.stringify({ name, description, inputSchema })),
+    tokens: definitionTokens(contract.tool.name, contract.tool),
   };
 }
 
@@ -175,7 +177,7 @@ export const api = new Hono<{ Bindings: RegistryContext }>()
     return Response.json({
       ...revision,
       from,
-      diff: differences(await content(context, before), await content(context, revision)),
+      diff: contentDifferences(await content(context, before), await content(context, revision)),
     });
   })
   .post("/agents/:agent/:number/approve", async ({ env: context, req }) => {

@@ -1,8 +1,8 @@
-import { differences } from "../check/contracts.ts";
 import { combine } from "../compose/combine/combine.ts";
 import { narrow } from "../compose/narrow/narrow.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Mask } from "../mask/types.ts";
+import { differences } from "../schema/diff.ts";
 import { basesOf, Refused } from "./records.ts";
 import type { Contract, Definitions } from "./records.ts";
 
@@ -35,7 +35,9 @@ export function contractChanges(recorded: Contract, mask: Mask): string[] {
     scopes: scopes.toSorted(),
     system: system.toSorted(),
   });
-  return differences(settled(recorded), settled(contractOf(mask))).slice(0, 5);
+  return differences(settled(recorded), settled(contractOf(mask)))
+    .slice(0, 5)
+    .map(({ path }) => path.join("."));
 }
 
 /** Makes the masks of `definitions` on demand, over those that the Worker bundles. */

@@ -1,4 +1,3 @@
-import { estimateTokenCount } from "tokenx";
 import { checkTools } from "../check/check.ts";
 import type { Report } from "../check/check.ts";
 import type { Finding } from "../check/finding.ts";
@@ -27,9 +26,6 @@ export function demand(context: RegistryContext, right: keyof typeof SCOPES): vo
   if (!may(context, right)) throw new Refused(403, `This needs the scope ${SCOPES[right]}.`);
 }
 
-/** An estimate, since a real tokenizer would add a megabyte to the gateway. */
-export const countTokens = (text: string): number => estimateTokenCount(text);
-
 /** Runs the rules of `toolmask check` over masks as one agent would get them. */
 export async function review(
   context: RegistryContext,
@@ -47,7 +43,7 @@ export async function review(
     taint: config.slots.taint,
   };
   const own = { ...policy, agents: {}, workers: stated ? { [agent]: stated } : {} };
-  const { findings, tokens } = await checkTools([toolset], { policy: own, countTokens });
+  const { findings, tokens } = await checkTools([toolset], { policy: own });
   // A waiver or a label that this agent has no use for may serve another.
   return { findings: findings.filter(({ rule }) => rule !== "stale-setting"), tokens };
 }

@@ -1,7 +1,8 @@
-import diff from "microdiff";
 import type { Report } from "../check/check.ts";
-import { canonical } from "../check/contracts.ts";
 import type { Mask } from "../mask/types.ts";
+import { canonical } from "../schema/canonical.ts";
+import { differences } from "../schema/diff.ts";
+import type { Difference } from "../schema/diff.ts";
 import { sha256 } from "../util/sha256.ts";
 import { builder, contractChanges, contractOf } from "./catalog.ts";
 import { may, refuseErrors, review } from "./context.ts";
@@ -212,20 +213,6 @@ export function rollBack(
   );
 }
 
-export interface Difference {
-  path: (string | number)[];
-  before?: unknown;
-  after?: unknown;
-}
-
-export function differences(before: object, after: object): Difference[] {
-  return diff(before, after, { cyclesFix: false }).map((one) => ({
-    path: one.path,
-    ...("oldValue" in one && { before: one.oldValue as unknown }),
-    ...("value" in one && { after: one.value as unknown }),
-  }));
-}
-
 /** All that a revision decides, by tool name: also the fixed values and prompts that no list shows. */
 export async function content(
   { store }: RegistryContext,
@@ -250,4 +237,11 @@ export async function content(
     tools: Object.fromEntries(tools),
     ...(specs.length > 0 && { specs: Object.fromEntries(specs) }),
   };
+}
+
+/** Where the `content` of two revisions differs. To take a tool away breaks its callers too. */
+export function contentDifferences(before: object, after: object): Difference[] {
+  return differences(before, after).map((one) =>
+    one.path[0] === "tools" && one.path.length === 2 ? { ...one, breaking: !one.after } : one,
+  );
 }

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { canonical } from "../check/contracts.ts";
+import { canonical } from "../schema/canonical.ts";
 import type { RegistryContext } from "./context.ts";
 import { AgentName, basesOf, FORMAT, Ref, Refused, Spec, Toolset } from "./records.ts";
 import { publishToolset } from "./toolsets.ts";

@@ -1,9 +1,9 @@
-import { canonical } from "../check/contracts.ts";
 import type { Finding } from "../check/finding.ts";
 import { checkPack } from "../evals/check-pack.ts";
 import { readPack } from "../evals/pack.ts";
 import type { Pack } from "../evals/pack.ts";
 import type { Mask } from "../mask/types.ts";
+import { canonical } from "../schema/canonical.ts";
 import { problemText } from "../schema/shape.ts";
 import { builder, contractOf } from "./catalog.ts";
 import { refuseErrors, review } from "./context.ts";

@@ -3,7 +3,7 @@ import { listedSchema } from "../mask/tool.ts";
 import type { AnyCalls } from "../mask/types.ts";
 import { valibotShape } from "../schema/shape.ts";
 import type { Model } from "../upstreams/model/model.ts";
-import { estimateTokens, toolMessage, userMessage } from "../upstreams/model/step.ts";
+import { jsonTokens, toolMessage, userMessage } from "../upstreams/model/step.ts";
 import type { ModelStep, ToolCall } from "../upstreams/model/step.ts";
 import { fail, MaskError } from "../util/errors.ts";
 import { admitted, attempt, feedback, listed, offered } from "./attempt.ts";
@@ -97,7 +97,7 @@ export function defineLoop<Output extends v.GenericSchema>(
       let since: number | undefined;
       for (let steps = 0; steps < limits.steps; steps++) {
         const request = { instructions, messages: [...messages], tools };
-        const room = limits.tokens - tokens - estimateTokens(request);
+        const room = limits.tokens - tokens - jsonTokens(request);
         if (room <= 0) stop(`${limits.tokens} tokens`);
         const step = await (
           call.model!({

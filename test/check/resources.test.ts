@@ -19,7 +19,6 @@ test.each([
   const { tools, masks } = serve({ masks: curate(wiki, { keep: ["search", "browse"] }) }).toolmask;
   const { findings } = await checkTools([{ name: "docs", tools, masks }], {
     policy: v.parse(Policy, {}),
-    countTokens: (text) => text.length,
   });
   const named = findings.filter(({ rule }) => rule === "resources").map((one) => one.argument);
   expect(named).toEqual(expected);

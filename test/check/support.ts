@@ -4,16 +4,14 @@ import type { CheckOptions } from "../../shared/check/check.ts";
 import type { CheckedToolset } from "../../shared/check/finding.ts";
 import { Policy } from "../../shared/check/policy.ts";
 
-/** The findings that no waiver covers, with four characters to a token. */
+/** The findings that no waiver covers. */
 export async function findingsOf(
   toolsets: CheckedToolset[],
   policy = {},
   more?: Partial<CheckOptions>,
 ) {
-  const countTokens = (text: string) => Math.ceil(text.length / 4);
   const report = await checkTools(toolsets, {
     policy: v.parse(Policy, policy),
-    countTokens,
     ...more,
   });
   return report.findings.filter(({ waived }) => !waived);

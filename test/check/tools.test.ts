@@ -28,7 +28,7 @@ test.each([
   ["error secret", { login: object({ password: text }) }],
   ["error identity", { tenant_id: text }],
   ["warning identity", { customerId: text }],
-  ["warning tokens", { a: { ...text, description: "word ".repeat(900) } }],
+  ["warning tokens", { a: { ...text, description: "word ".repeat(1000) } }],
 ])("finds %s in %j", async (expected, properties) => {
   expect(await rules(tool(properties))).toEqual([expected]);
 });

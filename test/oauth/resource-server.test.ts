@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { SignJWT, UnsecuredJWT, decodeJwt } from "jose";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
-import { boundedCache } from "../../shared/oauth/cache.ts";
 import { oauth } from "../../shared/oauth/index.ts";
 import { parseKeys } from "../../shared/policy/keys.ts";
 import { HOST_KEYS, keyEntry, rpc } from "../support/clients.ts";
@@ -169,12 +168,6 @@ test("weak settings are refused", async () => {
   await expect(verifier({ issuer: "http://issuer.invalid" })("x")).rejects.toMatchObject({
     facts: { detail: expect.stringContaining("https://") },
   });
-});
-
-test("the cache drops its oldest entry past 2,000", () => {
-  const cache = boundedCache<number>();
-  for (let at = 0; at <= 2000; at++) cache.set(`${at}`, at, Infinity);
-  expect([cache.get("0"), cache.get("1")]).toEqual([undefined, 1]);
 });
 
 test("the storefront serves its public mask with no issuer, and not the other", async () => {

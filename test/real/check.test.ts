@@ -1,13 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tokens } from "../../cli/tokens.ts";
 import { findingsOf } from "../check/support.ts";
 
 function findingsIn(name: string) {
   const path = join(import.meta.dirname, `../../../shared/data/mcp/${name}.tools.json`);
   const tools = JSON.parse(readFileSync(path, "utf8"));
-  return findingsOf([{ name, tools }], {}, { countTokens: tokens });
+  return findingsOf([{ name, tools }]);
 }
 
 // Every finding behind these counts was read. After a change to a rule, read the new ones.

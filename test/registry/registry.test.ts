@@ -73,6 +73,7 @@ describe("versions", () => {
     const diff = await world.ok("reader", "GET", "/versions/order@1.1.0/diff/order@1.0.0");
     expect(diff).toContainEqual({
       path: ["tool", "description"],
+      breaking: false,
       before: expect.any(String),
       after: "New words.",
     });

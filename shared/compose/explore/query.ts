@@ -3,6 +3,7 @@ import type { Rows } from "../../upstreams/sql/driver.ts";
 import { sqlOperation } from "../../upstreams/sql/operation.ts";
 import type { SqlOptions } from "../../upstreams/sql/operation.ts";
 import { boundSystem } from "../../upstreams/sql/statement.ts";
+import { boundedCache } from "../../util/bounded-cache.ts";
 import { checkedFields } from "./check-forms.ts";
 import { compile, plainType } from "./compile.ts";
 import { TOO_LONG } from "./select.ts";
@@ -29,7 +30,7 @@ function arrivedWhole(rows: Rows, { columns, bindings }: Select): boolean {
 export function selectOperation(options: SqlOptions, maxRows: number): Operation<Select, Found> {
   const { driver } = options;
   // Values are not in the text, so every page of a list has the same statement.
-  const statements = new Map<string, { text: string; careful: boolean }>();
+  const statements = boundedCache<{ text: string; careful: boolean }>(MAX_STATEMENTS);
   return sqlOperation(options, `${options.name} explore`, "read", async (select, session) => {
     const { table, bindings, columns, groups, order } = select;
     const tenant = table.tenant.map(([ref, name]) => ({
@@ -45,7 +46,6 @@ export function selectOperation(options: SqlOptions, maxRows: number): Operation
       .map((parts) => parts.join("\0"))
       .join("\t");
     const prepare = (careful: boolean): { text: string; careful: boolean } => {
-      if (statements.size === MAX_STATEMENTS) statements.clear();
       const statement = { text: compile({ ...select, where, limit: limit + 1 }, careful), careful };
       statements.set(key, statement);
       return statement;

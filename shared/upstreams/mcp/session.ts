@@ -3,6 +3,7 @@ import type { ToolResult } from "../../mask/result.ts";
 import { spellOut } from "../../policy/confirm.ts";
 import { conversationOf } from "../../policy/conversation.ts";
 import { identityOf } from "../../policy/identity.ts";
+import { boundedCache } from "../../util/bounded-cache.ts";
 import { MaskError, toMaskError } from "../../util/errors.ts";
 import { addSecret } from "../../util/secrets.ts";
 import { connectionHeaders, readValue } from "../connection.ts";
@@ -17,9 +18,7 @@ interface SessionData {
 }
 
 const LOST = "The upstream session had ended, so its state was lost and a new one was started.";
-const MAX_REMEMBERED = 1000;
-// Settled data only: a pending promise must not outlive its request.
-const remembered = new Map<string, Attachment>();
+const remembered = boundedCache<Attachment>(1000);
 
 /** The SDK's client is large, so it loads on the first call and not at start-up. */
 async function connection(mcpAttempt: McpAttempt, attachment?: Attachment): Promise<McpConnection> {
@@ -73,10 +72,7 @@ async function isolateConnection(mcpAttempt: McpAttempt, expired?: string): Prom
   const { attachment } = opened;
   // Only the author can say that a session holds no state and may serve many conversations.
   const once = Boolean(attachment.sessionId) && server.options.stateful !== false;
-  if (!known && !once) {
-    if (remembered.size >= MAX_REMEMBERED) remembered.delete(remembered.keys().next().value!);
-    remembered.set(attachment.sessionId ? own() : shared, attachment);
-  }
+  if (!known && !once) remembered.set(attachment.sessionId ? own() : shared, attachment);
   if (known) {
     // The server may have been replaced by one of another protocol era.
     opened.onBroken = () => [shared, own()].forEach((key) => remembered.delete(key));

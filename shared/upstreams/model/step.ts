@@ -5,6 +5,7 @@ import type {
   LanguageModelV4Message,
 } from "@ai-sdk/provider";
 import type { Tool } from "../../mask/tool.ts";
+import { countTokens } from "../../util/count-tokens.ts";
 import { MaskError } from "../../util/errors.ts";
 import { fetchError, statusError } from "../status.ts";
 
@@ -58,8 +59,8 @@ export function toolMessage(
   };
 }
 
-export function estimateTokens(value: unknown): number {
-  return Math.ceil(JSON.stringify(value).length / 4);
+export function jsonTokens(value: unknown): number {
+  return countTokens(JSON.stringify(value));
 }
 
 /** One request, never retried. A failure is a `MaskError` with the provider's text in `detail` alone. */
@@ -115,8 +116,8 @@ export async function modelStep(
     message: { role: "assistant", content },
     finish: result.finishReason.unified,
     tokens: {
-      input: result.usage.inputTokens.total || estimateTokens(request),
-      output: result.usage.outputTokens.total || estimateTokens(content),
+      input: result.usage.inputTokens.total || jsonTokens(request),
+      output: result.usage.outputTokens.total || jsonTokens(content),
     },
   };
 }

@@ -2,10 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { compare } from "../../../cli/pin/compare.ts";
 import { lockText, readLock } from "../../../cli/pin/lock-file.ts";
 import { definitions, savedOffer } from "../../../cli/pin/offer.ts";
 import { updateLock } from "../../../cli/pin/update.ts";
+import { differences } from "../../../shared/schema/diff.ts";
 import { tempProject } from "../project.ts";
 
 const text = { type: "string" };
@@ -121,7 +121,7 @@ test.for([
   [{ outputSchema: object({}, closed) }, { outputSchema: object({ a: text }, closed) }, [false]],
   [{ annotations: { readOnlyHint: true } }, {}, [true]],
 ] as const)("%j to %j breaks: %j", ([before, after, breaking]) => {
-  expect(compare(before, after).map((difference) => difference.breaking)).toEqual(breaking);
+  expect(differences(before, after).map((difference) => difference.breaking)).toEqual(breaking);
 });
 
 test("a tool that comes to need a header or a task breaks, and other ways to run are no drift", () => {

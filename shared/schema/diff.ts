@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
-import { isRecord } from "../../shared/tooling.ts";
+import { canonical } from "./canonical.ts";
+import { isRecord } from "./json-schema.ts";
 
 export interface Difference {
-  path: string[];
+  path: (string | number)[];
   before: unknown;
   after: unknown;
-  /** A call or a result that fits the pinned tool may no longer work. */
+  /** A call or a result that fits the earlier definition of a tool may no longer work. */
   breaking: boolean;
 }
 
@@ -14,7 +14,6 @@ const WORDS = new Set(
 );
 const NAMED = new Set(["properties", "patternProperties", "$defs", "definitions"]);
 const SETS = new Set(["enum", "required", "type"]);
-const LISTS = new Set(["anyOf", "oneOf", "allOf", "prefixItems"]);
 
 /** The keyword that a path in a schema ends in or under. For a name, the keyword that lists it. */
 function keywordOf(path: string[]): { keyword: string; isName: boolean } {
@@ -29,8 +28,8 @@ function keywordOf(path: string[]): { keyword: string; isName: boolean } {
 }
 
 function covers(all: unknown, some: unknown): boolean {
-  const known = new Set([all].flat().map((value) => JSON.stringify(value)));
-  return [some].flat().every((value) => known.has(JSON.stringify(value)));
+  const known = new Set([all].flat().map(canonical));
+  return [some].flat().every((value) => known.has(canonical(value)));
 }
 
 /** Whether `wide` admits all that `narrow` does, as far as one keyword shows. */
@@ -48,6 +47,7 @@ function breaks([field, ...path]: string[], before: unknown, after: unknown): bo
     if (path.length === 0) return isRecord(before) && before.readOnlyHint === true;
     return path[0] === "readOnlyHint" && before === true;
   }
+  if (field === "name") return true;
   if (field === "execution") return after !== undefined;
   if (field !== "inputSchema" && field !== "outputSchema") return false;
   if (path.length === 0) return after === undefined;
@@ -61,21 +61,42 @@ function breaks([field, ...path]: string[], before: unknown, after: unknown): bo
     : !admitsAll(keyword, before, after);
 }
 
-function own(value: object, key: string): unknown {
-  return Object.hasOwn(value, key) ? (value as Record<string, unknown>)[key] : undefined;
+function own(value: unknown, key: string | number): unknown {
+  return Object.hasOwn(value as object, key) ? (value as Record<string, unknown>)[key] : undefined;
 }
 
-/** Where two definitions of a tool differ. The order of keys and of sets does not count. */
-export function compare(before: unknown, after: unknown, path: string[] = []): Difference[] {
-  const last = path.at(-1) ?? "";
-  const lists = Array.isArray(before) && Array.isArray(after);
-  if (lists && SETS.has(last) && covers(before, after) && covers(after, before)) return [];
-  if (last === "required" && [before, after].every((side) => covers([], side ?? []))) return [];
-  const aligned = lists && LISTS.has(last) && before.length === after.length;
-  if (aligned || (isRecord(before) && isRecord(after))) {
-    const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
-    return [...keys].flatMap((key) => compare(own(before, key), own(after, key), [...path, key]));
-  }
-  if (isDeepStrictEqual(before, after)) return [];
-  return [{ path, before, after, breaking: breaks(path, before, after) }];
+/** The keys under which two values are compared part by part, unless they are compared whole. */
+function keysOf(before: unknown, after: unknown): (string | number)[] | undefined {
+  if (isRecord(before) && isRecord(after)) return Object.keys({ ...before, ...after });
+  if (!Array.isArray(before) || !Array.isArray(after)) return undefined;
+  return before.length === after.length && before.some(isRecord) ? [...before.keys()] : undefined;
+}
+
+/**
+ * Where two definitions of a tool differ, or two records that hold such definitions under `tool`.
+ * The order of keys and of sets does not count.
+ */
+export function differences(before: object, after: object): Difference[] {
+  const visit = (
+    was: unknown,
+    now: unknown,
+    path: Difference["path"],
+    toolAt: number,
+  ): Difference[] => {
+    const last = String(path.at(-1));
+    const isSet = SETS.has(last) && Array.isArray(was) && Array.isArray(now);
+    if (isSet && covers(was, now) && covers(now, was)) return [];
+    if (last === "required" && [was, now].every((side) => covers([], side ?? []))) return [];
+    const keys = isSet ? undefined : keysOf(was, now);
+    if (keys) {
+      const isTool = toolAt === 0 && last === "tool" && own(was, "inputSchema") !== undefined;
+      return keys.flatMap((key) =>
+        visit(own(was, key), own(now, key), [...path, key], isTool ? path.length : toolAt),
+      );
+    }
+    if (canonical(was) === canonical(now)) return [];
+    const breaking = breaks(path.slice(toolAt).map(String), was, now);
+    return [{ path, before: was, after: now, breaking }];
+  };
+  return visit(before, after, [], 0);
 }
