@@ -1,11 +1,24 @@
 import type { ToolResult } from "../mask/result.ts";
-import type { Mask } from "../mask/types.ts";
+import type { Mask, None } from "../mask/types.ts";
 import { hasPath, splitPath } from "../schema/field-path.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import type { Lock, McpUpstream } from "../upstreams/mcp/options.ts";
 import { invalid } from "../util/errors.ts";
 import { narrow } from "./narrow/narrow.ts";
 import type { NarrowCode } from "./narrow/narrow.ts";
+import type {
+  ArgumentsFor,
+  Checked,
+  Edited,
+  Fields,
+  Frozen,
+  InputOf,
+  Listed,
+  Option,
+  OrAny,
+  OutputOf,
+  SpecFor,
+} from "./narrow/spec-types.ts";
 import { isFilled, mergeArguments } from "./narrow/spec.ts";
 import type { ArgumentSpec, NarrowSpec } from "./narrow/spec.ts";
 
@@ -20,13 +33,47 @@ export interface CurateSpec<Name extends string = string> {
   tools?: { readonly [Tool in Name]?: NarrowSpec };
 }
 
+type Kept<Tools, Spec> = Tools[keyof Tools &
+  ([Listed<Spec, "keep">] extends [never] ? string : Listed<Spec, "keep">)];
+
+/** What `Spec` must be. In `arguments` and `all`, a path is one that some kept tool has. */
+interface CurateSpecFor<Tools, Spec, Name extends string = keyof Tools & string> extends Pick<
+  CurateSpec<Name>,
+  "keep" | "except"
+> {
+  /** For every kept tool that has the argument, but for those in its `except`. */
+  arguments?: ArgumentsFor<
+    InputOf<Kept<Tools, Spec>>,
+    Edited<Spec>,
+    Frozen<ArgumentSpec> & { except?: readonly Name[] }
+  >;
+  /** For every kept tool, under its own spec. */
+  all?: Omit<
+    SpecFor<InputOf<Kept<Tools, Spec>>, OutputOf<Kept<Tools, Spec>>, Option<Spec, "all">>,
+    "name" | "arguments"
+  >;
+  tools?: {
+    readonly [Tool in keyof Tools]?: SpecFor<
+      InputOf<Tools[Tool]>,
+      OutputOf<Tools[Tool]>,
+      OwnSpec<Option<Spec, "tools">, Tool> | { from: Option<Option<Spec, "all">, "from"> }
+    >;
+  };
+}
+
+type OwnSpec<Specs, Tool> = Option<Specs, string extends keyof Specs ? string : Tool>;
+
 /** Narrows many tools of one upstream at once. */
-export function curate<Pinned extends Lock>(
+export function curate<Pinned extends Lock, const Spec = None>(
   upstream: McpUpstream<Pinned>,
-  spec: CurateSpec<NoInfer<keyof Pinned["tools"] & string>> = {},
+  spec?: Checked<Spec, CurateSpecFor<McpUpstream<Pinned>["tools"], OrAny<Spec, CurateSpec>>>,
+  code?: NarrowCode,
+): Mask<Fields, ToolResult>[];
+export function curate(
+  { tools, options }: McpUpstream,
+  spec: unknown = {},
   code: NarrowCode = {},
-): Mask<Record<string, unknown>, ToolResult>[] {
-  const { tools, options } = upstream as unknown as McpUpstream;
+): Mask[] {
   const refuse = (problem: string): never => invalid(`curate(${options.name})`, problem);
   const {
     keep = Object.keys(tools),

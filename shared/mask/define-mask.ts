@@ -23,7 +23,15 @@ import type {
   Uses,
 } from "./types.ts";
 
-type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
+export type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
+
+/** The compiler prints `_Advice` when a schema does not fit. */
+interface MustBeObject<_Advice extends string> extends ObjectSchema {}
+
+// An alias of the bare interface would be printed by its own name, without the advice.
+export type OutputSchema = [
+  MustBeObject<"`output` must be an object. Put a list in a field: v.object({ items: v.array(...) })">,
+][0];
 
 type Callable<Input, Output> = None extends Input
   ? (input?: Input) => Promise<Output>
@@ -51,7 +59,7 @@ type Args<Input extends ObjectSchema, System extends SystemArgs> = Arguments<
 
 export interface MaskOptions<
   Input extends ObjectSchema,
-  Output extends ObjectSchema,
+  Output extends OutputSchema,
   System extends SystemArgs,
   Used extends Uses,
   Saves extends SavedValues,
@@ -64,7 +72,7 @@ export interface MaskOptions<
   /** Valid calls, shown to the model. */
   examples?: readonly NoInfer<v.InferInput<Input>>[];
   system?: System;
-  /** An allow-list: what it does not name does not leave. */
+  /** The model receives only the fields listed here. */
   output: Output;
   uses?: Used;
   /** "read" makes it an error to use anything that writes. */
@@ -91,20 +99,23 @@ export interface MaskOptions<
   more?: string;
 }
 
-export interface MaskBuilder<
+type Run<
   Input extends ObjectSchema,
-  Output extends ObjectSchema,
+  Output extends OutputSchema,
   System extends SystemArgs,
   Used extends Uses,
   Saves extends SavedValues,
-> {
-  run(
-    run: (
-      context: RunContext<Args<Input, System>, Calls<Used>, Savers<Saves>>,
-    ) => v.InferInput<Output> | Promise<v.InferInput<Output>>,
-  ): Mask<v.InferInput<Input>, v.InferOutput<Output>, SystemValues<System>> & {
-    readonly uses: Used;
-  };
+> = (
+  run: (
+    context: RunContext<Args<Input, System>, Calls<Used>, Savers<Saves>>,
+  ) => v.InferInput<Output> | Promise<v.InferInput<Output>>,
+) => Mask<v.InferInput<Input>, v.InferOutput<Output>, SystemValues<System>> & {
+  readonly uses: Used;
+};
+
+/** The compiler prints `_Advice` wherever this is given in place of a mask. */
+export interface Unfinished<_Advice extends string, Finish> {
+  run: Finish;
 }
 
 /** `paging()` marks its two arguments. */
@@ -117,13 +128,16 @@ function pagedBy(input: ObjectSchema): MaskDefinition["paged"] {
 
 export function defineMask<
   Input extends ObjectSchema,
-  Output extends ObjectSchema,
+  Output extends OutputSchema,
   System extends SystemArgs = None,
   Used extends Uses = None,
   Saves extends SavedValues = None,
 >(
   options: MaskOptions<Input, Output, System, Used, Saves>,
-): MaskBuilder<Input, Output, System, Used, Saves> {
+): Unfinished<
+  "This is no mask yet. End defineMask() in .run().",
+  Run<Input, Output, System, Used, Saves>
+> {
   const { confirm, render, structured = !render, system = {}, uses = {}, ...rest } = options;
   const owner = `Mask ${options.name}`;
   if (!options.description) invalid(owner, "`description` must say what the tool does.");

@@ -1,15 +1,13 @@
 import type * as v from "valibot";
 import { defineMask } from "../mask/define-mask.ts";
-import type { MaskOptions } from "../mask/define-mask.ts";
+import type { MaskOptions, ObjectSchema, OutputSchema } from "../mask/define-mask.ts";
 import type { Arguments, Mask, None, SystemArgs, SystemValues } from "../mask/types.ts";
 import type { LoopOptions, Task } from "./loop-options.ts";
 import { defineLoop } from "./loop.ts";
 
-type ObjectSchema = v.GenericSchema<Record<string, unknown>, unknown>;
-
 export type SmartMaskOptions<
   Input extends ObjectSchema,
-  Output extends ObjectSchema,
+  Output extends OutputSchema,
   System extends SystemArgs,
 > = Omit<MaskOptions<Input, Output, System, None, None>, "uses" | "saves" | "errors"> &
   LoopOptions<Output> & {
@@ -22,7 +20,7 @@ export type SmartMaskOptions<
 /** A mask whose whole `run` is a loop. */
 export function smartMask<
   Input extends ObjectSchema,
-  Output extends ObjectSchema,
+  Output extends OutputSchema,
   System extends SystemArgs = None,
 >(
   options: SmartMaskOptions<Input, Output, System>,

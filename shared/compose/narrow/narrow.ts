@@ -1,9 +1,8 @@
 import { createMask } from "../../mask/create-mask.ts";
 import { inputError } from "../../mask/input-error.ts";
 import { systemValues } from "../../mask/operation.ts";
-import type { ToolResult } from "../../mask/result.ts";
 import type { Setting } from "../../mask/setting.ts";
-import type { Arguments, Guard, Mask, SystemArg } from "../../mask/types.ts";
+import type { Arguments, Guard, Mask, None, SystemArg } from "../../mask/types.ts";
 import { spellOut } from "../../policy/confirm.ts";
 import { guard } from "../../policy/guard.ts";
 import { systemArg } from "../../policy/system-arg.ts";
@@ -18,44 +17,36 @@ import { invalid } from "../../util/errors.ts";
 import { allEdits, editTree, locate, toBase } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { narrowSchema, objectRoot } from "./input-schema.ts";
+import type { Narrowed } from "./narrowed-types.ts";
 import { dataOutput, resultOutput } from "./output.ts";
+import type { Checked, Fields, InputOf, OrAny, OutputOf, SpecFor } from "./spec-types.ts";
 import { isHidden, NarrowSpec } from "./spec.ts";
 import type { ArgumentSpec } from "./spec.ts";
 
 /** The parts of a narrowed mask that are code, and so cannot stand in its spec. */
-export interface NarrowCode {
+export interface NarrowCode<Input = Fields> {
   /** The system arguments that the spec may name, beside those of a base mask. */
   system?: Readonly<Record<string, SystemArg | Setting>>;
   /** These see the arguments as the base will: by its names, and filled in. */
-  guards?: readonly Guard<Arguments<Record<string, unknown>>>[];
+  guards?: readonly Guard<Arguments<Input>>[];
   /** Labels of the base that do not apply here, each with the reason. */
   drop?: Mask["drop"];
 }
 
-type Fields = Record<string, unknown>;
-
 /** Makes a mask from data alone. Every call that it makes is one that its base accepts. */
-export function narrow(
-  base: PinnedTool,
-  spec?: NarrowSpec,
-  code?: NarrowCode,
-): Mask<Fields, ToolResult>;
-export function narrow<Output>(
-  base: Mask<unknown, Output>,
-  spec?: NarrowSpec,
-  code?: NarrowCode,
-): Mask<Fields, Partial<Output>>;
-export function narrow(
-  base: PinnedTool | Mask,
-  spec: NarrowSpec = {},
-  code: NarrowCode = {},
-): Mask {
+export function narrow<Base extends PinnedTool | Mask, const Spec = None>(
+  base: Base,
+  spec?: Checked<Spec, SpecFor<InputOf<Base>, OutputOf<Base>, OrAny<Spec, NarrowSpec>>>,
+  code?: NarrowCode<InputOf<Base>>,
+): NoInfer<Narrowed<Base, OrAny<Spec, NarrowSpec>>>;
+export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: NarrowCode = {}): Mask {
   if (!base || !(base.kind === "mask" || "definition" in base)) {
     invalid("narrow", "its base is no mask or pinned tool. Is the tool's name in the lock file?");
   }
   const refuse = (problem: string): never => invalid(`narrow(${base.name})`, problem);
-  const { problems } = check(NarrowSpec, spec);
+  const { problems } = check(NarrowSpec, given);
   if (problems) refuse(problems.map(problemText).join("; "));
+  const spec = given as NarrowSpec;
 
   const was = describe(base);
   // Compacting first turns every reference into one to `$defs`, which edits cannot break.

@@ -2,6 +2,7 @@ import type { EffectOptions } from "../../mask/operation.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { Effect, Label, None, SystemArgs } from "../../mask/types.ts";
+import type { Infer } from "../../schema/infer.ts";
 import type { ConnectionOptions } from "../connection.ts";
 import type { FnContext, Settings } from "../fn.ts";
 import type { PinnedTool, ToolDefinition } from "./pinned-tool.ts";
@@ -80,7 +81,7 @@ export interface McpOptions<
   maxBytes?: number;
 }
 
-export interface McpTool<Input = never> extends PinnedTool<Input> {
+export interface McpTool<Input = never, Data = unknown> extends PinnedTool<Input, Data> {
   readonly server: McpUpstream;
 }
 
@@ -91,37 +92,17 @@ export interface McpUpstream<Pinned extends Lock = Lock> {
   /** What its connection and its set-up step read. */
   readonly system: SystemArgs;
   readonly tools: {
-    readonly [Name in keyof Pinned["tools"]]: McpTool<ArgumentsOf<Pinned["tools"][Name]>>;
+    readonly [Name in keyof Pinned["tools"]]: McpTool<
+      ArgumentsOf<Pinned["tools"][Name]>,
+      DataOf<Pinned["tools"][Name]>
+    >;
   };
 }
 
 type ArgumentsOf<Definition extends ToolDefinition> = Infer<Definition["inputSchema"]>;
 
-interface Scalars {
-  string: string;
-  number: number;
-  integer: number;
-  boolean: boolean;
-  null: null;
+type DataOf<Definition> = Definition extends {
+  outputSchema: infer Schema extends { type: "object" };
 }
-
-type RequiredNames<Schema> = Schema extends { required: readonly (infer Name)[] } ? Name : never;
-
-/** The type of a JSON Schema, as far as plain keywords go. A reference is `unknown`. */
-type Infer<Schema> = Schema extends { enum: readonly (infer Value)[] } | { const: infer Value }
-  ? Value
-  : Schema extends { properties: infer Members }
-    ? {
-        -readonly [Name in keyof Members as Name & RequiredNames<Schema>]: Infer<Members[Name]>;
-      } & {
-        -readonly [Name in keyof Members as Exclude<Name, RequiredNames<Schema>>]?: Infer<
-          Members[Name]
-        >;
-      }
-    : Schema extends { items: infer Item }
-      ? readonly Infer<Item>[]
-      : Schema extends { anyOf: readonly (infer Option)[] }
-        ? Infer<Option>
-        : Schema extends { type: infer Type extends keyof Scalars }
-          ? Scalars[Type]
-          : unknown;
+  ? Infer<Schema>
+  : unknown;

@@ -12,7 +12,9 @@ export interface ToolDefinition {
   readonly _meta?: unknown;
 }
 
-export interface PinnedTool<Input = never> extends Operation<Input, ToolResult> {
+export interface PinnedTool<Input = never, Data = unknown> extends Operation<Input, ToolResult> {
   readonly tool: string;
   readonly definition: ToolDefinition;
+  /** For inference only: what its output schema declares. */
+  readonly "~data"?: Data;
 }
