@@ -1,11 +1,15 @@
 // Makes dist/ for the installed package. npm runs this on whatever Node the machine has.
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import "./build-sdk.js";
 
 rmSync("dist", { recursive: true, force: true });
 const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"];
 execFileSync(process.execPath, tsc, { stdio: ["ignore", 2, 2] });
+
+// No export leads to the CLI's declarations, and they name packages that a project may lack.
+for (const file of readdirSync("dist/cli", { recursive: true, encoding: "utf8" }))
+  if (file.endsWith(".d.ts")) rmSync(`dist/cli/${file}`);
 
 // Assets, such as .sql and .css files, keep their place beside the modules.
 const filter = (path) => !/(?<!\.d)\.ts$/.test(path);

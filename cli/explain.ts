@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 import { MaskError } from "../shared/tooling.ts";
+import { installAdvice } from "./packages.ts";
 
 interface Place {
   file?: string;
@@ -13,6 +14,8 @@ export function explain(error: unknown): string {
   if (process.env.TOOLMASK_DEBUG || !(error instanceof Error)) return inspect(error);
   // Its message is a prompt for a model.
   if (error instanceof MaskError && error.facts.detail) return error.facts.detail;
+  const advice = installAdvice(error.message);
+  if (advice) return advice;
   const { location } = error as { location?: Place };
   const place = location ? `${location.file}:${location.line}:${location.column + 1}: ` : "";
   const cause = error.cause instanceof Error ? explain(error.cause) : "";

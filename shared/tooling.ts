@@ -28,7 +28,7 @@ export { check, problemText } from "./schema/shape.ts";
 export { ADMIN_SCOPE } from "./state/conversations.ts";
 export { bearer } from "./upstreams/connection.ts";
 export { parseMessage } from "./upstreams/mcp/message.ts";
-export { resolveModel } from "./upstreams/model/providers.ts";
+export { providerPackage, resolveModel } from "./upstreams/model/providers.ts";
 export { countTokens } from "./util/count-tokens.ts";
 export { MaskError } from "./util/errors.ts";
 export { parseJson } from "./util/json.ts";

@@ -1,20 +1,24 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Unstable_Config } from "wrangler";
 import { readRawConfig } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
 
-type Defaults = Partial<Pick<Unstable_Config, "preview_urls" | "observability">>;
+type Defaults = Partial<Pick<Unstable_Config, "preview_urls" | "observability" | "base_dir">>;
 
 /**
  * What a deployment adds to the settings that a Worker states. Left to itself, Cloudflare keeps
  * each old version at a public URL, where a revoked key still works, and it stores no logs.
  */
-export function defaultsFor({ config: { preview_urls, observability } }: Worker): Defaults {
+export function defaultsFor({ config }: Worker): Defaults {
+  const { preview_urls, observability, base_dir } = config;
+  // Wrangler does not follow a link, such as pnpm's, and would upload the modules there twice.
+  const real = base_dir && existsSync(base_dir) ? realpathSync(base_dir) : base_dir;
   const logs = observability?.logs?.enabled ?? observability?.enabled;
   return {
     ...(preview_urls === undefined && { preview_urls: false }),
     ...(logs === undefined && { observability: { ...observability, enabled: true } }),
+    ...(real !== base_dir && { base_dir: real }),
   };
 }
 

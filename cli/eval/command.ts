@@ -34,6 +34,8 @@ async function modelFrom(name: string): Promise<Model> {
       : "";
     throw new Error(explain(error) + advice);
   });
+  // It is optional, so its absence should end the run here, and not fail each trial.
+  await import("ai");
   return { name, model, key, fingerprint: baseUrl };
 }
 

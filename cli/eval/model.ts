@@ -1,4 +1,4 @@
-import { generateText, jsonSchema, wrapLanguageModel, type ModelMessage, type ToolSet } from "ai";
+import type { ModelMessage, ToolSet, wrapLanguageModel } from "ai";
 import { addSecret, asText, excerpt } from "../../shared/tooling.ts";
 import type { EvalTool, Judge } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
@@ -38,7 +38,8 @@ export type Ask = (
 
 class BadReply extends Error {}
 
-function toolSet(tools: EvalTool[]): ToolSet {
+async function toolSet(tools: EvalTool[]): Promise<ToolSet> {
+  const { jsonSchema } = await import("ai");
   return Object.fromEntries(
     tools.map(({ name, description, inputSchema }) => [
       name,
@@ -52,6 +53,7 @@ async function move(
   retries: number,
   ...[instructions, messages, tools]: Parameters<Ask>
 ): Promise<Move> {
+  const { generateText, wrapLanguageModel } = await import("ai");
   let ms = 0;
   // Only the attempt that succeeds is timed, so a rate limit does not read as a slow model.
   const timed = wrapLanguageModel({
@@ -69,7 +71,7 @@ async function move(
     model: timed,
     instructions,
     messages,
-    tools: toolSet(tools),
+    tools: await toolSet(tools),
     maxRetries: retries,
     // OpenAI keeps each response unless told not to.
     providerOptions: { openai: { store: false } },

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { format } from "oxfmt";
 import { readTextFile } from "../read-text-file.ts";
 
 const STAMP = /^\/\/ Drafted by toolmask import \(([\da-f]{8})\)[^\n]*\n/;
@@ -14,6 +13,8 @@ const header = (code: string): string =>
 
 /** The code, formatted, under a line that lets a later import tell whether it was edited. */
 export async function finished(source: string): Promise<string> {
+  // Optional, and not needed to list or search operations.
+  const { format } = await import("oxfmt");
   const { code, errors } = await format("draft.ts", source);
   if (errors[0]) throw new Error(`The draft is not valid TypeScript: ${errors[0].message}`);
   return header(code) + code;

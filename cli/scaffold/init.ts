@@ -1,17 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { packageManager } from "../packages.ts";
 import { editFile } from "../project/edit-vars.ts";
 import { addToWorker } from "./add-worker.ts";
 import type { Added } from "./add-worker.ts";
 import { appended, existingIn, printChanges, writeMissing } from "./files.ts";
-import {
-  asSource,
-  completeManifest,
-  installedAt,
-  ownSource,
-  readManifest,
-  versionIn,
-} from "./manifest.ts";
+import { installedAt } from "./installed-at.ts";
+import { asSource, completeManifest, ownSource, readManifest, versionIn } from "./manifest.ts";
 import { SAMPLE_MASK } from "./mask-files.ts";
 import { IGNORED, projectFiles } from "./project-files.ts";
 
@@ -64,7 +59,7 @@ export function init(folder: string, from?: string): void {
   const root = resolve(folder);
   const manifest = readManifest(root);
   const source = versionIn(manifest, "toolmask") ?? findSource(from);
-  const files = projectFiles(installedAt(root, manifest));
+  const files = projectFiles(installedAt(root));
   const kept = existingIn(root, files);
   const changed = [
     ...complete(root, ".gitignore", withIgnored),
@@ -88,5 +83,7 @@ export function init(folder: string, from?: string): void {
   const call =
     sample.changed.length > 0 ? ` --call order-status order_status '{"order_id":"1001"}'` : "";
   const where = root === process.cwd() ? "" : `, in ${folder}`;
-  console.log(`\nNext${where}:\n  npm install\n  npm test\n  npx toolmask dev${call}`);
+  const npm = packageManager();
+  const npx = npm === "pnpm" ? "pnpm" : "npx";
+  console.log(`\nNext${where}:\n  ${npm} install\n  ${npm} test\n  ${npx} toolmask dev${call}`);
 }

@@ -1,6 +1,5 @@
-import { existsSync, realpathSync } from "node:fs";
-import { createRequire } from "node:module";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import own from "../../package.json" with { type: "json" };
 import { readTextFile } from "../read-text-file.ts";
@@ -12,13 +11,14 @@ export interface Manifest {
   name?: string;
   private?: boolean;
   type?: string;
+  workspaces?: string[] | { packages?: string[] };
   scripts?: Table;
   dependencies?: Table;
   devDependencies?: Table;
 }
 
 const SCRIPTS = { dev: "toolmask dev", test: "vitest run", types: "tsc", lint: "oxlint" };
-const TOOLS = ["@types/node", "oxlint", "typescript", "vitest"] as const;
+const TOOLS = ["@types/node", "oxfmt", "oxlint", "typescript", "vitest", "wrangler"] as const;
 
 export function readManifest(folder: string): Manifest {
   const path = join(folder, "package.json");
@@ -35,18 +35,6 @@ export function readManifest(folder: string): Manifest {
 
 export function versionIn(manifest: Manifest, name: string): string | undefined {
   return manifest.dependencies?.[name] ?? manifest.devDependencies?.[name];
-}
-
-/** The real folder of a project's toolmask, which a workspace or pnpm may keep elsewhere. */
-export function installedAt(root: string, manifest: Manifest): string {
-  const usual = "node_modules/toolmask";
-  if (!versionIn(manifest, "toolmask")) return usual;
-  try {
-    const found = createRequire(join(root, "package.json")).resolve("toolmask/package.json");
-    return relative(realpathSync(root), dirname(found)).replaceAll("\\", "/");
-  } catch {
-    return usual;
-  }
 }
 
 /** Where this toolmask came from, as the package.json beside its node_modules says, or npx's. */
@@ -75,7 +63,7 @@ export function completeManifest(text: string, manifest: Manifest, source: strin
   // `npm init` writes this one.
   if (scripts.test?.includes("Error: no test specified")) delete scripts.test;
   const tools = Object.fromEntries(TOOLS.map((name) => [name, own.devDependencies[name]]));
-  const packages = { toolmask: source, ...own.peerDependencies };
+  const packages = { toolmask: source, valibot: own.peerDependencies.valibot };
   const hasOnlyPackages = Object.keys(manifest).every((key) => /dependencies$/i.test(key));
   const complete: Manifest = {
     ...(hasOnlyPackages && { private: true, type: "module" }),

@@ -2,6 +2,8 @@ import type { Files } from "./files.ts";
 
 export const IGNORED = ["node_modules/", ".toolmask/", ".wrangler/", ".dev.vars*", ".env*"];
 
+export const SDK_FOLDER = "shared/server/sdk";
+
 /** `installed` is the folder of the toolmask package, from the project's. */
 export const projectFiles = (installed: string): Files => ({
   "wrangler.toml": `# Each [env.<worker>] is one Worker with its own URL. Environments inherit no vars or bindings.
@@ -14,7 +16,7 @@ preview_urls = false
 observability = { enabled = true }
 # Uploads the MCP SDK as a module of its own, which a cold start then need not read.
 find_additional_modules = true
-base_dir = ${JSON.stringify(`${installed}/shared/server/sdk`)}
+base_dir = ${JSON.stringify(`${installed}/${SDK_FOLDER}`)}
 rules = [{ type = "ESModule", globs = ["*mcp-sdk.js"], fallthrough = true }]
 `,
   "tsconfig.json": `{
@@ -54,7 +56,7 @@ rules = [{ type = "ESModule", globs = ["*mcp-sdk.js"], fallthrough = true }]
 import { expect, test } from "vitest";
 
 test("toolmask check finds nothing", { timeout: 60_000 }, () => {
-  const command = ["node_modules/toolmask/bin/toolmask.js", "check"];
+  const command = [${JSON.stringify(`${installed}/bin/toolmask.js`)}, "check"];
   const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
   expect(status, stdout + stderr).toBe(0);
 });

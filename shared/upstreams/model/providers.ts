@@ -23,33 +23,67 @@ interface Settings {
 
 interface Provider {
   needs: readonly ("baseUrl" | "key")[];
+  package: string;
   load(id: string, settings: Settings): Promise<LanguageModelV4>;
 }
 
-const compatible: Provider["load"] = async (id, settings) => {
-  const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  return createOpenAICompatible({ ...settings, name: "compatible", baseURL: settings.baseURL! })(
-    id,
-  );
+/**
+ * Never called. Each provider depends on this package, so a build fails here when none is
+ * installed, and wrangler prints the line with its comment.
+ */
+export function anyProvider(): unknown {
+  return import("@ai-sdk/provider"); // e.g. npm i @ai-sdk/openai@4
+}
+
+function absent(name: string, major: number): (error: Error) => never {
+  const advice = `Run: npm install ${name}@${major}, and build again.`;
+  return ({ message }) => misconfigured(`The package ${name} is missing. ${advice} (${message})`);
+}
+
+// Imported on use, so that a Worker starts without them. With `.catch` right after the import,
+// esbuild builds without a package that is not installed.
+const compatible: Omit<Provider, "needs"> = {
+  package: "@ai-sdk/openai-compatible",
+  async load(id, settings) {
+    const sdk = await import("@ai-sdk/openai-compatible").catch(absent(this.package, 3));
+    const baseURL = settings.baseURL!;
+    return sdk.createOpenAICompatible({ ...settings, name: "compatible", baseURL })(id);
+  },
 };
 
-// Imported on use, so that a Worker starts without them.
 const PROVIDERS: Readonly<Record<string, Provider>> = {
   openai: {
     needs: ["key"],
-    load: async (id, settings) => (await import("@ai-sdk/openai")).createOpenAI(settings)(id),
+    package: "@ai-sdk/openai",
+    async load(id, settings) {
+      const sdk = await import("@ai-sdk/openai").catch(absent(this.package, 4));
+      return sdk.createOpenAI(settings)(id);
+    },
   },
   anthropic: {
     needs: ["key"],
-    load: async (id, settings) => (await import("@ai-sdk/anthropic")).createAnthropic(settings)(id),
+    package: "@ai-sdk/anthropic",
+    async load(id, settings) {
+      const sdk = await import("@ai-sdk/anthropic").catch(absent(this.package, 4));
+      return sdk.createAnthropic(settings)(id);
+    },
   },
   google: {
     needs: ["key"],
-    load: async (id, settings) => (await import("@ai-sdk/google")).createGoogle(settings)(id),
+    package: "@ai-sdk/google",
+    async load(id, settings) {
+      const sdk = await import("@ai-sdk/google").catch(absent(this.package, 4));
+      return sdk.createGoogle(settings)(id);
+    },
   },
-  "workers-ai": { needs: ["baseUrl", "key"], load: compatible },
-  "openai-compatible": { needs: ["baseUrl"], load: compatible },
+  "workers-ai": { needs: ["baseUrl", "key"], ...compatible },
+  "openai-compatible": { needs: ["baseUrl"], ...compatible },
 };
+
+/** The package that `provider:model` needs, if there is such a provider. */
+export function providerPackage(model: string): string | undefined {
+  return Object.entries(PROVIDERS).find(([name]) => model.startsWith(`${name}:`))?.[1].package;
+}
 
 /** The AI SDK's model for a configuration, in a Worker or in Node. */
 export async function resolveModel(config: ModelConfig): Promise<LanguageModelV4> {

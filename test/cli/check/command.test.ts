@@ -73,16 +73,18 @@ test("wrangler.toml is held to what the masks need", async () => {
 });
 
 test.each([
-  ["node_modules/toolmask/shared/server/sdk", "warning"],
+  ["node_modules/.pnpm/toolmask@0.1.0_4f2a/node_modules/toolmask/shared/server/sdk", "warning"],
+  ["old/toolmask/shared/server/sdk", "warning"],
   ["hoisted/toolmask/shared/server/sdk", "error"],
   ["node_modules/toolmask/shared/server/skd", "error"],
 ])(
-  "a base_dir of %s, which is not the SDK's real folder, gets the right one",
+  "a base_dir of %s, which is not a lasting path to the SDK, gets the right one",
   async (folder, level) => {
     const config = (line: string) => ({
       "wrangler.toml": `find_additional_modules = true\n${line}\n${sample["wrangler.toml"]}`,
     });
     const root = tempProject({ ...sample, ...config(`base_dir = "${folder}"`) });
+    if (level === "warning") write(root, { [`${folder}/mcp-sdk.js`]: "" });
     const findings = async () =>
       JSON.parse((await toolmask(root, ["check", "notes", "--json"])).stdout).findings.filter(
         (one: any) => one.argument === "base_dir",
