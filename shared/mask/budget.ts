@@ -54,28 +54,55 @@ export function toResult(mask: Mask, outcome: Outcome, workerBudget = DEFAULT_BU
   return fit(mask, outcome, draft(mask, outcome, budget), budget);
 }
 
-/** With `oneRow`, the outcome is a page of one row, so its cursor holds whatever is cut. */
+const adviceOf = (mask: Mask): string => mask.more ?? "To get the rest, ask for less at a time.";
+
+/** Notes are never cut, so long ones may take a result past its budget. */
+function roomBeside(notes: string[], budget: number): number {
+  return Math.max(budget - NOTICE_ROOM - JSON.stringify(notes).length, budget / 3);
+}
+
+/** How many of the `rows` in the output's field `name` would be left after a cut. */
+export function rowsThatFit(
+  mask: Mask,
+  whole: Draft,
+  name: string,
+  rows: unknown[],
+  budget: number,
+): number {
+  const { shown, notes, size } = whole;
+  if (shown.content) {
+    // What a render makes of a row is not known, so each takes its share. A tenth is to spare.
+    const sizes = rows.map((row) => jsonLength(row) + 1);
+    const total = sizes.reduce((sum, one) => sum + one, 0);
+    let room = (total - (size - budget) * Math.max(1, total / size)) * 0.9;
+    return Math.max(
+      1,
+      sizes.findIndex((one) => (room -= one) < 0),
+    );
+  }
+  const room = roomBeside([...notes, adviceOf(mask)], budget);
+  const left = cutData(shown.data!, mask.output.json ?? {}, room, true).value[name];
+  return Array.isArray(left) ? left.length : 0;
+}
+
+/** With `keepsCursor`, the outcome is a page that loses no row, so its cursor still holds. */
 export function fit(
   mask: Mask,
   { output }: Outcome,
   { shown, notes, result, size }: Draft,
   budget: number,
-  oneRow = false,
+  keepsCursor = false,
 ): ToolResult {
   if (size <= budget) return wellFormed(result, shown);
   const cursors = Object.entries(isRecord(output) ? output : {}).flatMap(([name, value]) =>
     typeof value === "string" && isCursor(name, value) ? value : [],
   );
-  const more = mask.more ?? "To get the rest, ask for less at a time.";
+  const more = adviceOf(mask);
   // Rendered text may have lost the cursor with its end.
   const advice =
-    oneRow && shown.content ? [more, ...cursors.map((one) => `next_cursor: ${one}`)] : [more];
-  // Notes are never cut, so long ones may take the result past its budget.
-  const room = Math.max(
-    budget - NOTICE_ROOM - JSON.stringify([...notes, ...advice]).length,
-    budget / 3,
-  );
-  const data = shown.data && cutData(shown.data, mask.output.json ?? {}, room, oneRow);
+    keepsCursor && shown.content ? [more, ...cursors.map((one) => `next_cursor: ${one}`)] : [more];
+  const room = roomBeside([...notes, ...advice], budget);
+  const data = shown.data && cutData(shown.data, mask.output.json ?? {}, room, keepsCursor);
   if (data && JSON.stringify(data.value).length > budget) {
     throw new MaskError("too_large", {
       detail: `The result cannot be cut to ${budget} characters.`,
@@ -83,7 +110,7 @@ export function fit(
   }
   const blocks =
     data && size > HUGE && mask.relays ? withoutJsonForm(shown.content) : shown.content;
-  const content = blocks && cutContent(blocks, room, oneRow ? undefined : cursors);
+  const content = blocks && cutContent(blocks, room, keepsCursor ? undefined : cursors);
   const told = (losses: string[] = []): string[] =>
     losses.length > 0 ? [...notes, `Cut to fit: ${listed(losses)}.`, ...advice] : notes;
   const left = { ...shown, data: data?.value, content: content?.value };

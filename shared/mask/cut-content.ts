@@ -1,5 +1,5 @@
 import { withoutCursorLines } from "../schema/cursors.ts";
-import { CURSOR_LEFT_OUT, cutData, cutLines, withoutCursors } from "../schema/cut-data.ts";
+import { cursorLoss, cutData, cutLines, withoutCursors } from "../schema/cut-data.ts";
 import type { Cut } from "../schema/cut-data.ts";
 import { checkJsonSize } from "../util/json-size.ts";
 import { mayRound } from "../util/json.ts";
@@ -60,6 +60,7 @@ export function cutContent(
 ): Cut<Content[]> {
   let room = budget;
   let [skips, dropped] = [false, 0];
+  let shortened: Content | undefined;
   const losses: string[] = [];
   const kept = content.flatMap((block): Content[] => {
     const size = blockSize(block);
@@ -74,17 +75,17 @@ export function cutContent(
     if (!left) return (dropped++, []);
     losses.push(...left.losses);
     skips ||= Boolean(left.skips);
-    return [withText(block, left.value)];
+    return [(shortened = withText(block, left.value))];
   });
   if (dropped > 0) losses.push(`the result has ${kept.length} of ${content.length} blocks`);
   if (!cursors || !(skips || dropped > 0)) return { value: kept, losses };
 
-  // Where each block is an item, its fields are data and no cursors.
+  // Where each block is an item, a field such as `after` is its data.
   const isItems = kept.filter(({ type }) => type === "text").length > 2;
   const value = kept.flatMap((block): Content[] => {
     if (block.type !== "text") return [block];
-    const text = dropCursors(block.text, cursors, isItems);
-    if (text !== block.text) losses.push(CURSOR_LEFT_OUT);
+    const text = dropCursors(block.text, cursors, !isItems && block !== shortened);
+    if (text !== block.text) losses.push(cursorLoss());
     return text ? [withText(block, text)] : [];
   });
   return { value, losses };
@@ -118,9 +119,9 @@ function cutText(text: string, room: number, keepsCursors: boolean): Cut<string>
   return json && json.length <= room ? { ...left, value: json } : cutLines(text, room, "the text");
 }
 
-function dropCursors(text: string, cursors: readonly string[], isItem: boolean): string {
+function dropCursors(text: string, cursors: readonly string[], besideList: boolean): string {
   const data = dataIn(text);
   if (!data) return withoutCursorLines(text, cursors);
-  const { value, losses } = isItem ? { value: data, losses: [] } : withoutCursors(data);
+  const { value, losses } = withoutCursors(data, besideList);
   return losses.length > 0 ? JSON.stringify(value) : text;
 }

@@ -85,7 +85,9 @@ async function runMask(
   const { value: input, problems } = mask.input.check(given);
   if (problems || known.length > 0) throw inputError(mask, [...known, ...(problems ?? [])]);
 
-  const limit = pageLimit && mask.paged?.limit;
+  const sizeName = mask.paged?.limit;
+  if (sizeName) call.pageSize ??= (input as Record<string, number>)[sizeName];
+  const limit = pageLimit && sizeName;
   const args: Arguments = {
     input: limit ? { ...(input as object), [limit]: pageLimit } : input,
     system,

@@ -50,6 +50,8 @@ export interface Call extends CallSource {
   readonly notices: string[];
   /** The outermost mask's name. */
   tool?: string;
+  /** The most rows that the first paged mask was asked for. */
+  pageSize?: number;
   progress?: (progress: Progress) => void;
   /** The operator's detail of the last failure, which `run` may have caught. */
   detail?: string;

@@ -1,8 +1,9 @@
 import * as v from "valibot";
 import type { Arguments, Guard } from "../mask/types.ts";
 import { splitPath, valuesAt } from "../schema/field-path.ts";
-import { admits, branches, jsonType, memberBranches } from "../schema/json-schema.ts";
+import { admits, branches, memberBranches } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
+import { jsonShape } from "../schema/json-shape.ts";
 import { repair } from "../schema/repair.ts";
 import { check, problemText } from "../schema/shape.ts";
 import { invalid } from "../util/errors.ts";
@@ -70,6 +71,8 @@ function scalarText(value: unknown): string | undefined {
 
 /** By their text, since a header or a rule may spell as text what the argument has as a number. */
 function same(value: unknown, other: unknown): boolean {
+  if (typeof value === "number" && /^-?\d{1,9}\.\d{1,6}$/.test(String(other)))
+    return value === Number(other);
   return scalarText(value) !== undefined && scalarText(value) === scalarText(other);
 }
 
@@ -77,8 +80,11 @@ function same(value: unknown, other: unknown): boolean {
 function formsAt(root: JsonSchema, path: readonly string[]): JsonSchema[] {
   const spread = (forms: JsonSchema[], depth = 0): JsonSchema[] =>
     forms.flatMap((form): JsonSchema[] =>
-      form.type === "array" && depth < 8
-        ? spread(memberBranches([form], 0, root), depth + 1)
+      form.type && admits(form, "array") && depth < 8
+        ? [
+            ...spread(memberBranches([form], 0, root), depth + 1),
+            { ...form, type: [form.type].flat().filter((type) => type !== "array") },
+          ]
         : [form],
     );
   return path.reduce<JsonSchema[]>(
@@ -92,11 +98,6 @@ function formsAt(root: JsonSchema, path: readonly string[]): JsonSchema[] {
       ),
     branches(root, root),
   );
-}
-
-function couldBe(form: JsonSchema, value: unknown): boolean {
-  const values = form.const === undefined ? form.enum : [form.const];
-  return values ? values.some((one) => same(one, value)) : admits(form, jsonType(value));
 }
 
 /** A built-in guard on one argument, or on each of its items. `shownAs` is its name in prompts. */
@@ -153,11 +154,14 @@ export function guard(argument: string, rule: GuardRule, shownAs = argument): Bu
     if (!forms.some((form) => ["string", "number", "boolean"].some((type) => admits(form, type))))
       return `${owner} reads text or numbers, and that argument is neither. Name one of its members.`;
     const schema = { $defs: input.$defs ?? {}, anyOf: forms };
-    const stray = oneOf?.find(
-      (one) => !forms.some((form) => couldBe(form, repair(one, schema).value)),
-    );
-    if (stray === undefined) return undefined;
-    return `${JSON.stringify(stray)} in \`oneOf\` of ${owner} is no value of that argument.`;
+    const shape = jsonShape(schema);
+    const stray = oneOf?.find((one) => shape.check(repair(one, schema).value).problems);
+    if (stray !== undefined)
+      return `${JSON.stringify(stray)} in \`oneOf\` of ${owner} is no value of that argument.`;
+    const listed = system.length === 0 && forms.every((form) => form.enum);
+    if (listed && forms.flatMap((form) => form.enum).every((value) => refusal(value, {})))
+      return `no value of the argument passes ${owner}.`;
+    return undefined;
   };
   return Object.assign(run, { rule, reads: { argument, system }, misfit });
 }

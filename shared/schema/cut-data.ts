@@ -1,5 +1,5 @@
 import { jsonLength } from "../util/json-length.ts";
-import { isCursor, moreFlag } from "./cursors.ts";
+import { isCursor, isNextLink, isPagingField, moreFlag } from "./cursors.ts";
 import { admits, branches, isRecord, jsonType, memberBranches, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 
@@ -14,7 +14,7 @@ export interface Cut<Value = unknown> {
   value: Value;
   losses: string[];
   /** The end of a list or a text is gone, so a cursor beside it would skip that. */
-  skips?: boolean;
+  skips?: "items" | "text";
 }
 
 interface Place {
@@ -33,7 +33,8 @@ const isUrl = (value: unknown): boolean =>
 const isObject = (value: unknown): value is Record<string, unknown> =>
   isRecord(value) && !JSON.isRawJSON(value);
 
-export const CURSOR_LEFT_OUT = "the cursor is left out, as it would skip what was cut";
+export const cursorLoss = (name?: string): string =>
+  `the cursor ${name ? `${name} ` : ""}is left out, as it would skip what was cut`;
 
 function rootPlace(schema: JsonSchema, keepsCursors = false): Place {
   return { schemas: branches(schema, schema), path: [], root: schema, keepsCursors };
@@ -50,9 +51,12 @@ export function cutData<Data>(
 }
 
 /** Data that stands beside a cut list: with no cursor, and with flags that say that there is more. */
-export function withoutCursors(data: unknown): Cut {
+export function withoutCursors(data: unknown, besideList: boolean): Cut {
   const losses: string[] = [];
-  return { value: isObject(data) ? dropCursors(data, rootPlace({}), losses) : data, losses };
+  return {
+    value: isObject(data) ? dropCursors(data, rootPlace({}), besideList, losses) : data,
+    losses,
+  };
 }
 
 export function cutLines(text: string, room: number, name: string): Cut<string> {
@@ -62,7 +66,7 @@ export function cutLines(text: string, room: number, name: string): Cut<string> 
   const loss = atLine
     ? `${name} has ${countLines(value)} of ${countLines(text)} lines`
     : `${name} has ${value.length} of ${text.length} characters`;
-  return { value, losses: [loss], skips: true };
+  return { value, losses: [loss], skips: "text" };
 }
 
 function countLines(text: string): number {
@@ -122,7 +126,7 @@ function cutList(items: unknown[], room: number, place: Place): Cut {
     count >= least ? { value: items.slice(0, count), losses: [] } : shared(items.slice(0, least));
   if (value.length === items.length) return { value, losses };
   const loss = `${pathText(place.path) || "the list"} has ${value.length} of ${items.length} items`;
-  return { value, losses: [loss, ...losses], skips: true };
+  return { value, losses: [loss, ...losses], skips: "items" };
 }
 
 function cutObject(whole: Record<string, unknown>, room: number, place: Place): Cut {
@@ -154,9 +158,13 @@ function cutObject(whole: Record<string, unknown>, room: number, place: Place): 
     losses.unshift(
       `${pathText(place.path) || "the object"} has ${kept.length} of ${keys.length} members`,
     );
-  const skips = kept.length < keys.length || kept.some((key) => cuts.get(key)!.skips);
+  const inner = kept.map((key) => cuts.get(key)!.skips);
+  const lostText = kept.length < keys.length || inner.includes("text");
+  const skips = inner.includes("items") ? "items" : lostText ? "text" : undefined;
   const value =
-    skips && !place.keepsCursors ? dropCursors(assembled(), place, losses) : assembled();
+    skips && !place.keepsCursors
+      ? dropCursors(assembled(), place, skips === "items", losses)
+      : assembled();
   return { value, losses, skips };
 }
 
@@ -167,7 +175,7 @@ function share(members: Member[], total: number, place: Place): Cut[] {
   // What cannot be cut goes first, so that the others make room for it.
   const bySize = members.map(([key, value], at) => {
     const size = jsonLength(value, Math.max(total, MAX_CURSOR));
-    const whole = isUrl(value) || (size < MAX_CURSOR && isCursor(String(key), value));
+    const whole = isUrl(value) || (size < MAX_CURSOR && isCursor(String(key), value, true));
     return { key, value, at, size, whole };
   });
   bySize.sort((a, b) => (a.whole ? 0 : a.size) - (b.whole ? 0 : b.size));
@@ -179,18 +187,39 @@ function share(members: Member[], total: number, place: Place): Cut[] {
   return cuts;
 }
 
-function dropCursors(data: Record<string, unknown>, place: Place, losses: string[]): object {
+function dropCursors(
+  data: Record<string, unknown>,
+  place: Place,
+  besideList: boolean,
+  losses: string[],
+): object {
   const members = Object.entries(data).flatMap(([key, value]): Member[] => {
     const flag = moreFlag(key, value);
     if (flag !== undefined) return [[key, flag]];
     const member = inside(place, key);
     const required = place.schemas.some((schema) => schema.required?.includes(key));
-    if (!isCursor(key, value) || (required && isObject(value)))
-      return [[key, isObject(value) ? dropCursors(value, member, losses) : value]];
-    losses.push(CURSOR_LEFT_OUT);
-    if (!required) return [];
-    if (member.schemas.some((schema) => admits(schema, "null"))) return [[key, null]];
-    return [[key, typeof value === "string" ? "" : 0]];
+    const aboutPages = besideList && isPagingField(key);
+    if (aboutPages && Array.isArray(value) && value.some(isNextLink)) {
+      losses.push(cursorLoss("next"));
+      return [[key, value.filter((link) => !isNextLink(link))]];
+    }
+    if (!isCursor(key, value, besideList) || (required && isObject(value)))
+      return [[key, isObject(value) ? dropCursors(value, member, aboutPages, losses) : value]];
+    const blank = required ? blankOf(value, member.schemas) : undefined;
+    if (required && blank === undefined) {
+      losses.push(`the cursor ${key} would skip what was cut, so do not use it`);
+      return [[key, value]];
+    }
+    losses.push(cursorLoss(key));
+    return required ? [[key, blank]] : [];
   });
   return Object.fromEntries(members);
+}
+
+/** What can stand for a required value that is left out, if its schema allows anything. */
+function blankOf(value: unknown, schemas: JsonSchema[]): null | "" | undefined {
+  if (schemas.some((schema) => admits(schema, "null"))) return null;
+  const anyText = (schema: JsonSchema): boolean =>
+    Object.keys(schema).every((keyword) => /^(type|title|description|maxLength)$/.test(keyword));
+  return typeof value === "string" && schemas.some(anyText) ? "" : undefined;
 }

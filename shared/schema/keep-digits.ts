@@ -7,7 +7,11 @@ import type { JsonSchema } from "./json-schema.ts";
 type AsText = (number: number, source: string, options: JsonSchema[]) => boolean;
 
 const inResults: AsText = (number, source, options) =>
-  isLongInteger(number, source) || options.some((option) => admits(option, "string"));
+  isLongInteger(number, source) ||
+  options.some(
+    // C and PHP write any double with 17 digits, and such a one has lost nothing.
+    (option) => admits(option, "string") && (option.type || number.toPrecision(17) !== source),
+  );
 
 // The client's own JSON parser may have rounded a long id. It stays a number, and is refused.
 const inArguments: AsText = (number, source, options) =>

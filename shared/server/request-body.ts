@@ -9,7 +9,7 @@ const COST = { byte: 6, value: 150 };
 const SMALL_REQUEST = 64 * 1024;
 const SHARED_BYTES = 56 * 1024 * 1024;
 const MAX_WAIT_MS = 15_000;
-const [COMMA, BRACKET, BRACE] = [44, 91, 123];
+const [QUOTE, COMMA, BRACKET, BACKSLASH, BRACE] = [34, 44, 91, 92, 123];
 
 const claims = new Claims();
 
@@ -49,9 +49,13 @@ export async function withRequestText(
 
 function costOf(bytes: Uint8Array): number {
   let values = 0;
+  let quoted = false;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
-    if (byte === COMMA || byte === BRACKET || byte === BRACE) values++;
+    if (byte === BACKSLASH) at++;
+    else if (byte === QUOTE) quoted = !quoted;
+    // Input repair parses a string that holds JSON, so brackets count there too.
+    else if (byte === BRACKET || byte === BRACE || (byte === COMMA && !quoted)) values++;
   }
   return bytes.length * COST.byte + values * COST.value;
 }

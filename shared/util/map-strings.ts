@@ -1,92 +1,123 @@
 type Method = (...args: unknown[]) => unknown;
 
+// The platform's functions take only the real thing, and JSON shows no text of these.
+const isOpaque = (value: object): boolean =>
+  ArrayBuffer.isView(value) ||
+  [Date, RegExp, Blob, ArrayBuffer, Response, Request, ReadableStream].some(
+    (kind) => value instanceof kind,
+  );
+
+const isPlain = (value: object): boolean =>
+  Array.isArray(value) || (Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype;
+
+function emptyLike(value: object): object {
+  if (Array.isArray(value)) return Array.from(value, () => undefined);
+  return value instanceof Map ? new Map() : value instanceof Set ? new Set() : {};
+}
+
+/** All that an object shows without being called, and what JSON would show of it. */
+function membersOf(value: object): unknown[] {
+  const { toJSON } = value as { toJSON?: unknown };
+  const json: unknown[] = typeof toJSON === "function" ? [toJSON.call(value)] : [];
+  if (isPlain(value))
+    return json.length > 0 ? [...Object.values(value), ...json] : Object.values(value);
+  const held = value instanceof Map || value instanceof Set ? [...value] : [];
+  const own = Object.values(Object.getOwnPropertyDescriptors(value));
+  return [...held, ...own.map((member): unknown => member.value), ...json];
+}
+
 /**
- * A copy of any value in which `change` has been applied to each string, keys included. A number
- * becomes a string where `change` changes its digits, if `numbers` is set.
+ * Applies `change` to each string in any value, keys included, and with `numbers` to the digits of
+ * each number. A value in which nothing changes is returned as it is, and no value is altered.
  */
 export function mapStrings<Value>(
   root: Value,
   change: (text: string) => string,
   numbers = false,
 ): Value {
-  // Only the containers on the way down, since a map of all of them would double the time.
-  const parents: object[] = [];
-  const copies: object[] = [];
+  const leaf = (value: unknown): unknown => {
+    if (typeof value === "string") return change(value);
+    if (!numbers || (typeof value !== "number" && typeof value !== "bigint")) return value;
+    // Only a whole number, since digits inside a longer one match by chance.
+    const changed = change(String(value));
+    return /\d/.test(changed) || Number.isNaN(value) || changed === String(value) ? value : changed;
+  };
+
+  const unchanged = new Set<object>();
+  const changes = (start: unknown): boolean => {
+    const seen = new Set<object>();
+    const search = (value: unknown): boolean => {
+      if (typeof value !== "object" || value === null) return !Object.is(leaf(value), value);
+      if (seen.has(value) || unchanged.has(value) || (!isPlain(value) && isOpaque(value)))
+        return false;
+      seen.add(value);
+      if (value instanceof String) return search(String(value));
+      return (
+        membersOf(value).some(search) || (!Array.isArray(value) && Object.keys(value).some(search))
+      );
+    };
+    if (search(start)) return true;
+    if (start !== root) for (const value of seen) unchanged.add(value);
+    return false;
+  };
+  if (!changes(root)) return root;
+
+  const made = new Map<object, unknown>();
+  const originals = new Map<unknown, object>();
 
   const visit = (value: unknown): unknown => {
-    if (typeof value === "string") return change(value);
     if (typeof value === "function") return method(value as Method);
-    if (typeof value !== "object")
-      return numbers && /number|bigint/.test(typeof value) ? orText(value, value) : value;
-    if (value === null) return value;
-    const at = parents.indexOf(value);
-    if (at >= 0) return copies[at];
-    if (Array.isArray(value)) return fill(value, Array.from(value));
-    // A spread leaves behind what a walk does not see, such as a member that is not enumerable.
-    if ((Object.getPrototypeOf(value) ?? Object.prototype) === Object.prototype)
-      return fill(value, { ...value });
-    return instance(value);
-  };
-
-  const fill = (source: object, copy: object): object => {
-    const members = copy as Record<string | number, unknown>;
-    let renames = false;
-    parents.push(source);
-    copies.push(copy);
-    if (Array.isArray(copy)) for (let at = 0; at < copy.length; at++) copy[at] = visit(copy[at]);
-    else {
-      for (const key in copy) {
-        const item = visit(members[key]);
-        if (item !== members[key]) members[key] = item;
-        renames ||= change(key) !== key;
-      }
-    }
-    parents.pop();
-    copies.pop();
-    if (!renames) return copy;
-    return Object.fromEntries(Object.entries(copy).map(([key, item]) => [change(key), item]));
-  };
-
-  const orText = (value: unknown, form: unknown): unknown => {
-    const changed = change(String(form));
-    return changed === String(form) ? value : changed;
-  };
-
-  const method = (run: Method, self?: object): Method =>
-    new Proxy(run, { apply: (_, given, args) => visit(Reflect.apply(run, self ?? given, args)) });
-
-  const instance = (value: object): unknown => {
+    if (typeof value !== "object" || value === null) return leaf(value);
+    if (made.has(value)) return made.get(value);
+    if (isPlain(value)) return copy(value);
     if (value instanceof Promise) return value.then(visit);
-    if (value instanceof Map) return new Map(fill(value, [...value]) as [unknown, unknown][]);
-    if (value instanceof Set) return new Set(fill(value, [...value]) as unknown[]);
-    if (value instanceof URL || value instanceof String) return orText(value, value);
-    // The platform's functions take only the real thing, and JSON shows no text of these.
-    const opaque = [Date, RegExp, Blob, ArrayBuffer, Response, Request, FormData, ReadableStream];
-    return ArrayBuffer.isView(value) || opaque.some((kind) => value instanceof kind)
-      ? value
-      : view(value);
+    if (value instanceof URL || value instanceof String)
+      return changes(value) ? change(String(value)) : value;
+    if (!changes(value)) return value;
+    return value instanceof Map || value instanceof Set ? copy(value) : view(value);
+  };
+
+  const copy = (source: object): object => {
+    const result = emptyLike(source);
+    made.set(source, result);
+    if (result instanceof Set) for (const item of source as Set<unknown>) result.add(visit(item));
+    if (result instanceof Map)
+      for (const [key, item] of source as Map<unknown, unknown>)
+        result.set(visit(key), visit(item));
+    for (const [key, item] of Object.entries(source)) {
+      const member = { value: visit(item), enumerable: true, writable: true, configurable: true };
+      Object.defineProperty(result, Array.isArray(source) ? key : change(key), member);
+    }
+    return Object.setPrototypeOf(result, Object.getPrototypeOf(source) as object) as object;
+  };
+
+  const method = (run: Method): Method => {
+    const original = (value: unknown): unknown => originals.get(value) ?? value;
+    return new Proxy(run, {
+      apply: (_, self, args: unknown[]) =>
+        visit(Reflect.apply(run, original(self), args.map(original))),
+    });
   };
 
   /** A copy of an instance would lose its private fields, so its members change as they are read. */
   const view = (real: object): object => {
-    const read = (key: string | symbol): unknown => {
-      const member: unknown = Reflect.get(real, key);
-      if (key === "constructor") return member;
-      return typeof member === "function" ? method(member as Method, real) : visit(member);
-    };
-    const keys = (): (string | symbol)[] =>
-      Reflect.ownKeys(real).filter((key) => typeof key !== "string" || change(key) === key);
-    return new Proxy(Object.create(Object.getPrototypeOf(real) as object) as object, {
+    const read = (key: string | symbol): unknown =>
+      key === "constructor" ? real.constructor : visit(Reflect.get(real, key));
+    const proxy = new Proxy(Object.create(Object.getPrototypeOf(real) as object) as object, {
       get: (_, key) => read(key),
       set: (_, key, given) => Reflect.set(real, key, given),
+      deleteProperty: (_, key) => Reflect.deleteProperty(real, key),
       has: (_, key) => key in real,
-      ownKeys: keys,
+      ownKeys: () => Reflect.ownKeys(real).filter((key) => leaf(key) === key),
       getOwnPropertyDescriptor(_, key) {
         const { enumerable } = Reflect.getOwnPropertyDescriptor(real, key) ?? {};
         if (enumerable === undefined) return undefined;
         return { value: read(key), enumerable, writable: true, configurable: true };
       },
     });
+    made.set(real, proxy);
+    originals.set(proxy, real);
+    return proxy;
   };
 
   return visit(root) as Value;

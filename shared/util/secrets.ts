@@ -6,7 +6,9 @@ const MIN_LENGTH = 4;
 const MIN_PART = 12;
 // The base64 of anything shorter turns up in images by chance.
 const MIN_ENCODED = 9;
-const SECRET_NAME = /key|secret|token|pass|sig|auth|cookie|^code$/i;
+const SECRET_NAME =
+  /(key|secret|token|pass(word)?|pwd|auth(orization)?|cookie|signature)$|^(sig|code)$/i;
+const SETTING = /^(true|false|none|null)$/i;
 const WORDS = /^(?:[/_.-]?[A-Z]?[a-z]{2,14}(?![a-z]))+$/;
 const PLAIN_WORD = /^[A-Z]?[a-z]{1,14}$/;
 
@@ -22,11 +24,18 @@ export function addSecret(secrets: Set<string>, value: string, minLength = MIN_L
 function secretParts(value: string): string[] {
   if (value.startsWith("{")) return namedSecrets(parseJson(value));
   const url = value.includes("://") && URL.parse(value);
-  return url ? urlSecrets(url) : (/^(?:Bearer|Basic|Token) (\S+)$/i.exec(value)?.slice(1) ?? []);
+  const pairs = value.includes(";") ? [...value.matchAll(/(?:^|;)\s*([\w ]+)=([^;]+)/g)] : [];
+  if (pairs.length > 1) return pairs.flatMap(([, name, part]) => namedSecrets(part, name));
+  if (url) return urlSecrets(url);
+  // After a scheme or a user's name.
+  const [, token, password] =
+    /^(?:(?:Bearer|Basic|Token) (\S+)|[^\s:]+:(\S{12,}))$/i.exec(value) ?? [];
+  return [token ?? password ?? ""];
 }
 
 function namedSecrets(value: unknown, name = ""): string[] {
-  if (typeof value === "string") return SECRET_NAME.test(name) ? [value] : [];
+  if (typeof value === "string")
+    return SECRET_NAME.test(name) && !SETTING.test(value) ? [value] : [];
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, item]) => namedSecrets(item, key));
 }

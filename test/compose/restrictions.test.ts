@@ -8,6 +8,8 @@ const properties = {
   id: { type: "integer" },
   state: { enum: ["open", "closed"] },
   filter: { $ref: "#/$defs/filter" },
+  files: { anyOf: [{ type: "array", items: { type: "string" } }, { type: "null" }] },
+  price: { type: "number" },
   path: { type: "string", default: "/" },
 };
 const filter = {
@@ -41,6 +43,15 @@ test.each([{ equals: { system: "user" } }, { oneOf: ["7"] }])(
   },
 );
 
+test("a guard reads the items of a nullable list, and a decimal in any spelling", async () => {
+  const specs = { files: { guard: { inside: "/a" } }, price: { guard: { oneOf: ["1.50"] } } };
+  expect(await sent(specs, { files: ["/a/b"], price: 1.5 })).toEqual({
+    files: ["/a/b"],
+    price: 1.5,
+  });
+  await expect(sent(specs, { files: ["/b"] })).rejects.toMatchObject({ kind: "refused" });
+});
+
 test("a header fills an integer", async () => {
   expect(await sent({ id: { system: "user" } }, {})).toEqual({ id: 7 });
 });
@@ -51,6 +62,8 @@ test.each([
     '"opened" in `oneOf` of the guard on "state" is no value',
   ],
   [{ id: { guard: { oneOf: ["seven"] } } }, '"seven" in `oneOf`'],
+  [{ id: { guard: { oneOf: [7.5] } } }, "7.5 in `oneOf`"],
+  [{ state: { guard: { pattern: "merged" } } }, "no value of the argument passes"],
   [{ state: { guard: { oneOf: [] } } }, "must not be empty"],
   [{ path: { guard: { origins: [] } } }, "must not be empty"],
   [{ filter: { guard: { pattern: "a" } } }, "Name one of its members"],
@@ -73,7 +86,9 @@ test("so does one of a mask in code, unless a transform makes its values", () =>
 
 test("a guard holds for the base's default too", async () => {
   const specs = { path: { guard: { inside: "/docs" } } };
-  await expect(sent(specs, {})).rejects.toThrow('path must be a path inside "/docs"');
+  await expect(sent(specs, {})).rejects.toThrow("path: required");
+  const own = { path: { guard: { inside: { system: "user" } } } };
+  await expect(sent(own, {})).rejects.toThrow('path must be a path inside "7"');
   expect(await sent(specs, { path: "/docs/a" })).toEqual({ path: "/docs/a" });
 });
 

@@ -94,17 +94,22 @@ test.each([
   [{ items, next_cursor: "SKIP", has_more: false }],
   [{ nextPageToken: `SKIP${"a".repeat(600)}`, items }],
   [{ data: { nodes: items, pageInfo: { endCursor: "SKIP", hasNextPage: false } } }],
+  [{ records: items, offset: "SKIP" }],
+  [{ data: items, last_id: "SKIP", has_more: true }],
+  [{ hits: items, search_after: ["SKIP"], resumptionToken: "SKIP", next_batch: "SKIP" }],
+  [{ items, links: [{ rel: "next", href: "https://example.com/SKIP" }] }],
   [{ value: items, "@odata.nextLink": "https://example.com/SKIP" }],
   [{ results: [{ items, paging: { next: { after: "SKIP" } } }] }],
 ])("an upstream's own cursor is not handed on past a cut: %#", async (page) => {
   const { texts, text } = await relayed({ content: [block(page)] });
   expect(JSON.parse(texts[0])).toBeTypeOf("object");
   expect(text).not.toMatch(/SKIP|false/);
-  expect(texts[1]).toMatch(/has \d+ of 50 items; the cursor is left out/);
+  expect(texts[1]).toMatch(/has \d+ of 50 items; the cursor \S+ is left out/);
 });
 
 test.each([
   [[block({ nextCursor: "SKIP" }), block(items)]],
+  [[block({ nextCursor: "SKIP" }), ...items.map(block)]],
   [[block(`Next cursor: SKIP\n${"a line\n".repeat(999)}`)]],
 ])("nor is one in another block or line: %#", async (content) => {
   const { text } = await relayed({ content });
@@ -215,7 +220,7 @@ test("an open output with thousands of keys is cut at members", async () => {
 test.each([
   [
     [block([{ id: 1 }, { id: 2 }]), block("For ann@example.com: showing 2 of 950 results")],
-    "the service says 2 of 950",
+    "it has 2 of 950",
   ],
   [
     [block([{ id: 1 }, { id: 2 }]), block("Weitere Treffer für ann@example.com")],
@@ -292,4 +297,58 @@ test("a note longer than the budget arrives whole", async () => {
     id: "x",
     note: long,
   });
+});
+
+test("data that is only named like a cursor outlasts a cut", async () => {
+  const data = { after: "4f2a", next: { title: "B" }, dependencies: { next: "15.0.0" } };
+  const { texts } = await relayed({ content: [block({ ...data, text: "x".repeat(9000) })] });
+  expect(JSON.parse(texts[0])).toMatchObject(data);
+  const beside = { next: data.next, dependencies: data.dependencies, offset: 50 };
+  expect(
+    JSON.parse((await relayed({ content: [block({ ...beside, items })] })).texts[0]),
+  ).toMatchObject(beside);
+});
+
+test("a required cursor that cannot be emptied is warned against", async () => {
+  const output = v.object({ items: v.array(Row), next_id: v.pipe(v.number(), v.minValue(1)) });
+  const { call } = await served([giving({ items, next_id: 51 }, output)]);
+  expect((await call("m")).data.note).toContain(
+    "next_id would skip what was cut, so do not use it",
+  );
+});
+
+test.each([
+  ["a larger list beside its rows keeps them, and its cursor", 5, 4000, "c"],
+  ["more rows than its limit loses its cursor", 100, 0, undefined],
+])("a page with %s, in one run", async (_, count, tags, cursor) => {
+  let runs = 0;
+  const output = v.object({ rows: v.array(Row), tags: v.array(v.string()), ...pages.output });
+  const mask = defineMask({
+    ...about,
+    name: "m",
+    input: v.object(pages.input),
+    output,
+    budget: 4000,
+  }).run(() => {
+    runs += 1;
+    return {
+      rows: rowsOf(Array(count).fill(100)),
+      tags: Array(tags).fill("a tag"),
+      has_more: true,
+      next_cursor: "c",
+    };
+  });
+  const { data } = await (await served([mask])).call("m", { limit: 5 });
+  expect([runs, data.next_cursor, data.rows.length === count]).toEqual([
+    1,
+    cursor,
+    Boolean(cursor),
+  ]);
+});
+
+test("a pick passes on no number of the prose but the list's count, and notes a dropped total", async () => {
+  const content = [block([{ id: 1 }]), block("Salary used: 4,200 of 98,000")];
+  expect((await relayed({ content }, { pick: ["id"] })).text).not.toMatch(/200|98/);
+  const page = { content: [block({ total_count: 950, items: [{ id: 1 }] })] };
+  expect((await relayed(page, { pick: ["items.id"] })).text).toContain("not complete");
 });

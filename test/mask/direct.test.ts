@@ -244,7 +244,7 @@ test("a secret stays out of run in the hidden members of a result, and under __p
     },
   );
   expect((await callMask(mask, {}, { env: options.env })).text).toBe(
-    '["5",null,null,{"__proto__":{"a":"[redacted]"}}]',
+    '["5","[redacted] id=5",null,{"__proto__":{"a":"[redacted]"}}]',
   );
 });
 

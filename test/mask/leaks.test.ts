@@ -128,7 +128,8 @@ test("a secret of the Worker leaves through no container, block or upstream of a
   );
   const unpack = async (held: unknown) => {
     for (const name of plan.containers.toReversed()) held = await CONTAINERS[name]![1](held);
-    // In two halves, which no later redaction could find.
+    // A promise's value is redacted only on its way out. Nothing there could find two halves.
+    if (plan.containers.includes("promise")) return held;
     return [String(held).slice(0, plan.padding + 6), String(held).slice(plan.padding + 6)];
   };
   const masks = [
@@ -236,6 +237,19 @@ test.each([
     "my-project abcdef123",
     "my-project [redacted]",
   ],
+  [
+    "mongodb://app:pa55w0rd@db/app?authSource=admin&auth=true",
+    "admin true pa55w0rd",
+    "admin true [redacted]",
+  ],
+  [{ token_type: "Bearer", access_token: "abcdef123" }, "Bearer abcdef123", "Bearer [redacted]"],
+  [
+    "Endpoint=sb://bus/;KeyName=Root;SharedAccessKey=abcdef123=",
+    "Root abcdef123=",
+    "Root [redacted]",
+  ],
+  ["ann@example.com:abcdef123456", "ann@example.com abcdef123456", "ann@example.com [redacted]"],
+  ["100200", [1100200], [1100200]],
   ["4711", "PIN 4711, order 147112", "PIN [redacted], order 147112"],
   ["83920174", [83920174, 7], ["[redacted]", 7]],
   ["secret-key", new URL("https://example.com/?k=secret-key"), "https://example.com/?k=[redacted]"],
@@ -358,4 +372,49 @@ test.each(["privte", "Private"])("the label %s is refused unless a rule names it
   expect(() => serve({ masks, state: conversations() })).toThrow("which no rule names");
   const taint = { rules: [{ after: [label], forbid: "egress" }] };
   expect(serve({ masks, state: conversations(), taint }).toolmask.closable).toBe(true);
+});
+
+test.each(["nothing", "secret-key"])(
+  "an instance that holds %s can be changed and compared",
+  async (key) => {
+    class Page {
+      key = key;
+      rows: any[] = [
+        { id: 2, ssn: "1" },
+        { id: 1, ssn: "2" },
+      ];
+      #size = 2;
+      sameSize(other: Page) {
+        return this.#size === other.#size;
+      }
+    }
+    const mask = passing(
+      "m",
+      source(() => new Page()),
+      (page) => {
+        for (const row of page.rows) delete row.ssn;
+        page.rows.sort((a: any, b: any) => a.id - b.id);
+        return [page.rows, page.rows.indexOf(page.rows[1]), page.sameSize(page)];
+      },
+    );
+    const { value } = await callMask(mask, {}, { env: { KEY: "secret-key" } });
+    expect(value).toEqual([[{ id: 1 }, { id: 2 }], 1, true]);
+  },
+);
+
+test("a value with no secret in it is the same value, however it is linked", async () => {
+  const key = await crypto.subtle.generateKey({ name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const nodes: any[] = Array.from({ length: 40 }, () => ({}));
+  for (const node of nodes) node.all = [...nodes];
+  const given = { key, nodes, text: "secret-key" };
+  const mask = passing(
+    "m",
+    source(() => given),
+    (got) => [got.key === key, got.nodes[0].all[0] === got.nodes[0], got.text],
+  );
+  expect((await callMask(mask, {}, { env: { KEY: "secret-key" } })).value).toEqual([
+    true,
+    true,
+    "[redacted]",
+  ]);
 });

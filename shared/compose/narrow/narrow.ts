@@ -172,16 +172,24 @@ function argumentSpecs(
   };
 }
 
-/** Left to the base, its own default would get past a guard. */
+/** Left to the base, its own default would get past a guard. So it is sent, or a value is required. */
 function withGuardedDefaults(
   root: JsonSchema,
   specs: Record<string, ArgumentSpec>,
 ): Record<string, ArgumentSpec> {
   return Object.fromEntries(
     Object.entries(specs).map(([name, spec]) => {
-      const fallback = root.properties![name]?.default ?? undefined;
-      const open = [spec.guard ?? []].flat().length > 0 && !isHidden(spec) && !spec.required;
-      return [name, open ? { default: fallback, ...spec } : spec];
+      // Many servers write null or "" for no default.
+      const fallback: unknown = root.properties![name]?.default;
+      const guards = [spec.guard ?? []]
+        .flat()
+        .map((rule) => guard(name.replaceAll(".", "\\."), rule));
+      const settled = isHidden(spec) || spec.required || spec.default !== undefined;
+      if (settled || guards.length === 0 || (fallback ?? "") === "") return [name, spec];
+      const refused = guards.some(
+        (one) => one.reads!.system.length === 0 && one({ input: { [name]: fallback }, system: {} }),
+      );
+      return [name, refused ? { ...spec, required: true } : { ...spec, default: fallback }];
     }),
   );
 }

@@ -7,7 +7,8 @@ export type Encoded = [body: string | Blob, type: string];
 
 const URL_ENCODED = "application/x-www-form-urlencoded";
 // Some APIs take JSON under a type such as text/plain, so only these are known not to.
-const NEVER_JSON = /^multipart\/|[/+-](urlencoded|csv|xml|ndjson|jsonl)\s*(;|$)/i;
+const NEVER_JSON = /^multipart\/|[/+-](urlencoded|csv|xml)\s*(;|$)/i;
+const JSON_LINES = /[/+-](ndjson|jsonl)\s*(;|$)/i;
 
 /** Bytes are sent as they are, and so is a string under a type that is not JSON. */
 export function encodeBody(value: unknown, type: string | undefined): Encoded | undefined {
@@ -20,7 +21,8 @@ export function encodeBody(value: unknown, type: string | undefined): Encoded | 
         unsendable(`Text is sent as UTF-8, not as ${type}. Pass its bytes.`);
       return [value, type];
     }
-    if (NEVER_JSON.test(type))
+    // One object is one line of a stream of JSON.
+    if (NEVER_JSON.test(type) || (JSON_LINES.test(type) && Array.isArray(value)))
       unsendable(`A \`body\` of ${type} must be a string or bytes. For fields, use \`form\`.`);
   }
   const json = JSON.stringify(value);

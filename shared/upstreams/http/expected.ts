@@ -58,9 +58,9 @@ export function mismatch(body: unknown, expected: Expected): string | undefined 
   if ((noList && Array.isArray(body)) || holdsStrayList(body, expected))
     return "a list where `response` has an object";
   if (!isRecord(body) || anyObject || fields.length === 0) return undefined;
-  // Many APIs leave out every empty field, so `{}` is their empty result.
-  if (fields.some((name) => Object.hasOwn(body, name)) || Object.keys(body).length === 0)
-    return undefined;
+  // Many APIs leave out every empty field, so their empty result is `{}` or has only a count of 0.
+  const isEmpty = Object.values(body).every((value) => value === 0);
+  if (isEmpty || fields.some((name) => Object.hasOwn(body, name))) return undefined;
   return "none of the fields that `response` names. If that is no failure, name one that is always there";
 }
 

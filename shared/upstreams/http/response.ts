@@ -48,9 +48,13 @@ export function bodyReader(name: string, effect: Effect, options: Options): Read
 }
 
 /** Makes the function that throws if a 2xx body reports a failure. */
-function successCheck(name: string, { readable, failed }: Options): SuccessCheck {
-  return (body, named, answer, call) => {
-    if (!isRecord(body)) return;
+function successCheck(name: string, { readable, failed, response }: Options): SuccessCheck {
+  const readsItems = typeof response === "object";
+  return (given, named, answer, call) => {
+    // Some services wrap their refusal in a list.
+    const body: unknown =
+      Array.isArray(given) && given.length === 1 && !failed && !readsItems ? given[0] : given;
+    if (!isRecord(body) || (body !== given && !isEnvelope(body))) return;
     const code = failed?.(body);
     const verdict = failed ? code && refusal(code) : usualVerdict(body, named);
     if (verdict) throw failure(name, answer, readable, call, verdict);

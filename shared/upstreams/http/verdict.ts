@@ -9,6 +9,8 @@ export interface Verdict {
 
 // An error has these too, so they do not show that a body holds a result.
 const ENVELOPE = /^(message|msg|code|status|detail|reason|type|error.*|request_?id|success|ok)$/i;
+// Nor do these, which repeat the request or speak of its pages.
+const REPEATED = /^(q|query|page|per_?page|page_?size|limit|offset|has_?more)$/i;
 const SERVER_FAULT = /internal|fatal|time.?out|timed.out|unavailable|partial|^-32603$|^5\d\d$/i;
 
 /** The service's plain no, which leaves a write in doubt only if the fault was the service's own. */
@@ -24,18 +26,32 @@ export function usualVerdict(body: Body, named: readonly string[]): Verdict | un
     ok === false && "ok",
     success === false && "success",
     typeof status === "string" && /^(error|fail|failed|failure)$/i.test(status) && "status",
-    isFilled(error) && "error",
+    isFilled(error) && (error as Body).code !== 0 && "error",
     isFilled(errors) && "errors",
   ].filter((name) => name !== false);
+  const flags = signs.filter((name) => name === "ok" || name === "success");
+  if (flags.length > 0)
+    return flags.some((name) => named.includes(name)) ? undefined : refusal(error);
   if (signs.length === 0 || signs.some((name) => named.includes(name))) return undefined;
-  if (ok === false || success === false) return refusal(error);
 
   // GraphQL, JSON-RPC and bulk APIs report errors beside what did succeed.
   const beside = (isFilled(errors) && "data" in body) || errors === true || "jsonrpc" in body;
-  // Elsewhere, a result with such a field is the record of something that failed, such as a job.
-  const result = named.length > 0 ? named.filter((name) => !ENVELOPE.test(name)) : ["id"];
-  if (!beside && result.some((name) => isFilled(body[name]))) return undefined;
+  if (!beside && holdsResult(body, named)) return undefined;
   return { ...refusal(error), uncertain: true };
+}
+
+/** A result with a sign of failure is the record of something that failed, such as a job. */
+function holdsResult(body: Body, named: readonly string[]): boolean {
+  const { status } = body;
+  if (status !== undefined && (isFilled(body.id) || isFilled(body.uuid))) return true;
+  // Beside these words of an envelope, `data` describes the failure.
+  if (status === "error" || status === "fail") return false;
+  return named.some(
+    (name) =>
+      !ENVELOPE.test(name) &&
+      !REPEATED.test(name) &&
+      (isFilled(body[name]) || body[name] === false),
+  );
 }
 
 /** Whether a body has only the fields of an error, so that it is unlikely to be a document. */

@@ -22,6 +22,10 @@ test.for<[unknown, v.GenericSchema]>([
   [{ errors: true, items: [{ id: 1 }] }, Page],
   [{ jsonrpc: "2.0", id: 1, error: { code: -32000 } }, Ticket],
   [{ success: false, id: 7 }, Ticket],
+  [{ success: false, status: "error" }, v.object({ status: v.string() })],
+  [{ ok: false, error: "not_in_channel" }, v.object({ error: v.optional(v.string()) })],
+  [{ status: "fail", data: { title: "required" } }, v.object({ data: v.object({}) })],
+  [{ error: "invalid_token", page: 1, items: [] }, v.object({ page: v.number(), ...Page.entries })],
   [{ error: "invalid_token" }, v.array(Ticket)],
 ])("a 200 with %j is a refusal, for a read and for a write", async ([body, response]) => {
   answer(200, body);
@@ -56,12 +60,30 @@ test.for<[unknown, v.GenericSchema, unknown?]>([
   [{ error: null, errors: [], items: [] }, Page, { items: [] }],
   [{ error: { code: "ok", message: "" }, items: [] }, Page, { items: [] }],
   [{}, Page, { items: [] }],
+  [{ resultSizeEstimate: 0 }, Page, { items: [] }],
+  [{ error: { code: 0, message: "No error" }, items: [] }, Page, { items: [] }],
+  [{ valid: false, errors: ["a"] }, v.object({ valid: v.boolean() }), { valid: false }],
+  [{ id: 7, status: "failed", refunded: 0 }, v.object({ refunded: v.number() }), { refunded: 0 }],
+  [{ uuid: "a", status: "failed" }, v.record(v.string(), v.string())],
   [{ other: 1 }, v.looseObject({ id: v.optional(v.number()) })],
   [{ ticket: [] }, v.object({ ticket: Ticket }), { ticket: {} }],
   [[{ id: 1 }], v.union([v.array(Ticket), Ticket])],
 ])("%j is data", async ([body, response, got = body]) => {
   answer(200, body);
   expect(await read(response)).toEqual({ got });
+});
+
+test.for([[[{ error: { type: 1 } }]], [{ id: "req-1", error: { code: 7 } }]])(
+  "a write that gets %j has failed",
+  async ([body]) => {
+    answer(200, body);
+    expect((await run(api.post("/"))).error).toMatchObject({ kind: "rejected" });
+  },
+);
+
+test("a double that is written with 17 digits stays a number in an open shape", async () => {
+  answer(200, '{"lat":0.10000000000000001,"sum":99999999999999.99}');
+  expect((await read(v.unknown())).got).toEqual({ lat: 0.1, sum: "99999999999999.99" });
 });
 
 test("a text response is a refusal only when it is a JSON error and nothing else", async () => {
