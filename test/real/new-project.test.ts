@@ -41,7 +41,7 @@ async function sh(cwd: string, line: string) {
   return stdout;
 }
 
-/** The first steps of docs/getting-started.md, in an empty folder. */
+/** The first steps of docs/tutorial.md, in an empty folder. */
 async function newProject(name: string, install: string) {
   const root = join(home, name);
   mkdirSync(root);
@@ -212,7 +212,7 @@ describe("from npm pack", () => {
       run(`npx --no toolmask deploy gitea --target ${target} --dry-run`);
     await expect(deploy("staging")).rejects.toThrow("GITEA_URL");
     // The targets that the guide shows, word for word.
-    const guide = readFileSync(join(checkout, "docs/getting-started.md"), "utf8");
+    const guide = readFileSync(join(checkout, "docs/guides/deploy.md"), "utf8");
     write(root, { "toolmask.toml": /```toml\n([^]*?)```/.exec(guide)![1]! });
     for (const target of ["staging", "production"]) {
       await run(`npx --no toolmask key add support-bot gitea --target ${target}`);
