@@ -25,11 +25,18 @@ function examples(page: string) {
     });
 }
 
+/** Lock files are generated, so a page that does not show its own gets that of the shipped mask. */
+function lockFiles(page: string) {
+  return globSync("masks/*/*.lock.ts", { cwd: checkout })
+    .filter((path) => read(page).includes(`// ${dirname(path)}/`))
+    .map((path) => [join(page, path), read(path)] as const);
+}
+
 test("every ts block compiles under strict", async () => {
   mkdirSync(join(checkout, ".toolmask"), { recursive: true });
   const folder = mkdtempSync(join(checkout, ".toolmask/docs-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const files = pages.flatMap(examples);
+  const files = [...pages.flatMap(lockFiles), ...pages.flatMap(examples)];
   expect(files.length).toBeGreaterThan(0);
   const config = { extends: "../../tsconfig.json", include: ["."] };
   write(folder, { ...Object.fromEntries(files), "tsconfig.json": JSON.stringify(config) });
