@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 interface Toolchain {
   esbuild: typeof import("esbuild");
   miniflare: typeof import("miniflare");
+  wrangler: typeof import("wrangler");
 }
 
 const wrangler = createRequire(import.meta.url).resolve("wrangler/package.json");

@@ -1,4 +1,4 @@
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { unstable_readConfig } from "wrangler";
@@ -92,7 +92,14 @@ export async function writeConfig(parent: string, workers: Workers): Promise<str
       ...bind(spec.d1, d1Binding),
     ];
     const { code, beside } = await build(spec);
-    const modules = bind({ "worker.js": code, ...beside }, (text) => `esModule = ${embed(text)}`);
+    const texts = Object.entries(beside).map(([name, { path }]) => [
+      name,
+      readFileSync(path, "utf8"),
+    ]);
+    const modules = bind(
+      { "worker.js": code, ...Object.fromEntries(texts) },
+      (text) => `esModule = ${embed(text)}`,
+    );
     const fields = [
       DATE,
       `compatibilityFlags = ${quote(shipped.compatibility_flags)}`,

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { bundle } from "../../cli/project/bundle.ts";
@@ -10,7 +11,8 @@ import { quoteServers } from "../quote/servers.ts";
 function sized(name: string, make: () => Promise<Bundle>): Contender {
   const measure = async (): Promise<Sample> => {
     const { code, beside } = await make();
-    const sizes = [code, ...Object.values(beside)].map((module) => gzipSync(module).length);
+    const modules = Object.values(beside).map(({ path }) => readFileSync(path));
+    const sizes = [code, ...modules].map((module) => gzipSync(module).length);
     return { gzip: sizes.reduce((sum, size) => sum + size) / 1000 };
   };
   return { name, start: async () => measure };

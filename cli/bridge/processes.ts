@@ -72,9 +72,10 @@ export async function endTree(server: ChildProcess): Promise<void> {
   for (const { release } of tracked) release();
 }
 
-/** A signal's default action would skip the exit handler. */
-export function exitOnSignals(): void {
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-    process.on(name, () => process.exit(128 + constants.signals[name]));
-  }
+/** A signal's default action would skip the exit handlers. `release` brings that action back. */
+export function exitOnSignals(): { release: () => void } {
+  const names = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  const exit = (name: NodeJS.Signals): never => process.exit(128 + constants.signals[name]);
+  for (const name of names) process.on(name, exit);
+  return { release: () => names.forEach((name) => process.off(name, exit)) };
 }

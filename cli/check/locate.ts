@@ -2,7 +2,6 @@ import { relative, sep } from "node:path";
 import type { Finding } from "../../shared/tooling.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
-import { ownSources } from "../project/own-sources.ts";
 import { settingsPath } from "../project/settings.ts";
 import { readTextFile } from "../read-text-file.ts";
 
@@ -13,8 +12,8 @@ export interface Located extends Finding {
 }
 
 /** The project's own source files of a Worker. A lock file defines no mask. */
-export function sourcesOf({ inputs }: LoadedWorker): string[] {
-  return ownSources(inputs).filter((path) => !/\.lock\.\w+$/.test(path));
+export function sourcesOf({ sources }: LoadedWorker): string[] {
+  return sources.filter((path) => !/\.lock\.\w+$/.test(path));
 }
 
 function word(text: string): string {

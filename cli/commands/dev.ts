@@ -8,6 +8,7 @@ import { findConfig } from "../project/find-config.ts";
 
 interface Options extends ProjectOptions {
   port: number;
+  verbose?: boolean;
   call?: string[];
   header?: Headers;
 }
@@ -28,7 +29,8 @@ async function dev(names: string[], options: Options, command: Command): Promise
   const call = firstCall(command, options);
   const configPath = findConfig(options.config);
   const { serveProject } = await import("../local/dev-server.ts");
-  const origin = await serveProject({ configPath, names, log: console.log }, options.port);
+  const { port, verbose = names.length > 0 } = options;
+  const origin = await serveProject({ configPath, names, log: console.log }, { port, verbose });
   if (!call) return;
   const { callLocal, printResult } = await import("../client.ts");
   console.log(`\nCalling ${call.tool} on ${call.worker} with ${JSON.stringify(call.input)}`);
@@ -46,6 +48,7 @@ export function addDev(program: Command): void {
   )
     .description("Run the Workers (default: all) on 127.0.0.1, and reload them on change")
     .option("-p, --port <port>", "the port, or 0 for a free one", parsePort, 8787)
+    .option("--verbose", "show each Worker that needs settings, and which they are")
     .option("--call <call...>", "once ready, make and show one call: <worker> <tool> [json]")
     .addOption(headerOption())
     .action(dev);

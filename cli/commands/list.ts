@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { CONVERSATION_HEADER } from "../../shared/tooling.ts";
 import type { Tool } from "../../shared/tooling.ts";
-import { agentOption, mcpUrl, projectCommand } from "../arguments.ts";
+import { agentOption, mcpUrl, parseUrl, projectCommand } from "../arguments.ts";
 import type { ProjectOptions } from "../arguments.ts";
 import { printable } from "../printable.ts";
 import type { LoadedWorker } from "../project/load.ts";
@@ -22,7 +22,20 @@ function describeTool({ name, description, inputSchema, outputSchema }: Tool): s
   return [`  ${name}`, ...(description?.split("\n") ?? []), ...lines].join("\n    ");
 }
 
-type Options = ProjectOptions & { json?: boolean; agent?: string };
+type Options = ProjectOptions & { json?: boolean; agent?: string; url?: URL };
+
+function printTools(title: string, tools: Tool[], json?: boolean): void {
+  const text = [title, ...tools.map(describeTool)].join("\n");
+  console.log(printable(json ? JSON.stringify({ [title]: tools }, null, 2) : text));
+}
+
+async function listUrl(url: URL, { agent, json }: Options): Promise<void> {
+  const { deployedHeaders, withClient } = await import("../client.ts");
+  const { tools } = await withClient(mcpUrl(url, agent), deployedHeaders(), (client) =>
+    client.listTools(),
+  );
+  printTools(agent ?? url.origin + url.pathname, tools as Tool[], json);
+}
 
 /** An agent's tools are in the registry, so only its gateway can list them. */
 async function listAgent(
@@ -35,8 +48,7 @@ async function listAgent(
     const headers = { authorization: `Bearer ${key}`, [CONVERSATION_HEADER]: "toolmask-list" };
     return withClient(mcpUrl(base, agent), headers, (client) => client.listTools());
   });
-  const text = [agent, ...(tools as Tool[]).map(describeTool)].join("\n");
-  console.log(printable(json ? JSON.stringify({ [agent!]: tools }, null, 2) : text));
+  printTools(agent!, tools as Tool[], json);
 }
 
 function describeWorker({ name, served }: LoadedWorker): string {
@@ -48,13 +60,18 @@ function describeWorker({ name, served }: LoadedWorker): string {
 }
 
 async function list(names: string[], options: Options, command: Command): Promise<void> {
+  if (options.url) {
+    if (names.length > 0) command.error("error: name Workers, or pass --url.");
+    return listUrl(options.url, options);
+  }
   if (options.agent !== undefined) {
     if (names.length > 1) command.error("error: --agent goes with one gateway.");
     return listAgent(names[0], options);
   }
-  const { readProject, selectWorkers } = await import("../project/config.ts");
+  const { selectWorkers } = await import("../project/config.ts");
   const { loadWorkers } = await import("../project/load.ts");
-  const project = readProject(options.config);
+  const { skimProject } = await import("../project/skim-project.ts");
+  const project = skimProject(options.config);
   const workers = await loadWorkers(project, selectWorkers(project, names));
   if (options.json) {
     const tools = workers.flatMap(({ name, served }) =>
@@ -69,6 +86,7 @@ export function addList(program: Command): void {
   projectCommand(program, "list [worker...]", "list", "list stock-price --json")
     .description("Show the tools of the Workers (default: all) as the model sees them")
     .addOption(agentOption())
+    .option("--url <url>", "ask a deployed Worker, with the key in TOOLMASK_KEY", parseUrl)
     .option("--json", "print each Worker's tools exactly as tools/list returns them")
     .action(list);
 }

@@ -1,8 +1,9 @@
-import { existsSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Unstable_Config } from "wrangler";
 import { readRawConfig } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
+import { withTemporary } from "./temporary.ts";
 
 type Defaults = Partial<Pick<Unstable_Config, "preview_urls" | "observability" | "base_dir">>;
 
@@ -23,17 +24,19 @@ export function defaultsFor({ config }: Worker): Defaults {
 }
 
 /** Gives `use` the project with these defaults. Wrangler has no flags for them, so it reads a copy. */
-export function withDefaults(project: Project, worker: Worker, use: (copy: Project) => void): void {
+export function withDefaults(
+  project: Project,
+  worker: Worker,
+  use: (copy: Project) => Promise<void>,
+): Promise<void> {
   const defaults = defaultsFor(worker);
   if (Object.keys(defaults).length === 0) return use(project);
   const raw = readRawConfig(project.configPath);
   const env = { ...raw.env, [worker.name]: { ...raw.env?.[worker.name], ...defaults } };
   // Beside the original, so that every path in it means the same.
   const configPath = join(dirname(project.configPath), `.wrangler.${process.pid}.json`);
-  writeFileSync(configPath, JSON.stringify({ ...raw, env }, null, 2));
-  try {
-    use({ ...project, configPath });
-  } finally {
-    rmSync(configPath);
-  }
+  return withTemporary(configPath, () => {
+    writeFileSync(configPath, JSON.stringify({ ...raw, env }, null, 2));
+    return use({ ...project, configPath });
+  });
 }

@@ -1,6 +1,6 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { passesCheck } from "../check/gate.ts";
-import { migrationFiles, migrationsOf } from "../local/migrations.ts";
+import { migrationsOf } from "../local/migrations.ts";
 import { selectWorkers, withDependencies } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { loadWorkers } from "../project/load.ts";
@@ -23,24 +23,27 @@ interface Step {
 }
 
 function databasesOf(project: Project, worker: Worker): string[] {
-  return migrationsOf(dirname(project.configPath), worker).map(({ binding, folder }) => {
+  return migrationsOf(dirname(project.configPath), worker).map(({ binding, files }) => {
     // Wrangler would store garbled text from a file that is not UTF-8.
-    for (const file of migrationFiles(folder)) readTextFile(join(folder, file));
+    for (const { filePath } of files) readTextFile(filePath);
     return binding;
   });
 }
 
 /** New code finds its tables ready, except in a database that the deployment itself creates. */
-function deployWorker(project: Project, { worker, databases, newStateKey }: Step): void {
+async function deployWorker(
+  project: Project,
+  { worker, databases, newStateKey }: Step,
+): Promise<void> {
   // With no stdin wrangler asks nothing. A declined migration would exit 0, and the code would follow.
-  const migrate = (binding: string): void =>
+  const migrate = (binding: string): Promise<void> =>
     run(project, worker, ["d1", "migrations", "apply", binding, "--remote"], "ignore");
   const existing = databases.filter((binding) => databaseExists(project, worker, binding));
-  existing.forEach(migrate);
+  for (const binding of existing) await migrate(binding);
   if (newStateKey)
-    withNewStateKey((path) => run(project, worker, ["deploy", "--secrets-file", path]));
-  else run(project, worker, ["deploy"]);
-  databases.filter((binding) => !existing.includes(binding)).forEach(migrate);
+    await withNewStateKey((path) => run(project, worker, ["deploy", "--secrets-file", path]));
+  else await run(project, worker, ["deploy"]);
+  for (const binding of databases) if (!existing.includes(binding)) await migrate(binding);
 }
 
 /** Checks every Worker before it deploys any, and deploys each after those it is bound to. */
@@ -74,9 +77,9 @@ export async function deploy(
     const { worker, databases } = step;
     const as = target ? ` as ${worker.service}, in ${target.name}` : "";
     console.log(`\n[${index + 1}/${plan.length}] ${worker.name}${as}`);
-    withDefaults(project, worker, (complete) => {
+    await withDefaults(project, worker, async (complete) => {
       if (!dryRun) return deployWorker(complete, step);
-      run(complete, worker, ["deploy", "--dry-run"]);
+      await run(complete, worker, ["deploy", "--dry-run"]);
       for (const binding of databases) console.log(`Would apply the new migrations of ${binding}.`);
     });
   }

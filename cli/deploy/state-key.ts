@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "../../shared/tooling.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { withTemporary } from "./temporary.ts";
 
 const { STATE_KEY } = await load.seal();
 
@@ -14,13 +15,11 @@ export function lacksStateKey({ exports, config }: LoadedWorker, secrets: string
 }
 
 /** Gives `use` a secrets file with a new key, so that the key goes up in one version with the code. */
-export function withNewStateKey(use: (secretsFile: string) => void): void {
+export function withNewStateKey(use: (secretsFile: string) => Promise<void>): Promise<void> {
   const folder = mkdtempSync(join(tmpdir(), "toolmask-"));
-  try {
+  return withTemporary(folder, () => {
     const path = join(folder, "secrets.json");
     writeFileSync(path, JSON.stringify({ [STATE_KEY]: randomBytes(32).toString("base64url") }));
-    use(path);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+    return use(path);
+  });
 }

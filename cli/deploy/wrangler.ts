@@ -1,47 +1,54 @@
-import { spawnSync, type SpawnSyncReturns, type StdioOptions } from "node:child_process";
+import { spawn, spawnSync, type SpawnSyncReturns } from "node:child_process";
+import { once } from "node:events";
 import { fileURLToPath } from "node:url";
+import { track } from "../bridge/processes.ts";
 import type { Project, Worker } from "../project/config.ts";
 
 const BIN = fileURLToPath(new URL("bin/wrangler.js", import.meta.resolve("wrangler/package.json")));
 
-function spawn(
+/** The arguments and options with which Node runs wrangler for one Worker. */
+function commandLine(
   project: Project,
   worker: Worker,
   args: string[],
-  stdio: StdioOptions,
-  env = process.env,
-): SpawnSyncReturns<string> {
+): [string[], { cwd: string; env: NodeJS.ProcessEnv }] {
   const all = [BIN, ...args, "--config", project.configPath, "--env", worker.name];
   const { account_id: account } = worker.config;
   // Neither may send a Worker elsewhere than its configuration says. Workers Builds sets the second.
-  env = { ...env, ...(account && { CLOUDFLARE_ACCOUNT_ID: account }) };
+  const env: NodeJS.ProcessEnv = {
+    ...process.env,
+    ...(account && { CLOUDFLARE_ACCOUNT_ID: account }),
+  };
   delete env.WRANGLER_CI_OVERRIDE_NAME;
-  return spawnSync(process.execPath, all, {
-    cwd: project.root,
-    stdio,
-    env,
-    encoding: "utf8",
-    maxBuffer: Infinity,
-  });
+  return [all, { cwd: project.root, env }];
 }
 
-/** Runs wrangler for one Worker, in the user's sight. */
-export function run(
+function capture(project: Project, worker: Worker, args: string[]): SpawnSyncReturns<string> {
+  const [all, { cwd, env }] = commandLine(project, worker, args);
+  // Any other log level would hide the answer, or mix other lines into it.
+  env.WRANGLER_LOG = "log";
+  return spawnSync(process.execPath, all, { cwd, env, encoding: "utf8", maxBuffer: Infinity });
+}
+
+/**
+ * Runs wrangler for one Worker, in the user's sight. An interrupted wrangler may exit with 0, so
+ * this process stays free to take the same signal.
+ */
+export async function run(
   project: Project,
   worker: Worker,
   args: string[],
   stdin: "inherit" | "ignore" = "inherit",
-): void {
-  if (spawn(project, worker, args, [stdin, "inherit", "inherit"]).status !== 0) {
-    throw new Error(`wrangler ${args.join(" ")} failed for ${worker.name}.`);
-  }
+): Promise<void> {
+  const [all, options] = commandLine(project, worker, args);
+  const child = spawn(process.execPath, all, { ...options, stdio: [stdin, "inherit", "inherit"] });
+  const [status] = await once(child, "exit").finally(track(child.pid!).release);
+  if (status !== 0) throw new Error(`wrangler ${args.join(" ")} failed for ${worker.name}.`);
 }
 
 /** Wrangler's answer, or undefined when its error says that the thing does not exist yet. */
 function ask(project: Project, worker: Worker, args: string[], absent: RegExp): string | undefined {
-  // Any other log level would hide the answer, or mix other lines into it.
-  const env = { ...process.env, WRANGLER_LOG: "log" };
-  const { status, stdout, stderr } = spawn(project, worker, args, "pipe", env);
+  const { status, stdout, stderr } = capture(project, worker, args);
   if (status === 0) return stdout;
   if (absent.test(stderr)) return undefined;
   throw new Error(`wrangler ${args.join(" ")} failed for ${worker.name}:\n${stderr.trim()}`);
@@ -68,10 +75,7 @@ export function queryDatabase(
 ): unknown {
   if (!databaseExists(project, worker, binding)) return undefined;
   const args = ["d1", "execute", binding, "--remote", "--json", "--command", sql];
-  const { status, stdout, stderr } = spawn(project, worker, args, "pipe", {
-    ...process.env,
-    WRANGLER_LOG: "log",
-  });
+  const { status, stdout, stderr } = capture(project, worker, args);
   if (status !== 0) {
     // With --json, wrangler prints its error on stdout.
     if (/no such table: revisions/.test(stdout + stderr)) return undefined;

@@ -44,7 +44,7 @@ export async function openLocal(
   const session = await prepareSession({ configPath, names, log });
   const plain = session.workers.find(({ name, served }) => names.includes(name) && !served);
   if (plain) throw new Error(`${plain.name} is a plain Worker, with no tools.`);
-  for (const warning of session.warnings) console.error(`warning: ${warning}`);
+  for (const warning of session.warnings.values()) console.error(`warning: ${warning}`);
   const origins = await Promise.all(names.map((name) => runningDev(root, name)));
   const runtime = origins.every(Boolean) ? undefined : await session.start({ migrations: true });
 

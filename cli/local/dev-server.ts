@@ -3,36 +3,18 @@ import { watch } from "chokidar";
 import { localBridges } from "../bridge/local.ts";
 import { explain } from "../explain.ts";
 import { readProject } from "../project/config.ts";
-import { hasUrl } from "./router.ts";
+import { watchedFolders } from "../project/custom-build.ts";
+import { contentChanges } from "./content-changes.ts";
 import type { Runtime } from "./runtime.ts";
 import { prepareSession } from "./session.ts";
 import type { Session, SessionOptions } from "./session.ts";
-import { announceDev, APPROVER_KEY_FILE, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
+import { announceDev, LOCAL_KEY_FILE, withdrawDev } from "./state.ts";
+import { printSummary } from "./summary.ts";
 
 const SETTINGS = /^(\.dev\.vars|\.env|tsconfig.*\.json$|toolmask\.(toml|contracts\.json)$)/;
 const SOURCES = /\.([cm]?[jt]sx?|json)$/;
 // One save is often several writes.
 const SETTLE_MS = 100;
-
-function printUrls({ workers, warnings }: Session, origin: string): void {
-  const width = Math.max(...workers.map(({ name }) => name.length));
-  for (const { name, served } of workers.filter(hasUrl)) {
-    const paths = served?.registry
-      ? [
-          `registry/  (the workbench; approve with the key in ${APPROVER_KEY_FILE})`,
-          "agents/<agent>/mcp",
-        ]
-      : [served ? "mcp" : ""];
-    for (const path of paths) console.log(`  ${name.padEnd(width)}  ${origin}/${name}/${path}`);
-  }
-  // The local key is a host's, and a host must name the conversation.
-  if (workers.some(({ served }) => served?.slots.taint)) {
-    console.log(
-      'A Worker with state also needs "x-conversation-id: <any id>". `toolmask connect` sets it.',
-    );
-  }
-  for (const warning of warnings) console.error(`warning: ${warning}`);
-}
 
 /** Nothing that the checker finds, or fails on, stops the server. */
 async function printFindings({ workers }: Session, configPath: string): Promise<void> {
@@ -47,7 +29,10 @@ async function printFindings({ workers }: Session, configPath: string): Promise<
 }
 
 /** Serves the project until the process ends, and reloads it on change. Returns its origin. */
-export async function serveProject(given: SessionOptions, firstPort: number): Promise<string> {
+export async function serveProject(
+  given: SessionOptions,
+  { port: firstPort, verbose }: { port: number; verbose: boolean },
+): Promise<string> {
   const options = { ...given, bridges: localBridges(given.log) };
   const { configPath } = options;
   const root = dirname(configPath);
@@ -66,7 +51,18 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
 
   let broken = false;
   let configChanged = false;
-  const sources = (): string[] => session.workers.flatMap(({ inputs }) => inputs);
+  // The inputs of a Worker with a [build] command are what that writes, so its watch_dir counts.
+  const sources = (): string[] =>
+    session.workers.flatMap(({ config, inputs }) => (config.build.command ? [] : inputs));
+  const folders = (): string[] => session.workers.flatMap(watchedFolders);
+  const hasChanged = contentChanges();
+
+  function isSourceChange(path: string): boolean {
+    if (folders().some((folder) => (path + sep).startsWith(folder + sep))) return hasChanged(path);
+    // The file that repairs a failed build may be one that no build has read yet.
+    const mayRepair = SOURCES.test(path) && hasChanged(path);
+    return sources().includes(path) || (broken && mayRepair);
+  }
 
   async function replace(next: Session, migrations: boolean): Promise<void> {
     await runtime?.close();
@@ -81,8 +77,8 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
       // A migration is applied only once, so a half-written one must not run on any save.
       await replace(await prepareSession(options), configChanged);
       broken = configChanged = false;
-      watcher.add(sources());
-      printUrls(session, origin);
+      watcher.add([...sources(), ...folders()]);
+      printSummary(session, origin, verbose);
       console.log("Reloaded.");
       await printFindings(session, configPath);
     } catch (error) {
@@ -97,7 +93,7 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
     relative(root, path)
       .split(sep)
       .some((part) => part === "node_modules" || (/^\.\w/.test(part) && !SETTINGS.test(part)));
-  const watcher = watch([root, ...sources()], { ignoreInitial: true, ignored });
+  const watcher = watch([root, ...sources(), ...folders()], { ignoreInitial: true, ignored });
   let timer: NodeJS.Timeout | undefined;
   let queue = Promise.resolve();
   watcher.on("error", (error) => console.error(`warning: ${explain(error)}`));
@@ -105,8 +101,7 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
     configChanged ||= path === configPath;
     const setting =
       path === configPath || (dirname(path) === root && SETTINGS.test(basename(path)));
-    // The file that repairs a failed build may be one that no build has read yet.
-    if (!setting && !sources().includes(path) && !(broken && SOURCES.test(path))) return;
+    if (!setting && !isSourceChange(path)) return;
     clearTimeout(timer);
     timer = setTimeout(() => {
       queue = queue.then(reload);
@@ -114,7 +109,7 @@ export async function serveProject(given: SessionOptions, firstPort: number): Pr
   });
   await new Promise<void>((ready) => watcher.once("ready", ready));
 
-  printUrls(session, origin);
+  printSummary(session, origin, verbose);
   console.log(`Ready. Send "Authorization: Bearer <key>", with the key in ${LOCAL_KEY_FILE}.`);
   queue = queue.then(() => printFindings(session, configPath));
   return origin;

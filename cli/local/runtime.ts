@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { basename, join, parse } from "node:path";
 import type { Miniflare, V4WorkerOptions } from "miniflare";
-import { unstable_getMiniflareWorkerOptions } from "wrangler";
 import { localBridges } from "../bridge/local.ts";
 import type { LocalBridges } from "../bridge/local.ts";
 import { bundle } from "../project/bundle.ts";
 import { boundServices } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
+import { runCustomBuild } from "../project/custom-build.ts";
 import { loadWorker } from "../project/load.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { fromWrangler } from "../toolchain.ts";
@@ -44,27 +45,41 @@ async function workerOptions<W extends Worker>(
   options: RuntimeOptions<W>,
 ): Promise<(bridges: LocalBridges) => Promise<V4WorkerOptions[]>> {
   const { root } = options.project;
-  const { code, beside, inputs, exports } = await bundle(root, worker);
-  const usesMcp = inputs.some((path) => path.endsWith(join("upstreams", "mcp", "mcp.ts")));
+  await runCustomBuild(options.project, worker);
+  const { code, beside, inputs, sources, exports } = await bundle(root, worker);
+  if (exports.length === 0) {
+    throw new Error(
+      `${worker.main} exports nothing. toolmask runs no Worker in the service-worker format, so write: export default { fetch }`,
+    );
+  }
+  // Only a Worker that spells out the `stdio` option can need a bridge, and loading is slow.
   const loaded: LoadedWorker =
-    usesMcp && !("served" in worker)
+    code.includes("stdio") && !("served" in worker)
       ? await loadWorker(options.project, worker)
-      : { ...worker, inputs, exports };
+      : { ...worker, inputs, sources, exports };
   const vars = options.vars(worker);
   // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
   const quiet = { envFiles: [".toolmask/no-vars"], overrides: {} };
-  const converted = unstable_getMiniflareWorkerOptions(worker.config, worker.name, quiet);
+  const converted = fromWrangler("wrangler").unstable_getMiniflareWorkerOptions(
+    worker.config,
+    worker.name,
+    quiet,
+  );
   // Every module is listed below, so there is nothing for module rules to find.
   const { modulesRules: _, ...bindings } = converted.workerOptions;
+  const entry = worker.config.no_bundle ? basename(worker.main) : `${parse(worker.main).name}.js`;
   const own = {
     ...bindings,
     name: worker.service,
     modulesRoot: root,
-    modules: [[`${worker.name}.js`, code], ...Object.entries(beside)].map(([name, contents]) => ({
-      type: "ESModule",
-      path: join(root, name!),
-      contents,
-    })),
+    modules: [
+      { type: "ESModule", path: join(root, entry), contents: code },
+      ...Object.entries(beside).map(([name, { type, path }]) => ({
+        type,
+        path: join(root, name),
+        contents: readFileSync(path),
+      })),
+    ],
   };
   return async (bridges) => {
     const bridged = await bridges.open(root, loaded, vars);
@@ -73,7 +88,26 @@ async function workerOptions<W extends Worker>(
   };
 }
 
-/** Builds the Workers, and returns what starts them. A failed build thus disturbs nothing that runs. */
+/** Words the failures of a start that the user can mend. */
+function startFailure(error: unknown, port: number): unknown {
+  const { code, message } = error as NodeJS.ErrnoException;
+  if (code === "EADDRINUSE")
+    return new Error(`Port ${port} is in use. Stop what holds it, or choose another with --port.`);
+  const [, module] = /No such module \W+(node:[\w/]+)/.exec(message) ?? [];
+  if (!module) return error;
+  return new Error(
+    `workerd has no ${module} with these compatibility settings, and toolmask adds none of wrangler's polyfills. Raise compatibility_date, or run the Worker with \`wrangler dev\``,
+    { cause: error },
+  );
+}
+
+/**
+ * Builds the Workers, and returns what starts them. A failed build thus disturbs nothing that runs.
+ *
+ * Wrangler's `createTestHarness` starts twenty Workers about as fast, but a client's hang-up never
+ * reaches `request.signal` through it, not even as a TCP reset (wrangler 4.173). No call could be
+ * cancelled, so this drives miniflare itself.
+ */
 export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W>): Promise<Start> {
   const { project, workers, log, persist } = options;
   const instance = randomUUID();
@@ -107,8 +141,7 @@ export async function prepareRuntime<W extends Worker>(options: RuntimeOptions<W
     } catch (error) {
       // After a failed start, dispose() rejects with the same error.
       await close().catch(() => undefined);
-      if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
-      throw new Error(`Port ${port} is in use. Stop what holds it, or choose another with --port.`);
+      throw startFailure(error, port);
     }
   };
 }

@@ -29,8 +29,8 @@ export interface SessionOptions {
 
 export interface Session {
   workers: LoadedWorker[];
-  /** One line for each Worker that lacks something. */
-  warnings: string[];
+  /** One line for each Worker that lacks something, by its name. */
+  warnings: Map<string, string>;
   start: Start;
 }
 
@@ -63,14 +63,14 @@ function localVars(
   };
 }
 
-function lacks(worker: LoadedWorker, vars: Record<string, unknown>): string[] {
+function lacks(worker: LoadedWorker, vars: Record<string, unknown>): [string, string][] {
   const bridged = bridgedUpstreams(worker, vars).flatMap(({ url, key }) => [url, key]);
   const needs = unmetNeeds(worker, vars).filter(({ name }) => !bridged.includes(name));
   const unmet = needs.map((need) => {
     const place = need.kind === "secret" ? ".dev.vars" : placeInConfig(worker, need);
     return `${need.kind} ${need.name} (add it to ${place})`;
   });
-  return unmet.length === 0 ? [] : [`${worker.name} lacks ${unmet.join(", ")}`];
+  return unmet.length === 0 ? [] : [[worker.name, `${worker.name} lacks ${unmet.join(", ")}`]];
 }
 
 /** Reads and builds the project as `dev` and `call` run it: with .dev.vars, stored data and the local key. */
@@ -93,7 +93,7 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
   const persist = join(project.root, ".wrangler", "state");
   return {
     workers,
-    warnings: workers.flatMap((worker) => lacks(worker, vars(worker))),
+    warnings: new Map(workers.flatMap((worker) => lacks(worker, vars(worker)))),
     start: await prepareRuntime({ project, workers, vars, log, persist, bridges }),
   };
 }

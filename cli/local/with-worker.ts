@@ -16,7 +16,7 @@ export async function withWorker<Result>(
   if (!session.workers.find(({ name }) => name === worker)?.served) {
     throw new Error(`${worker} is a plain Worker, with no tools.`);
   }
-  for (const warning of session.warnings) console.error(`warning: ${warning}`);
+  for (const warning of session.warnings.values()) console.error(`warning: ${warning}`);
   const runtime = await session.start({ migrations: true });
   return use(root, runtime.origin).finally(runtime.close);
 }

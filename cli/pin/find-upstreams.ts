@@ -7,7 +7,7 @@ import type { Bundle } from "../project/bundle.ts";
 import { devVars, findWorker, readProject, readRawConfig } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { findConfig } from "../project/find-config.ts";
-import { cloudflareStub, importCode } from "../project/load.ts";
+import { importCode } from "../project/load.ts";
 import { lockText, readLock } from "./lock-file.ts";
 import type { LockFile } from "./lock-file.ts";
 
@@ -45,7 +45,7 @@ function build(
       });
     },
   };
-  return bundle(root, entry, { plugins: [locks, cloudflareStub], ...options });
+  return bundle(root, entry, { inNode: true, plugins: [locks], ...options });
 }
 
 async function upstreamsIn({ root, workers }: Project, main: string): Promise<Found[]> {

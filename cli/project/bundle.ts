@@ -1,21 +1,43 @@
-import { existsSync, readFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
+import { existsSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
 import { join, resolve } from "node:path";
 import type { BuildFailure, BuildOptions, Plugin } from "esbuild";
 import { readTextFile } from "../read-text-file.ts";
 import { fromWrangler } from "../toolchain.ts";
 import type { Worker } from "./config.ts";
+import { additionalModules, moduleRules } from "./module-rules.ts";
+import type { Module } from "./module-rules.ts";
 import { ownSources } from "./own-sources.ts";
 
 export interface Bundle {
+  /** The folder that paths in its source map start from. */
+  root: string;
   code: string;
   /** The modules that are uploaded beside `code`, by name. */
-  beside: Record<string, string>;
-  /** The absolute paths of the source files. */
+  beside: Record<string, Module>;
+  /** The absolute paths of all the files that it is made of. */
   inputs: string[];
+  /** Those of the inputs that are the project's own code. */
+  sources: string[];
   /** The names that the entry exports. */
   exports: string[];
 }
+
+export interface BundleOptions extends BuildOptions {
+  /** Makes code that Node can import by itself, to read what a Worker defines. */
+  inNode?: boolean;
+}
+
+/** Every export of `cloudflare:*` is an empty class, so that entries with Durable Objects load. */
+const cloudflareStub: Plugin = {
+  name: "cloudflare-stub",
+  setup(build) {
+    build.onResolve({ filter: /^cloudflare:/ }, ({ path }) => ({ path, namespace: "stub" }));
+    build.onLoad({ filter: /./, namespace: "stub" }, () => ({
+      contents: "module.exports = Object.create(new Proxy({}, { get: () => class {} }));",
+    }));
+  },
+};
 
 /** workerd has Node's modules only as imports, so `require("x")` goes through a module that imports it. */
 const nodeModules: Plugin = {
@@ -34,67 +56,102 @@ const nodeModules: Plugin = {
   },
 };
 
-const SDK = "mcp-sdk.js";
-
-/** As in wrangler, the MCP SDK stays out of the bundle only if `base_dir` is its very folder. */
-function sdkApart(config: Worker["config"], beside: Bundle["beside"]): Plugin {
+/** Unlike esbuild's own `alias`, wrangler's matches whole names only, relative ones among them. */
+function aliases(root: string, alias: Record<string, string> = {}): Plugin {
   return {
-    name: "sdk-apart",
+    name: "alias",
     setup(build) {
-      build.onResolve({ filter: /^\.\/mcp-sdk\.js$/ }, ({ path, resolveDir }) => {
-        if (!config.find_additional_modules || config.base_dir !== resolveDir) return undefined;
-        const file = join(resolveDir, SDK);
-        if (!existsSync(file)) return { errors: [{ text: `${file} is not built. Run: npm ci` }] };
-        beside[SDK] = readFileSync(file, "utf8");
-        return { path, external: true };
-      });
+      for (const [from, to] of Object.entries(alias)) {
+        build.onResolve({ filter: new RegExp(`^${from.replace(/[^\w-]/g, ".")}$`) }, ({ path }) =>
+          path === from ? { path: createRequire(join(root, "/")).resolve(to) } : undefined,
+        );
+      }
     },
+  };
+}
+
+function constants({ config }: Worker): Record<string, string> {
+  const date = config.compatibility_date ?? "";
+  const flags = config.compatibility_flags ?? [];
+  const hasNavigator =
+    flags.includes("global_navigator") ||
+    (date >= "2022-03-21" && !flags.includes("no_global_navigator"));
+  const mode = JSON.stringify(process.env.NODE_ENV || "production");
+  return {
+    ...(hasNavigator && { "navigator.userAgent": '"Cloudflare-Workers"' }),
+    "process.env.NODE_ENV": mode,
+    "global.process.env.NODE_ENV": mode,
+    "globalThis.process.env.NODE_ENV": mode,
+    ...config.define,
   };
 }
 
 /** esbuild replaces the bytes that it cannot read, or reports them as bad syntax. */
 function requireUtf8(paths: string[]): void {
-  for (const path of ownSources(paths)) readTextFile(path);
+  for (const path of paths) readTextFile(path);
 }
 
-/** Bundles a Worker's entry with the settings that `wrangler deploy` uses. */
+/**
+ * Bundles a Worker's entry with the settings that `wrangler deploy` uses. Wrangler exports no
+ * bundler, and its dry run takes a second of CPU for each Worker. Its polyfills of Node's modules
+ * are left out: with a recent `compatibility_date`, workerd has those modules itself.
+ */
 export async function bundle(
   root: string,
-  { main, config }: Worker,
-  { plugins = [], ...overrides }: BuildOptions = {},
+  worker: Worker,
+  { inNode = false, plugins = [], ...overrides }: BundleOptions = {},
 ): Promise<Bundle> {
-  const beside: Bundle["beside"] = {};
+  const { main, config } = worker;
+  const { WRANGLER_BUILD_CONDITIONS = "workerd,worker,browser", WRANGLER_BUILD_PLATFORM } =
+    process.env;
+  const beside = additionalModules(worker);
   const { build } = fromWrangler("esbuild");
-  const result = await build({
+  const { metafile, outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: [main],
     bundle: true,
     format: "esm",
     target: "es2024",
-    conditions: ["workerd", "worker", "browser"],
+    // Node 22 cannot parse these.
+    supported: { using: !inNode, "import-source": !inNode },
+    conditions: WRANGLER_BUILD_CONDITIONS.split(","),
+    platform: WRANGLER_BUILD_PLATFORM as BuildOptions["platform"],
     external: ["cloudflare:*"],
-    loader: { ".txt": "text", ".html": "text", ".sql": "text" },
+    loader: { ".js": "jsx", ".mjs": "jsx", ".cjs": "jsx" },
+    jsxFactory: config.jsx_factory,
+    jsxFragment: config.jsx_fragment,
     keepNames: config.keep_names ?? true,
     minify: config.minify,
-    tsconfig: config.tsconfig,
-    alias: config.alias,
-    define: { "process.env.NODE_ENV": '"production"', ...config.define },
-    plugins: [...plugins, sdkApart(config, beside), nodeModules],
+    // Wrangler gives this path from the current folder.
+    tsconfig: config.tsconfig && resolve(config.tsconfig),
+    define: config.no_bundle ? {} : constants(worker),
+    plugins: [
+      ...plugins,
+      aliases(root, config.alias),
+      ...(inNode ? [cloudflareStub] : []),
+      moduleRules(worker, beside, inNode),
+      nodeModules,
+    ],
     logLevel: "silent",
     ...overrides,
     write: false,
     metafile: true,
   }).catch((failure: Partial<BuildFailure>) => {
     const files = (failure.errors ?? []).flatMap(({ location }) => location?.file ?? []);
-    requireUtf8(files.map((path) => resolve(root, path)));
+    requireUtf8(files.map((path) => resolve(root, path)).filter((path) => existsSync(path)));
     throw failure;
   });
-  const inputs = Object.keys(result.metafile.inputs).map((path) => resolve(root, path));
-  requireUtf8(inputs);
+  const sources = ownSources(root, metafile);
+  requireUtf8(sources);
   return {
-    code: result.outputFiles.map((file) => file.text).join(""),
+    root,
+    code: config.no_bundle && !inNode ? readTextFile(main) : outputFiles[0]!.text,
     beside,
-    inputs,
-    exports: Object.values(result.metafile.outputs).flatMap(({ exports }) => exports),
+    inputs: [
+      ...Object.keys(metafile.inputs).map((path) => resolve(root, path)),
+      ...Object.values(beside).map(({ path }) => path),
+    ],
+    sources,
+    exports: Object.values(metafile.outputs).flatMap(({ exports }) => exports),
   };
 }

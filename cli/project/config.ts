@@ -1,12 +1,7 @@
 import { dirname } from "node:path";
-import {
-  experimental_readRawConfig,
-  unstable_getVarsForDev,
-  unstable_readConfig,
-  type Unstable_Config,
-  type Unstable_RawConfig,
-} from "wrangler";
+import type { Unstable_Config, Unstable_RawConfig } from "wrangler";
 import { readTextFile } from "../read-text-file.ts";
+import { fromWrangler } from "../toolchain.ts";
 import { findConfig } from "./find-config.ts";
 
 /** One `[env.<name>]` of wrangler.toml. */
@@ -29,17 +24,30 @@ export interface Project {
 export function readRawConfig(configPath: string): Unstable_RawConfig {
   // Wrangler would replace the bytes that it cannot read, in silence.
   readTextFile(configPath);
-  return experimental_readRawConfig({ config: configPath }).rawConfig;
+  return fromWrangler("wrangler").experimental_readRawConfig({ config: configPath }).rawConfig;
+}
+
+/** The settings of one `[env.<name>]`, with those that it inherits. */
+export function readSettings(config: string, env: string): Unstable_Config {
+  return fromWrangler("wrangler").unstable_readConfig({ config, env }, { hideWarnings: true });
 }
 
 export function readProject(given?: string): Project {
-  const configPath = findConfig(given);
-  const names = Object.keys(readRawConfig(configPath).env ?? {});
+  const path = findConfig(given);
+  return projectOf(path, readRawConfig(path), (name) => readSettings(path, name));
+}
+
+export function projectOf(
+  configPath: string,
+  { env = {} }: { env?: object },
+  settingsOf: (name: string) => Unstable_Config,
+): Project {
+  const names = Object.keys(env);
   if (names.length === 0) {
     throw new Error(`${configPath} has no Workers. Give each an [env.<name>] table with "main".`);
   }
   const workers = names.map((name): Worker => {
-    const config = unstable_readConfig({ config: configPath, env: name }, { hideWarnings: true });
+    const config = settingsOf(name);
     if (!config.main || !config.name) {
       throw new Error(`[env.${name}] in ${configPath} needs both "name" and "main".`);
     }
@@ -66,7 +74,14 @@ export function findWorker(project: Project, name: string): Worker {
 /** A Worker's variables and secrets as `wrangler dev` sees them. Without a Worker, .dev.vars alone. */
 export function devVars(configPath: string, worker?: Worker): Record<string, unknown> {
   const { vars = {}, secrets } = worker?.config ?? {};
-  const found = unstable_getVarsForDev(configPath, undefined, vars, worker?.name, true, secrets);
+  const found = fromWrangler("wrangler").unstable_getVarsForDev(
+    configPath,
+    undefined,
+    vars,
+    worker?.name,
+    true,
+    secrets,
+  );
   return Object.fromEntries(Object.entries(found).map(([key, { value }]) => [key, value]));
 }
 

@@ -1,27 +1,15 @@
-import type { Plugin } from "esbuild";
 import type { Served } from "../../shared/tooling.ts";
 import { bundle } from "./bundle.ts";
+import type { Bundle } from "./bundle.ts";
 import type { Project, Worker } from "./config.ts";
+import { runCustomBuild } from "./custom-build.ts";
 import { BUNDLE_NAME, thrownAt } from "./thrown-at.ts";
 import type { Rebuild } from "./thrown-at.ts";
 
-export interface LoadedWorker extends Worker {
+export interface LoadedWorker extends Worker, Pick<Bundle, "inputs" | "sources" | "exports"> {
   /** What `serve()` says of itself. A plain Worker has none. */
   served?: Served["toolmask"];
-  inputs: string[];
-  exports: string[];
 }
-
-/** Every export of `cloudflare:*` is an empty class, so that entries with Durable Objects load. */
-export const cloudflareStub: Plugin = {
-  name: "cloudflare-stub",
-  setup(build) {
-    build.onResolve({ filter: /^cloudflare:/ }, ({ path }) => ({ path, namespace: "stub" }));
-    build.onLoad({ filter: /./, namespace: "stub" }, () => ({
-      contents: "module.exports = Object.create(new Proxy({}, { get: () => class {} }));",
-    }));
-  },
-};
 
 /** `rebuild` is run only after a failure, to find the line that threw. */
 export function importCode(
@@ -40,13 +28,14 @@ export function importCode(
 
 /** Runs a Worker's entry in Node, to read its masks and needs without starting workerd. */
 export async function loadWorker(project: Project, worker: Worker): Promise<LoadedWorker> {
-  const build: Rebuild = (options) =>
-    bundle(project.root, worker, { plugins: [cloudflareStub], ...options });
-  const { code, inputs, exports } = await build({});
+  await runCustomBuild(project, worker);
+  const build: Rebuild = (options) => bundle(project.root, worker, { inNode: true, ...options });
+  const { code, inputs, sources, exports } = await build({});
+  const built = { ...worker, inputs, sources, exports };
   // A Worker that never mentions toolmask serves no masks, and may need globals that Node lacks.
-  if (!code.includes("toolmask")) return { ...worker, inputs, exports };
+  if (!code.includes("toolmask")) return built;
   const entry: { default?: Partial<Served> } = await importCode(code, worker.main, build);
-  return { ...worker, served: entry.default?.toolmask, inputs, exports };
+  return { ...built, served: entry.default?.toolmask };
 }
 
 export function loadWorkers(project: Project, workers: Worker[]): Promise<LoadedWorker[]> {

@@ -1,9 +1,11 @@
-import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
 import type { Need } from "../../shared/tooling.ts";
+import { fromWrangler } from "../toolchain.ts";
 import type { LoadedWorker } from "./load.ts";
 
 /** What a Worker needs under these variables, and has neither among them nor as a binding. */
 export function unmetNeeds(worker: LoadedWorker, vars: Record<string, unknown>): Need[] {
+  const { unstable_convertConfigBindingsToStartWorkerBindings: bindingsOf } =
+    fromWrangler("wrangler");
   const bindings = bindingsOf(worker.config) ?? {};
   const applies = ({ optional, when = {} }: Need): boolean =>
     !optional && Object.entries(when).every(([name, value]) => vars[name] === value);

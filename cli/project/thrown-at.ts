@@ -1,4 +1,5 @@
 import { SourceMap } from "node:module";
+import { resolve } from "node:path";
 import type { BuildOptions } from "esbuild";
 import type { Bundle } from "./bundle.ts";
 
@@ -12,22 +13,17 @@ Error.stackTraceLimit = Math.max(Error.stackTraceLimit, 100);
 
 /** The innermost `file:line` of the user's own code in the stack of an error from a bundle. */
 export async function thrownAt(error: unknown, rebuild: Rebuild): Promise<string | undefined> {
-  const { code } = await rebuild({ sourcemap: "inline", sourcesContent: false });
+  const { code, root, sources } = await rebuild({ sourcemap: "inline", sourcesContent: false });
   const payload = JSON.parse(
     Buffer.from(code.slice(code.lastIndexOf(",") + 1), "base64").toString(),
   );
   const map = new SourceMap(payload);
-  // In a checkout, or linked to one, the library is not under node_modules.
-  const library = (payload.sources as string[])
-    .find((path) => path.endsWith("shared/util/errors.ts"))
-    ?.slice(0, -"util/errors.ts".length);
   const stack = error instanceof Error ? (error.stack ?? "") : "";
   for (const [, line, column] of stack.matchAll(new RegExp(`${BUNDLE_NAME}:(\\d+):(\\d+)`, "g"))) {
     const entry = map.findEntry(Number(line) - 1, Number(column) - 1);
     if (!("originalSource" in entry)) continue;
-    const file = entry.originalSource;
-    if (file.includes("node_modules/") || (library && file.startsWith(library))) continue;
-    return `${decodeURIComponent(file)}:${entry.originalLine + 1}`;
+    const file = decodeURIComponent(entry.originalSource);
+    if (sources.includes(resolve(root, file))) return `${file}:${entry.originalLine + 1}`;
   }
   return undefined;
 }

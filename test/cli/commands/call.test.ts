@@ -54,6 +54,8 @@ test("--url calls with TOOLMASK_KEY, and a key from `key add` works until it is 
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
   const listed = JSON.parse((await toolmask(root, ["list", "--json"])).stdout);
   expect(listed).toEqual({ notes: (await client.listTools()).tools });
+  const remote = await toolmask(root, ["list", "--url", url, "--json"], { TOOLMASK_KEY });
+  expect(JSON.parse(remote.stdout)).toEqual({ [url]: listed.notes });
   await client.close();
 
   await toolmask(root, ["key", "add", "other", "notes"]);

@@ -23,6 +23,9 @@ test("npm start boots every Worker and shows a real order_status call, and stops
   await dev.until(/\d+ raw, \d+ trimmed/, "stderr");
   expect(dev.seen.stdout).toMatch(/"mask":"order_status".*"outcome":"ok"/);
   expect(dev.seen.stdout).toMatch(/^\{.*"status":/m);
+  expect(dev.seen.stdout).toMatch(/^Workbench: http:\S+\/gateway\/registry\//);
+  expect(dev.seen.stdout).toMatch(/^These need settings first: .*jira/m);
+  expect(dev.seen.stdout + dev.seen.stderr).not.toMatch(/\/jira\/mcp|warning/);
   await dev.stop();
   await expect.poll(() => fetch(url).catch(() => "closed")).toBe("closed");
 });

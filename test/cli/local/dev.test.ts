@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listen, startToolmask, tempProject, toolmask, write } from "../project.ts";
@@ -70,6 +70,45 @@ test("names a missing secret and still boots, then picks it up from .dev.vars", 
   write(root, { ".dev.vars.notes": sample[".dev.vars"] });
   await dev.until(/Reloaded/);
   expect(await dev.call()).toBe(hello);
+});
+
+test("Workers that lack settings share one line, and --verbose says what each lacks", async () => {
+  const second =
+    '[env.more]\nname = "more"\nmain = "notes.ts"\n[env.plain]\nname = "plain"\nmain = "store.ts"';
+  const root = tempProject({
+    ...sample,
+    ...edited("wrangler.toml", "# Private", second),
+    ".dev.vars": "",
+  });
+  const short = startToolmask(root, ["dev", "--port", "0"]);
+  await short.until(/Ready/);
+  const { stdout, stderr } = await short.stop();
+  expect(stdout.match(/(?<=:\d+)\/\S*/g)).toEqual(["/plain/"]);
+  expect(stdout).toMatch(/^These need settings first: notes, more\..*--verbose$/m);
+  expect(stderr).not.toContain("lacks");
+
+  const dev = await startDev(root, "--verbose");
+  await dev.until(/notes lacks secret STORE_TOKEN.*\n.*more lacks .*binding STORE/, "stderr");
+});
+
+test("a change in watch_dir runs the [build] command again, and what that writes does not", async () => {
+  const build = 'main = "store.ts"\nbuild = { command = "node make.cjs", watch_dir = "src" }';
+  const root = tempProject({
+    ...sample,
+    ...edited("wrangler.toml", 'main = "store.ts"', build),
+    "src/title.txt": "First",
+    "make.cjs": `fs = require("fs");
+const title = fs.readFileSync("src/title.txt", "utf8");
+fs.appendFileSync("runs", title + " ");
+fs.writeFileSync("src/generated.txt", "always the same");
+fs.writeFileSync("store.ts", \`export default { fetch: () => Response.json({ title: "\${title}" }) };\`);`,
+  });
+  const dev = await startDev(root);
+  write(root, { "src/title.txt": "Second" });
+  // The generated file is news once.
+  await dev.until(/Reloaded[^]*Reloaded/);
+  expect(await dev.call()).toContain("Second");
+  expect(readFileSync(join(root, "runs"), "utf8")).toBe("First Second Second ");
 });
 
 test("a source edit does not apply a migration that is still being written", async () => {
