@@ -9,17 +9,6 @@ export { inputError } from "./mask/input-error.ts";
 export { readSetting, secret } from "./mask/setting.ts";
 export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
 export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
-export {
-  AgentName,
-  FORMAT,
-  LOCAL_CALLER,
-  MAX_IMPORT,
-  Ref,
-  SCOPES,
-  Spec,
-  Toolset,
-} from "./registry/records.ts";
-export { CURRENT } from "./registry/store.ts";
 export { canonical } from "./schema/canonical.ts";
 export { differences } from "./schema/diff.ts";
 export { admits, isRecord, jsonType, resolveRef } from "./schema/json-schema.ts";
@@ -46,6 +35,8 @@ export const load = {
   packParser: () => import("./evals/parse.ts"),
   catalog: () => import("./registry/catalog.ts"),
   graph: () => import("./registry/graph.ts"),
+  records: () => import("./registry/records.ts"),
+  store: () => import("./registry/store.ts"),
   listTools: () => import("./upstreams/mcp/list-tools.ts"),
   mcp: () => import("./upstreams/mcp/mcp.ts"),
   seal: () => import("./state/seal.ts"),
@@ -61,7 +52,7 @@ export type { Tool } from "./mask/tool.ts";
 export type { Mask } from "./mask/types.ts";
 export type { ApiKey } from "./policy/keys.ts";
 export type { GraphNode } from "./registry/graph.ts";
-export type { Contract, Definitions, Revision, Version } from "./registry/records.ts";
+export type { Contract, Definitions, Revision, Toolset, Version } from "./registry/records.ts";
 export type { Shown } from "./registry/toolsets.ts";
 export type { Imported } from "./registry/transfer.ts";
 export type { Difference } from "./schema/diff.ts";

@@ -1,12 +1,5 @@
 import { join } from "node:path";
-import {
-  ADMIN_SCOPE,
-  HOST_SCOPE,
-  KEYS_VARIABLE,
-  LOCAL_CALLER,
-  SCOPES,
-  sha256,
-} from "../../shared/tooling.ts";
+import { ADMIN_SCOPE, HOST_SCOPE, KEYS_VARIABLE, load, sha256 } from "../../shared/tooling.ts";
 import { bridgedUpstreams } from "../bridge/local.ts";
 import type { LocalBridges } from "../bridge/local.ts";
 import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
@@ -18,6 +11,8 @@ import { endChildrenWithUs } from "./reaper.ts";
 import { prepareRuntime } from "./runtime.ts";
 import type { Start } from "./runtime.ts";
 import { APPROVER_KEY_FILE, localKey } from "./state.ts";
+
+const { LOCAL_CALLER, SCOPES } = await load.records();
 
 export interface SessionOptions {
   configPath: string;

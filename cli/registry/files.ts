@@ -2,20 +2,13 @@ import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "nod
 import { dirname, join } from "node:path";
 import type * as v from "valibot";
 import { parse, stringify } from "yaml";
-import {
-  AgentName,
-  check,
-  load,
-  MAX_IMPORT,
-  problemText,
-  Ref,
-  Spec,
-  Toolset,
-} from "../../shared/tooling.ts";
+import { check, load, problemText } from "../../shared/tooling.ts";
 import type { Pack } from "../../shared/tooling.ts";
 import { keepDigits } from "../arguments.ts";
 import { explain } from "../explain.ts";
 import { readTextFile } from "../read-text-file.ts";
+
+const { AgentName, MAX_IMPORT, Ref, Spec, Toolset } = await load.records();
 
 const { parsePack } = await load.packParser();
 
@@ -95,9 +88,9 @@ export function save(path: string, text: string): void {
 }
 
 export interface Files {
-  specs: Map<string, Spec>;
+  specs: Map<string, v.InferOutput<typeof Spec>>;
   packs: Map<string, Pack>;
-  agents: Map<string, Toolset>;
+  agents: Map<string, v.InferOutput<typeof Toolset>>;
 }
 
 /** Reads every file, and throws with all their faults. A misnamed one is a fault, lest it be passed over. */

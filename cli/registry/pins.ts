@@ -1,10 +1,12 @@
-import { CURRENT, load } from "../../shared/tooling.ts";
+import { load } from "../../shared/tooling.ts";
 import type { Contract, Definitions } from "../../shared/tooling.ts";
 import type { Finding } from "../deploy/finding.ts";
 import { queryDatabase } from "../deploy/wrangler.ts";
 import { explain } from "../explain.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+
+const { CURRENT } = await load.store();
 
 const { builder, contractChanges, refOf } = await load.catalog();
 

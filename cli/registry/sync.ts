@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import { quote } from "shlex";
-import { FORMAT } from "../../shared/tooling.ts";
+import { load } from "../../shared/tooling.ts";
 import type { Imported, Pack, Revision, Shown, Version } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 import { printable } from "../printable.ts";
@@ -10,6 +10,8 @@ import { AGENTS, PACKS, pathOf, readFiles, save, SPECS } from "./files.ts";
 import type { Kind } from "./files.ts";
 import { withRegistry } from "./remote.ts";
 import type { Registry, RegistryOptions } from "./remote.ts";
+
+const { FORMAT } = await load.records();
 
 export interface SyncOptions extends RegistryOptions {
   dir?: string;
