@@ -6,6 +6,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readFileSync,
+  realpathSync,
   rmSync,
 } from "node:fs";
 import { isBuiltin } from "node:module";
@@ -17,8 +18,10 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { checkout, start, write } from "../cli/project.ts";
 import { CLIENTS, connect } from "../support/clients.ts";
 import { startGitea } from "../support/gitea.ts";
+import { startModelServer } from "../support/model-server.ts";
 
 const INSTALL_MS = 900_000;
+const MAX_ADDED_BYTES = 60_000_000;
 const home = mkdtempSync(join(tmpdir(), "toolmask-new-"));
 const repository = join(home, "repository");
 afterAll(() => rmSync(home, { recursive: true, force: true }));
@@ -28,9 +31,11 @@ const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !/^(VITEST|npm_(?!config))/.test(name)),
   ),
+  PATH: `${home}/pnpm-itself/node_modules/.bin:${process.env.PATH}`,
   NODE_OPTIONS: "",
   NO_COLOR: "1",
   WRANGLER_SEND_METRICS: "false",
+  WRANGLER_HIDE_BANNER: "true",
 };
 
 /** Runs a shell line that must succeed. */
@@ -40,6 +45,16 @@ async function sh(cwd: string, line: string) {
   });
   return stdout;
 }
+
+/** What a shell line that must fail has printed. */
+async function failure(cwd: string, line: string) {
+  return sh(cwd, `! { ${line}; } 2>&1`);
+}
+
+const workerds = (root: string) =>
+  globSync("node_modules/{,.pnpm/}**/@cloudflare/workerd-*/bin/workerd", { cwd: root }).map(
+    (path) => realpathSync(join(root, path)),
+  );
 
 /** The first steps of docs/tutorial.md, in an empty folder. */
 async function newProject(name: string, install: string) {
@@ -78,16 +93,73 @@ test(
   INSTALL_MS,
 );
 
+const OPTIONAL = {
+  "wrangler.toml": `compatibility_date = "2026-12-01"
+[env.ask]
+name = "ask"
+main = "ask.ts"
+vars = { MODEL = "anthropic:small" }`,
+  "ask.ts": `import { defineMask, serve } from "toolmask";
+import { otel } from "toolmask/otel";
+import { model, userMessage } from "toolmask/smart";
+import * as v from "valibot";
+const ask = defineMask({
+  name: "ask", version: "1.0.0", description: "Asks the model for a greeting.",
+  input: v.object({}), output: v.object({ text: v.string() }), uses: { step: model({ labels: [] }) },
+}).run(({ call }) => call.step({ messages: [userMessage("Hello")] }));
+export default serve({ masks: [ask], telemetry: otel() });`,
+};
+
+/** Builds a Worker that needs optional packages, installing each as an error says. */
+async function followsInstallErrors(project: string, npx: string, install: string) {
+  const root = join(project, "optional");
+  const models = await startModelServer([{ text: "Good day" }]);
+  onTestFinished(() => {
+    models.close();
+    rmSync(root, { recursive: true });
+  });
+  write(root, { ...OPTIONAL, ".dev.vars": `MODEL_KEY=made-up\nMODEL_URL=${models.url}\n` });
+  const cli = (line: string) => `${npx} toolmask ${line} --config optional/wrangler.toml`;
+  const deploy = `${npx} wrangler deploy --dry-run --env ask --config optional/wrangler.toml`;
+  const fails = (line: string) => failure(project, line);
+
+  const built = await fails(deploy);
+  expect(built).toContain("npm i @opentelemetry/otlp-transformer\n");
+  expect(built).toContain("npm i @ai-sdk/openai@4\n");
+  const otel = `${install} @opentelemetry/otlp-transformer`;
+  const anthropic = `${install} @ai-sdk/anthropic@4`;
+  expect(await fails(cli("check"))).toContain(otel);
+  await sh(project, otel);
+  expect(await fails(cli("check"))).toContain(anthropic);
+  await sh(project, anthropic);
+  await sh(project, deploy);
+  expect(await sh(project, cli("call ask ask {}"))).toBe('{"text":"Good day"}\n');
+
+  write(root, { "wrangler.toml": OPTIONAL["wrangler.toml"].replace("anthropic", "google") });
+  expect(await fails(cli("check"))).toContain(`Run: ${install} @ai-sdk/google@4`);
+  expect(await fails(cli("call ask ask {}"))).toContain("Run: npm install @ai-sdk/google@4");
+}
+
 describe("from npm pack", () => {
   let project: Awaited<ReturnType<typeof newProject>>;
+  let tarball: string;
   beforeAll(async () => {
     await sh(repository, `ln -s '${checkout}/node_modules' . && npm pack --pack-destination ..`);
-    const [tarball] = globSync("*.tgz", { cwd: home });
+    tarball = globSync(join(home, "*.tgz"))[0]!;
+    const measure = "du -sk node_modules >> ../sizes";
     project = await newProject(
       "from-tarball",
-      `npm init -y --init-type=module && npm install ../${tarball} && npx --no toolmask init`,
+      `npm init -y --init-type=module && npm install -D wrangler && ${measure} &&
+        npm install '${tarball}' && ${measure} && npx --no toolmask init`,
     );
   }, INSTALL_MS);
+
+  test("it adds at most 60 MB to a project that has wrangler, and no second workerd", () => {
+    const [before, after] = readFileSync(join(home, "sizes"), "utf8").match(/^\d+/gm)!.map(Number);
+    expect(after).toBeGreaterThan(before!);
+    expect((after! - before!) * 1024).toBeLessThanOrEqual(MAX_ADDED_BYTES);
+    expect(workerds(project.root)).toHaveLength(1);
+  });
 
   test("what init and new write passes the project's tests, types and lint", async () => {
     const { root, run } = project;
@@ -101,42 +173,7 @@ describe("from npm pack", () => {
   test("init run from elsewhere passes on the tarball", async () => {
     await project.run("npx --no toolmask init ../other");
     const { dependencies } = JSON.parse(readFileSync(join(home, "other/package.json"), "utf8"));
-    expect(dependencies.toolmask).toBe(`file:${globSync(join(home, "*.tgz"))[0]}`);
-  });
-
-  test("every export works in plain Node, and under tsc's ordinary settings", async () => {
-    const { root, run } = project;
-    const { exports } = JSON.parse(project.read("node_modules/toolmask/package.json"));
-    const subpaths = globSync("*/index.ts", { cwd: join(repository, "shared") });
-    const names = [
-      ...Object.keys(exports)
-        .filter((key) => !/\*|json$/.test(key))
-        .map((key) => join("toolmask", key)),
-      ...subpaths.map((path) => `toolmask/${path.split("/")[0]}`),
-    ];
-    expect(names).toEqual(expect.arrayContaining(["toolmask", "toolmask/mcp", "toolmask/testing"]));
-    write(root, {
-      "host/main.mts": `${names.map((name, at) => `export * as m${at} from "${name}";`).join("\n")}
-        import { callMask, defineMask } from "toolmask";
-        import * as v from "valibot";
-        const N = v.object({ n: v.number() });
-        const twice = defineMask({ name: "twice", version: "1.0.0", description: "Doubles.", input: N, output: N })
-          .run(({ input }) => ({ n: input.n * 2 }));
-        const { n } = await callMask(twice, { n: 21 });
-        // @ts-expect-error The declarations are not \`any\`.
-        n satisfies string;
-        console.log(n);`,
-      "host/tsconfig.json": JSON.stringify({
-        compilerOptions: {
-          strict: true,
-          module: "nodenext",
-          target: "es2022",
-          types: ["node"],
-          skipLibCheck: true,
-        },
-      }),
-    });
-    expect(await run("npx --no -- tsc -p host && node host/main.mjs")).toBe("42\n");
+    expect(dependencies.toolmask).toBe(`file:${tarball}`);
   });
 
   test("all that its code and declarations import is a dependency, and valibot is one copy", async () => {
@@ -223,4 +260,78 @@ describe("from npm pack", () => {
       expect(Number(/gzip: ([\d.]+) KiB/.exec(printed)![1])).toBeLessThan(130);
     }
   }, 300_000);
+
+  // These two install optional packages, so they come after all that must work without any.
+  test("a Worker builds with one provider, and each missing package comes with its command", async () => {
+    await followsInstallErrors(project.root, "npx --no --", "npm install");
+  }, 300_000);
+
+  test("every export works in plain Node, and under tsc's ordinary settings", async () => {
+    const { root, run } = project;
+    await run("npm install @opentelemetry/otlp-transformer");
+    const { exports } = JSON.parse(project.read("node_modules/toolmask/package.json"));
+    const names = Object.keys(exports)
+      .filter((key) => !key.endsWith(".json"))
+      .map((key) => join("toolmask", key));
+    expect(names).toEqual(expect.arrayContaining(["toolmask", "toolmask/mcp", "toolmask/testing"]));
+    // That one extends a class of `cloudflare:workers`, so Node can have only its types.
+    const kind = (name: string) => (name === "toolmask/smart/workflow" ? "type *" : "*");
+    write(root, {
+      "host/main.mts": `${names.map((name, at) => `export ${kind(name)} as m${at} from "${name}";`).join("\n")}
+        import { callMask, defineMask } from "toolmask";
+        import * as v from "valibot";
+        const N = v.object({ n: v.number() });
+        const twice = defineMask({ name: "twice", version: "1.0.0", description: "Doubles.", input: N, output: N })
+          .run(({ input }) => ({ n: input.n * 2 }));
+        const { n } = await callMask(twice, { n: 21 });
+        // @ts-expect-error The declarations are not \`any\`.
+        n satisfies string;
+        console.log(n);`,
+      "host/tsconfig.json": JSON.stringify({
+        compilerOptions: {
+          strict: true,
+          module: "nodenext",
+          target: "es2022",
+          types: ["node"],
+          skipLibCheck: true,
+        },
+      }),
+    });
+    expect(await run("npx --no -- tsc -p host && node host/main.mjs")).toBe("42\n");
+  });
+
+  test(
+    "in a pnpm workspace all of it works, and no file names a folder of the store",
+    async () => {
+      const top = join(home, "pnpm");
+      const root = join(top, "apps/tools");
+      write(top, {
+        "pnpm-workspace.yaml": `packages: [apps/*]
+storeDir: ../pnpm-store
+allowBuilds: { esbuild: true, workerd: true }`,
+        "apps/tools/package.json": '{ "name": "tools", "type": "module" }',
+      });
+      await sh(home, "npm install --prefix pnpm-itself pnpm@12");
+      const run = (line: string) => sh(root, `pnpm ${line}`);
+      await run(`add '${tarball}'`);
+      expect(await run("toolmask init")).toContain("pnpm install");
+      await run("install --no-frozen-lockfile");
+      await run("toolmask new find_customer");
+      await run("toolmask check --strict");
+      expect(await run(`toolmask call order-status order_status '{"order_id":"1001"}'`)).toBe(
+        '{"status":"shipped","total":42.5}\n',
+      );
+      const printed = await run("toolmask deploy order-status --dry-run");
+      expect(printed).toContain("mcp-sdk.js");
+      expect(Number(/gzip: ([\d.]+) KiB/.exec(printed)![1])).toBeLessThan(130);
+      expect(new Set(workerds(top)).size).toBe(1);
+
+      const files = (await sh(root, "git init -q && git ls-files -o --exclude-standard")).trim();
+      expect(files).toContain("wrangler.toml");
+      for (const file of files.split("\n"))
+        expect(readFileSync(join(root, file), "utf8"), file).not.toContain(".pnpm");
+      await followsInstallErrors(root, "pnpm", "pnpm add");
+    },
+    INSTALL_MS,
+  );
 });

@@ -98,6 +98,20 @@ test.each([
   },
 );
 
+test("a migrations_dir in pnpm's store gets a path with no hash", async () => {
+  const inside = "node_modules/toolmask/shared/registry/migrations";
+  const database = `[[env.notes.d1_databases]]
+binding = "DB"
+database_name = "registry"
+migrations_dir = "node_modules/.pnpm/toolmask@0.1.0_4f2a/${inside}"`;
+  const root = tempProject({
+    ...sample,
+    "wrangler.toml": `${sample["wrangler.toml"]}\n${database}`,
+  });
+  const { stdout } = await toolmask(root, ["check", "notes"]);
+  expect(stdout).toContain(`Set migrations_dir = "${inside}".`);
+});
+
 test("a Worker starts, and deploys, without Node's modules", async () => {
   const root = tempProject({ ...sample, ...edited("wrangler.toml", "2026-12-01", "2026-08-03") });
   const workers = await startWorkers({ config: join(root, "wrangler.toml") });

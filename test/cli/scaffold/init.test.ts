@@ -33,6 +33,19 @@ test("in a workspace, base_dir leads to the hoisted package", async () => {
   expect(stderr).not.toContain("base_dir");
 });
 
+test.each([
+  ["npm", {}, "../../node_modules"],
+  ["pnpm", { "pnpm-workspace.yaml": "packages: [apps/*]" }, "node_modules"],
+])(
+  "a new member of a workspace of %s names the folder that it will get",
+  async (_, files, home) => {
+    const top = tempProject({ "package.json": '{ "workspaces": ["./apps/*"] }', ...files });
+    await toolmask(top, ["init", "apps/tools"]);
+    expect(read(top, "apps/tools/wrangler.toml")).toContain(`"${home}/toolmask/shared/server/sdk"`);
+    expect(read(top, "apps/tools/test/check.test.ts")).toContain(`"${home}/toolmask/bin/`);
+  },
+);
+
 test("an existing project, saved on Windows, keeps all that it has", async () => {
   const manifest = {
     name: "app",
