@@ -56,8 +56,8 @@ export interface Driver {
   equals?(type: Type, stored: string, given: string): string | undefined;
   /** Where a column can hold anything: the tests for a value that would compare wrongly, and SQL that fails for it. */
   unfit?(column: Column, expression: string): { tests: string[]; failure: string } | undefined;
-  /** Makes the comparisons with a statement's parameters hold for every stored form. */
-  adapt?(statement: string, params: readonly Type[]): string;
+  /** Makes the comparisons with a statement's parameters hold for every stored form, or refuses it. */
+  adapt?(owner: string, statement: string, params: readonly Param[]): string;
   /** SQL that fails the statement for its size. It is given any value of the row. */
   tooLarge(value: string): string;
   /** The name of the function that finds text in text, counting from 1. */

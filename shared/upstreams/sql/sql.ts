@@ -4,6 +4,7 @@ import { invalid, MaskError } from "../../util/errors.ts";
 import type { Rows } from "./driver.ts";
 import { sqlOperation } from "./operation.ts";
 import type { Defaults, SqlOptions } from "./operation.ts";
+import { checkOrder, sortKeys } from "./order.ts";
 import { capped } from "./size.ts";
 import { parseStatement } from "./statement.ts";
 import type { Statement } from "./statement.ts";
@@ -98,12 +99,14 @@ function read(
   const limited = `select ${list.join(", ")} from (${statement.text}) as q limit ${maxRows + 1}`;
   const text = capped(driver, limited, columns);
   const { params } = statement;
+  const keys = driver.unfit ? sortKeys(statement.text, columns) : [];
   return sqlOperation(settings, name, "read", async (input: Input, session) => {
     const values = statement.values(input, session.system);
     const rows = await driver.read(session.binding, { text, values, params }, session);
     if (rows.length > maxRows)
       throw new MaskError("too_large", { detail: `${name} gave over ${maxRows} rows.` });
-    return objects(session.decode(rows, columns), columns);
+    checkOrder(session.decode(rows, columns), keys);
+    return objects(rows, columns);
   });
 }
 

@@ -17,7 +17,7 @@ export interface Statement {
   values: (input: Record<string, unknown>, system: Record<string, unknown>) => Value[];
 }
 
-/** Reads `column = :name` and the two lists of an INSERT. It serves prompts alone. */
+/** Reads `column = :name` and the two lists of an INSERT. It knows only the plain shapes. */
 function columnOf(name: string, source: string): string {
   const [, columns = "", values = ""] = /\(([^()]*)\)\s*values\s*\((.*)/is.exec(source) ?? [];
   const at = values
@@ -63,10 +63,11 @@ export function parseStatement(
     const fix = system.includes(name) ? " If it needs none, give it its own `system`." : "";
     invalid(owner, `the statement does not use :${name}.${fix}`);
   }
+  const placed = params.map((param) => ({ ...param, column: columnOf(param.name, source) }));
   return {
-    text: driver.adapt?.(text, params) ?? text,
+    text: driver.adapt?.(owner, text, placed) ?? text,
     code,
-    params: params.map((param) => ({ ...param, column: columnOf(param.name, source) })),
+    params: placed,
     values: (input, given) => [
       ...params.map((param) => bound(driver, param, input[param.name])),
       ...system.map((name) => boundSystem(driver, name, given[name])),

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { d1 } from "../../../shared/sql.ts";
+import { parseStatement } from "../../../shared/upstreams/sql/statement.ts";
+import { parseColumns, textColumn } from "../../../shared/upstreams/sql/types.ts";
 import { MANY, MIDDLE, ORDERS, pageQueries } from "./deep-page.ts";
 import { exploringTests } from "./exploring.ts";
 import { D1_FORMS } from "./forms.ts";
@@ -130,4 +132,49 @@ test("another tenant's unfit decimal fails nothing, even with no index on the te
   expect((await db.data("t_aggregate", { table: "things", filters })).rows).toEqual([[1]]);
   const { rows } = await db.data("t_find_rows", { table: "things", filters, sort: "price" });
   expect(rows).toHaveLength(1);
+});
+
+test("a write returns at most 4 MiB, however many rows it may touch", async () => {
+  await db.query(`INSERT INTO things (tenant_id, id, label)
+    SELECT 'many', row_number() OVER (), hex(zeroblob(500)) FROM ${MANY} LIMIT 5000`);
+  const binding = await db.workers.miniflare.getD1Database("DB", "db");
+  const write = (rows: number) => {
+    const text = `UPDATE things SET big = 0 WHERE tenant_id = 'many' AND id <= ${rows}`;
+    const query = { text, values: [], maxRows: 100_000, returning: [textColumn("label")] };
+    return d1("DB").write(binding, query, {} as never);
+  };
+  await expect(write(5000)).rejects.toMatchObject({ kind: "too_large" });
+  expect(await db.query("SELECT id FROM things WHERE big = 0")).toEqual([]);
+  expect(await write(100)).toHaveLength(100);
+  await db.query("UPDATE things SET label = 'short'");
+  expect(await write(5000)).toHaveLength(5000);
+});
+
+test.each([
+  "SELECT id FROM spans WHERE owner = 1 AND at >= :from AND at < :to",
+  "SELECT id FROM spans s WHERE s.owner = 1 AND s.at > :from AND :to NOTNULL ORDER BY at LIMIT 5",
+  "SELECT id FROM spans WHERE at >= max(:from, '1970-01-01') AND at < min(:to, '2030-01-01') AND owner = 1",
+  "UPDATE spans SET id = id WHERE owner = 1 AND at BETWEEN :from AND :to",
+])("%s reads only the rows near its span", async (source) => {
+  await db.query(
+    `DROP TABLE IF EXISTS spans;
+    CREATE TABLE spans AS SELECT i AS id, i % 2 AS owner, datetime(i * 7200, 'unixepoch') AS at FROM ${MANY} LIMIT 5000;
+    CREATE INDEX by_owner ON spans (owner, at)`.replaceAll("\n", " "),
+  );
+  const params = parseColumns("", { from: "timestamp", to: "timestamp" });
+  const { text, values } = parseStatement("", source, d1("DB"), params, []);
+  const binding = await db.workers.miniflare.getD1Database("DB", "db");
+  const day = values({ from: "1970-07-01T00:00:00Z", to: "1970-07-02T00:00:00Z" }, {});
+  const run = () =>
+    binding
+      .prepare(text)
+      .bind(...day)
+      .all();
+  const { results, meta } = await run();
+  expect(results.length + meta.changes).toBeGreaterThan(4);
+  expect(meta.rows_read).toBeLessThan(50);
+  await db.query("UPDATE spans SET at = 'Mon, 04 Jan' WHERE owner = 0");
+  await run();
+  await db.query("UPDATE spans SET at = 'Mon, 04 Jan' WHERE owner = 1");
+  await expect(run()).rejects.toThrow("unfit timestamp at");
 });

@@ -1,8 +1,8 @@
 import { binding } from "../../../mask/setting.ts";
-import type { Driver, Query, Rows } from "../driver.ts";
+import type { Driver, Query, Rows, Write } from "../driver.ts";
 import { MAX_BYTES, rowSize } from "../size.ts";
 import type { Column, Kind, Type } from "../types.ts";
-import { adapt } from "./comparisons.ts";
+import { adapt } from "./adapt.ts";
 import { failure, raise, unfitFailure } from "./failure.ts";
 import { coarse, comparable, equals, UNFIT } from "./forms.ts";
 
@@ -20,7 +20,8 @@ interface D1 {
 const WHOLE: ReadonlySet<Kind> = new Set(["integer", "bigint", "boolean"]);
 const AS_TEXT: ReadonlySet<Kind> = new Set(["bigint", "decimal", "json", "text"]);
 
-const MIN_ROW_BYTES = 1024;
+// Each of so many rows may return 1 KiB.
+const USUAL_ROWS = 4096;
 
 // SQLite would take an unknown name in double quotes for text.
 const quoted = (column: string): string => `\`${column}\``;
@@ -31,15 +32,35 @@ function exact({ kind, nullable }: Type, value: string): string {
 }
 
 /** RETURNING cannot add up its rows, so each gets an equal share of the limit. */
-function returned(columns: readonly Column[], maxRows: number): string {
+function returned(columns: readonly Column[], rows: number): string {
   const values = columns.map((column) => exact(column, quoted(column.name)));
-  const share = Math.max(Math.floor(MAX_BYTES / maxRows), MIN_ROW_BYTES);
+  const share = Math.floor(MAX_BYTES / rows);
   const first = `iif(${rowSize(columns, values)} > ${share}, ${raise("too_large")}, ${values[0] ?? 1})`;
   return [first, ...values.slice(1)].map((value, at) => `${value} as c${at}`).join(", ");
 }
 
 function prepare(database: unknown, { text, values }: Query): Statement {
   return (database as D1).prepare(text).bind(...values);
+}
+
+/** A write that returns more than `rows` rows is undone, and run again with a smaller share for each. */
+async function write(database: unknown, query: Write, rows: number): Promise<Rows> {
+  const { maxRows, returning, values } = query;
+  // A batch is one transaction. It counts no write to a view, so a count of 0 rolls back too.
+  const count = `select case when changes() = 0 then ${raise("no_rows")}
+    when changes() > ${maxRows} then ${raise("too_many_rows")}
+    when changes() > ${returning.length > 0 ? rows : maxRows} then ${raise("touched_' || changes() || '")} end`;
+  const batch = [
+    { text: `${query.text} returning ${returned(returning, rows)}`, values },
+    { text: count, values: [] },
+  ].map((step) => prepare(database, step));
+  try {
+    const [written] = await (database as D1).batch(batch);
+    return written!.results.map(Object.values);
+  } catch (error) {
+    const touched = Number(/'toolmask_touched_(\d+)'/.exec((error as Error).message)?.[1]);
+    return touched > rows ? write(database, query, touched) : failure(error as Error, query);
+  }
 }
 
 /** The D1 database with this binding name. */
@@ -78,19 +99,6 @@ export function d1(name: string): Driver {
       prepare(database, query)
         .raw()
         .catch((error: Error) => failure(error, query)),
-    async write(database, query) {
-      const { maxRows, returning, values } = query;
-      // A batch is one transaction. It counts no write to a view, so a count of 0 rolls back too.
-      const count = `select case when changes() = 0 then ${raise("no_rows")}
-        when changes() > ${maxRows} then ${raise("too_many_rows")} end`;
-      const batch = [
-        { text: `${query.text} returning ${returned(returning, maxRows)}`, values },
-        { text: count, values: [] },
-      ].map((step) => prepare(database, step));
-      const [written] = await (database as D1)
-        .batch(batch)
-        .catch((error: Error) => failure(error, query));
-      return written!.results.map(Object.values);
-    },
+    write: (database, query) => write(database, query, Math.min(query.maxRows, USUAL_ROWS)),
   };
 }

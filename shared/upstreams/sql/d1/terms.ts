@@ -4,8 +4,10 @@ export interface Term {
   text: string;
   /** Trimmed, in lower case. */
   word: string;
-  /** The members, if it is a list in brackets. */
-  items?: string[];
+  /** The tokens and brackets of an operand that has several. */
+  parts?: Term[];
+  /** What stands in brackets, or between CASE and END. */
+  inner?: { open: string; terms: Term[]; close: string };
 }
 
 const TOKEN =
@@ -13,27 +15,24 @@ const TOKEN =
 const JOINS = /^(?:[-+*/%.&|~]|->>?|\|\||<<|>>|collate|over|filter)$/;
 // An operand can follow these, but they are no part of it.
 const LEADS =
-  /^(?:[,<>=]|[<>!=]=|<>|select|distinct|where|on|having|by|set|and|or|not|is|in|between|when|then|else)$/;
+  /^(?:[,<>=]|[<>!=]=|<>|select|distinct|all|as|materialized|from|join|values|where|on|having|by|set|and|or|not|is|in|between|when|then|else)$/;
 
-export const term = (text: string, items?: string[]): Term => ({
-  text,
-  word: text.trim().toLowerCase(),
-  items,
-});
+export const COLUMN = /^(?:[\p{L}_][\p{L}\p{N}_$]*|"[^"]*"|`[^`]*`|\[[^\]]*\]|\.)+$/u;
 
-const written = (terms: Term[]): string => terms.map(({ text }) => text).join("");
+const term = (text: string): Term => ({ text, word: text.trim().toLowerCase() });
 
-function members(terms: Term[]): string[] {
-  const items = [""];
-  for (const { text, word } of terms) items.push(word === "," ? "" : items.pop() + text);
-  return items;
+export const written = (terms: readonly Term[]): string => terms.map(({ text }) => text).join("");
+
+export function split<T extends Term>(terms: readonly T[], separator = /^,$/): T[][] {
+  const lists: T[][] = [[]];
+  for (const one of terms) {
+    if (separator.test(one.word)) lists.push([]);
+    else lists.at(-1)!.push(one);
+  }
+  return lists;
 }
 
-/** Passes each level of a statement through `edit`, from the innermost brackets out. */
-export function editTerms(
-  statement: string,
-  edit: (terms: Term[], top: boolean) => Term[],
-): string {
+export function parseTerms(statement: string): Term[] {
   const tokens = statement.match(TOKEN) ?? [];
   let at = 0;
 
@@ -43,22 +42,24 @@ export function editTerms(
     while (at < tokens.length) {
       let next = term(tokens[at]!);
       const last = terms.at(-1);
-      const afterOperand = last !== undefined && !joining && !LEADS.test(last.word);
+      const afterOperand: boolean = last !== undefined && !joining && !LEADS.test(last.word);
       // A column may be called `end`.
       if (next.word === closer && (closer === ")" || afterOperand)) break;
       at++;
-      const { word } = next;
+      const { word, text: open } = next;
       if (word === "(" || word === "case") {
-        const inner = level(word === "(" ? ")" : "end");
-        const items = word === "(" ? members(inner) : undefined;
-        next = term(next.text + written(inner) + (tokens[at++] ?? ""), items);
+        const inside = level(word === "(" ? ")" : "end");
+        const close = tokens[at++] ?? "";
+        next = { ...term(open + written(inside) + close), inner: { open, terms: inside, close } };
       }
-      if (last && (joining || (afterOperand && (word === "(" || JOINS.test(word)))))
-        terms[terms.length - 1] = term(last.text + next.text);
-      else terms.push(next);
-      joining = JOINS.test(word);
+      if (last && (joining || (afterOperand && (word === "(" || JOINS.test(word))))) {
+        const parts = [...(last.parts ?? [last]), next];
+        terms[terms.length - 1] = { ...term(written(parts)), parts };
+      } else terms.push(next);
+      // The star of `SELECT *` multiplies nothing.
+      joining = JOINS.test(word) && (word !== "*" || afterOperand);
     }
-    return edit(terms, closer === undefined);
+    return terms;
   }
-  return written(level());
+  return level();
 }
