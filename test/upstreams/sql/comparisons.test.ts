@@ -142,6 +142,8 @@ test.each([
 
 test.each([
   "at LIKE :from",
+  "at LIKE (:from || '%')",
+  "id IN (SELECT id FROM t JOIN (SELECT :from AS at) USING (at))",
   "at >= :from || ''",
   "at >= replace(:from, 'Z', '')",
   ":from IN (SELECT at FROM t)",

@@ -27,7 +27,10 @@ const lastName = (word: string): string => unquoted(word).replace(/.*\./, "");
 function refuse({ owner, params }: Scope, { param, source }: Operand): never {
   const name = `:${param!.name}`;
   const place = source.trim().replace(/\?(\d+)/g, (all, at) => `:${params[at - 1]?.name ?? all}`);
-  const hint = param!.kind === "timestamp" ? ` Change it with datetime(${name}, ...) alone.` : "";
+  const hint =
+    param!.kind === "timestamp"
+      ? ` To shift it, use datetime(${name}, '-1 day'). For its day, use date(${name}).`
+      : "";
   return invalid(
     owner,
     `D1 would compare ${name} as text where the statement has ${place}, and give the wrong rows. ` +
@@ -43,10 +46,10 @@ function results(terms: Operand[]): Result[] {
   const lists = selects.map((select) =>
     split(select.filter(({ word }) => !/^(?:distinct|all|union|except|intersect)$/.test(word))),
   );
-  const isValues = listed.filter(({ word }) => /^(?:select|values)$/.test(word));
+  const keywords = listed.filter(({ word }) => /^(?:select|values)$/.test(word));
   return lists.flatMap((list, at) => {
     const rows =
-      isValues[at]!.word === "values"
+      keywords[at]!.word === "values"
         ? list.map(([row]) => row?.items ?? [])
         : [list.map((item) => merged(item.slice(0, 1)))];
     return rows.flatMap((row) =>
@@ -90,7 +93,7 @@ function level(scope: Scope, given: readonly Term[]): Operand[] {
 function enclosed(
   scope: Scope,
   term: Term,
-  { open, terms: given, close }: Term["inner"] & {},
+  { open, terms: given, close }: NonNullable<Term["inner"]>,
 ): Operand {
   const terms = level(scope, given);
   const holding = (sources: Operand[]): Operand =>
@@ -104,10 +107,7 @@ function enclosed(
     const found = results(terms);
     return { ...holding(found.map(({ value }) => value)), results: found };
   }
-  const items =
-    terms.length > 0
-      ? split(terms).map((item) => (item.length > 1 ? merged(item) : (item[0] ?? merged([]))))
-      : [];
+  const items = split(terms).flatMap((item) => (item.length > 1 ? merged(item) : item));
   return { ...holding(items), items };
 }
 
@@ -135,11 +135,8 @@ function combined(scope: Scope, parts: readonly Term[]): Operand {
     else pieces.push(piece);
   }
   if (pieces.length === 1) return pieces[0]!;
-  return derived(
-    pieces,
-    pieces,
-    pieces.some(({ word }) => word === "||"),
-  );
+  const isText = pieces.some(({ word }) => word === "||");
+  return derived(pieces, pieces, isText);
 }
 
 /** Arithmetic on a decimal gives a number. Anything else that is made from a parameter is altered. */

@@ -36,6 +36,7 @@ function follows(terms: readonly Operand[], at: number): boolean {
 
 /** Of a term that `rewriteComparisons` left, so SQLite would compare its text. */
 export function isCompared(terms: readonly Operand[], at: number): boolean {
+  if (/^(?:like|glob|regexp|match|using)\s*\(/.test(terms[at]!.word)) return true;
   const after = terms[at + (terms[at + 1]?.word === "not" ? 2 : 1)]?.word ?? "";
   return follows(terms, at) || (BINDS.test(after) && !isAssigned(terms, at));
 }
