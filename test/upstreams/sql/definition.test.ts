@@ -74,7 +74,7 @@ test("a D1 Worker holds no PostgreSQL driver, and one that does not explore none
     (await bundle(project.root, findWorker(project, name), { minify: false })).code;
   expect(await code("shop-explore")).toContain("compose/explore/");
   expect(await code("shop-explore")).not.toMatch(/node_modules\/postgres\/|cloudflare:sockets/);
-  expect(await code("shop-ops")).not.toMatch(/node_modules\/postgres\/|sql\/explore\//);
+  expect(await code("shop-ops")).not.toMatch(/node_modules\/postgres\/|compose\/explore\//);
 });
 
 test("the shop's Workers share one database, migrated once", async () => {
