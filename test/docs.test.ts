@@ -15,7 +15,7 @@ const pages = ["README.md", ...globSync("docs/**/*.md", { cwd: checkout })];
 function examples(page: string) {
   const text = read(page);
   return [...text.matchAll(FENCE)]
-    .filter(([, , , info]) => /^(ts|typescript)\b(?! fragment)/.test(info!))
+    .filter(([, , , info]) => /^(ts|typescript)\b/.test(info!))
     .flatMap(({ 4: code, index }) => {
       const line = text.slice(0, index).split("\n").length;
       const path = /^ *\/\/ ([\w/.-]+\.ts)$/.exec(code!.split("\n")[0]!)?.[1];
