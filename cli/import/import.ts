@@ -118,7 +118,7 @@ async function write(upstream: Upstream, drafts: Draft[], options: ImportOptions
   for (const one of drafts) {
     const vars = { [urlVariable]: url, ...one.vars };
     const mask = { file: fileOf(one), exportName: one.exported };
-    const added = addToWorker({ configPath, worker, mask, vars });
+    const added = await addToWorker({ configPath, worker, mask, vars });
     for (const file of added.changed) changed.add(file);
     for (const line of added.todo) todo.add(line);
   }

@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
-import { dirname, relative, resolve } from "node:path";
-import { editFile } from "../project/edit-vars.ts";
-import { readTextFile } from "../read-text-file.ts";
-import { checkWorker, createWorker, readTables } from "./add-worker.ts";
+import { basename, dirname, resolve } from "node:path";
+import { checkWorker, createWorker, editOrAsk, readTables } from "./add-worker.ts";
 import type { Added, Table } from "./add-worker.ts";
 import { inStyleOf } from "./files.ts";
 
@@ -49,8 +47,8 @@ export function checkState(configPath: string, workers: string[]): void {
   checkWorker(configPath, HOST);
 }
 
-/** Gives a Worker conversation state. What is not in its plain form is left to the user. */
-export function addState(configPath: string, worker: string): Added {
+/** Gives a Worker conversation state. What cannot be edited safely is left to the user. */
+export async function addState(configPath: string, worker: string): Promise<Added> {
   const table = checkWorker(configPath, worker);
   if (!table?.main) throw new Error(`${configPath} has no [env.${worker}] with a main.`);
   checkState(configPath, [worker]);
@@ -59,11 +57,10 @@ export function addState(configPath: string, worker: string): Added {
   const host = stateHost(configPath);
   if (!host) added.changed.push(...createWorker(configPath, HOST, HOST_ENTRY, HOST_SETTINGS));
 
-  const edit = (path: string, change: (text: string) => string | undefined, todo: string): void => {
-    const edited = existsSync(path) ? change(readTextFile(path)) : undefined;
-    if (edited === undefined) return void added.todo.push(todo);
-    editFile(path, (text) => change(text) ?? text);
-    added.changed.push(relative(root, path));
+  const edit = (file: string, change: (text: string) => string | undefined, ask: string): void => {
+    const { changed, todo } = editOrAsk(root, file, change, ask);
+    added.changed.push(...changed);
+    added.todo.push(...todo);
   };
   if (!stateBinding(table)) {
     const binding = `{ ${BINDING}, script_name = ${JSON.stringify(host ?? HOST)} }`;
@@ -71,13 +68,15 @@ export function addState(configPath: string, worker: string): Added {
       table.durable_objects
         ? undefined
         : withSetting(toml, worker, `durable_objects.bindings = [${binding}]`);
-    edit(configPath, bind, `Add ${binding} to the durable_objects.bindings of [env.${worker}].`);
+    edit(
+      basename(configPath),
+      bind,
+      `Add ${binding} to the durable_objects.bindings of [env.${worker}].`,
+    );
   }
-  const entry = resolve(root, table.main);
-  if (!existsSync(entry) || !/\bstate: conversations\(/.test(readTextFile(entry))) {
-    const todo = `In ${table.main}, pass \`state: conversations()\` to serve(), with:\n  ${IMPORT}`;
-    edit(entry, withState, todo);
-  }
+  const { withState } = await import("./edit-entry.ts");
+  const todo = `In ${table.main}, pass \`state: conversations()\` to serve(), with:\n  ${IMPORT}`;
+  edit(table.main, withState, todo);
   return added;
 }
 
@@ -90,14 +89,4 @@ function withSetting(toml: string, worker: string, line: string): string | undef
   if (!head) return undefined;
   const at = head.index + head[0].length;
   return toml.slice(0, at) + inStyleOf(toml, `${line}\n`) + toml.slice(at);
-}
-
-/** Only for an entry that starts with imports and ends in one `serve()` with no state or spread. */
-function withState(source: string): string | undefined {
-  const plain = /^(\s*import\s[^;]+;)([^]*\nexport default serve\(\{)(\s*)([^]*)$/;
-  const [, first, head, space, options] = plain.exec(source) ?? [];
-  if (options === undefined || /\bstate\b|\.\.\./.test(options)) return undefined;
-  if (/\bconversations\b/.test(source)) return undefined;
-  const imported = first + inStyleOf(source, `\n${IMPORT}`);
-  return `${imported}${head}${space}state: conversations(),${space}${options}`;
 }

@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { editFile } from "../project/edit-vars.ts";
 import { readToml } from "../project/read-toml.ts";
 import { readTextFile } from "../read-text-file.ts";
-import { appended, inStyleOf } from "./files.ts";
+import { appended } from "./files.ts";
 
 export interface Addition {
   configPath: string;
@@ -80,14 +80,20 @@ export function createWorker(
   return [main, relative(root, configPath)];
 }
 
-/** Has a Worker serve a mask. It never replaces a file, and edits an entry only in its plain form. */
-export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): Added {
+/** Has a Worker serve a mask. It never replaces a file. */
+export async function addToWorker({
+  configPath,
+  worker,
+  mask,
+  vars = {},
+}: Addition): Promise<Added> {
   const root = dirname(configPath);
   const existing = checkWorker(configPath, worker);
   const main = existing?.main ?? `workers/${worker}.ts`;
   const entry = resolve(root, main);
-  const from = relative(dirname(entry), resolve(root, mask.file)).replaceAll(sep, "/");
-  const importLine = `import { ${mask.exportName} } from ${JSON.stringify(from.startsWith("../") ? from : `./${from}`)};`;
+  const path = relative(dirname(entry), resolve(root, mask.file)).replaceAll(sep, "/");
+  const from = path.startsWith("../") ? path : `./${path}`;
+  const importLine = `import { ${mask.exportName} } from ${JSON.stringify(from)};`;
   const pairs = (names: string[]): string[] =>
     names.map((name) => `${name} = ${JSON.stringify(vars[name])}`);
 
@@ -106,22 +112,28 @@ export function addToWorker({ configPath, worker, mask, vars = {} }: Addition): 
 
   const unset = Object.keys(vars).filter((name) => !Object.hasOwn(existing.vars ?? {}, name));
   const todo = pairs(unset).map((pair) => `Add ${pair} to the vars of [env.${worker}].`);
-  const source = existsSync(entry) ? readTextFile(entry) : "";
-  if (source.includes(importLine)) return { changed: [], todo };
-  if (withMask(source, importLine, mask.exportName) === undefined) {
-    const lines = `In ${main}, add ${mask.exportName} to the masks of serve(), with:\n  ${importLine}`;
-    return { changed: [], todo: [lines, ...todo] };
-  }
-  editFile(entry, (text) => withMask(text, importLine, mask.exportName) ?? text);
-  return { changed: [main], todo };
+  const { withMask } = await import("./edit-entry.ts");
+  const added = editOrAsk(
+    root,
+    main,
+    (text) => withMask(text, mask.exportName, from),
+    `In ${main}, add ${mask.exportName} to the masks of serve(), with:\n  ${importLine}`,
+  );
+  return { changed: added.changed, todo: [...added.todo, ...todo] };
 }
 
-/** Only for an entry of imports and one `serve()` with a list of names, and no use of the new name. */
-function withMask(source: string, importLine: string, name: string): string | undefined {
-  const plain =
-    /^((?:\s*import\s[^;]+;)+)(\s*export default serve\(\{[^[\]{}/`]*\bmasks: \[)([\w$,\s]*)(\][^]*)$/;
-  const [, imports, head, list, tail] = plain.exec(source) ?? [];
-  if (list === undefined || source.split(/[^\w$]+/).includes(name)) return undefined;
-  const masks = [...(list.match(/[\w$]+/g) ?? []), name].join(", ");
-  return imports + inStyleOf(source, `\n${importLine}`) + head + masks + tail;
+/** Edits a file. Where `change` gives nothing, `todo` asks the user to. */
+export function editOrAsk(
+  root: string,
+  file: string,
+  change: (text: string) => string | undefined,
+  todo: string,
+): Added {
+  const path = resolve(root, file);
+  const text = existsSync(path) ? readTextFile(path) : undefined;
+  const edited = text === undefined ? undefined : change(text);
+  if (edited === undefined) return { changed: [], todo: [todo] };
+  if (edited === text) return { changed: [], todo: [] };
+  editFile(path, (current) => change(current) ?? current);
+  return { changed: [relative(root, path)], todo: [] };
 }

@@ -44,10 +44,10 @@ function withIgnored(text: string): string {
 }
 
 /** A project that has masks needs no sample. */
-function addSample(root: string): Added {
+async function addSample(root: string): Promise<Added> {
   const taken = ["masks", "workers/order-status.ts", ...Object.keys(SAMPLE_MASK)];
   if (taken.some((path) => existsSync(join(root, path)))) return { changed: [], todo: [] };
-  const { changed, todo } = addToWorker({
+  const { changed, todo } = await addToWorker({
     configPath: join(root, "wrangler.toml"),
     worker: "order-status",
     mask: { file: "masks/order-status.ts", exportName: "orderStatus" },
@@ -55,7 +55,7 @@ function addSample(root: string): Added {
   return { changed: [...writeMissing(root, SAMPLE_MASK), ...changed], todo };
 }
 
-export function init(folder: string, from?: string): void {
+export async function init(folder: string, from?: string): Promise<void> {
   const root = resolve(folder);
   const manifest = readManifest(root);
   const source = versionIn(manifest, "toolmask") ?? findSource(from);
@@ -73,7 +73,7 @@ export function init(folder: string, from?: string): void {
       /^install-links\b/m.test(text) ? text : appended(text, "install-links=true\n");
     changed.push(...complete(root, ".npmrc", copied));
   }
-  const sample = addSample(root);
+  const sample = await addSample(root);
 
   for (const file of kept) console.log(`kept ${file}`);
   printChanges(

@@ -23,7 +23,7 @@ export async function newMask(
   const file = `masks/${names.slug}.ts`;
   const { worker = names.slug, state } = options;
   if (state) checkState(configPath, [worker]);
-  const { changed, todo } = addToWorker({
+  const { changed, todo } = await addToWorker({
     configPath,
     worker,
     mask: { file, exportName: names.exportName },

@@ -27,20 +27,20 @@ export async function track(
   const tracked: Tracked = { changed: [], todo: [], notes: [] };
   if (!always && workers.length === 0 && !stateHost(configPath)) return tracked;
   const given: string[] = [];
-  const give = (worker: string): void => {
-    const { changed, todo } = addState(configPath, worker);
+  const give = async (worker: string): Promise<void> => {
+    const { changed, todo } = await addState(configPath, worker);
     tracked.changed.push(...changed);
     tracked.todo.push(...todo);
     if (changed.length > 0 && todo.length === 0) given.push(worker);
   };
-  workers.forEach(give);
+  for (const worker of workers) await give(worker);
   const others = await untracked(configPath).catch((error: Error) => {
     tracked.todo.push(
       `Run \`toolmask new --state\` once every Worker loads, as more may need state. ${error.message}`,
     );
     return [];
   });
-  others.filter((worker) => !workers.includes(worker)).forEach(give);
+  for (const worker of others) if (!workers.includes(worker)) await give(worker);
   if (given.length > 0) {
     tracked.notes.push(
       `Gave conversation state to ${given.join(", ")}, so that taint is tracked across the project's tools.`,

@@ -27,9 +27,9 @@ test("a mask gets a Worker of its own or joins one, and a new one passes check",
   });
 });
 
-test("an entry that is not plain is left alone, with the line to add", async () => {
+test("an entry whose options come from elsewhere is left alone, with the line to add", async () => {
   const entry =
-    'import { serve } from "toolmask";\nconst masks = [];\nexport default serve({ masks });\n';
+    'import { serve } from "toolmask";\nimport options from "./options.ts";\nexport default serve(options);\n';
   const { run, read } = await project({ "workers/order-status.ts": entry });
   const { stdout } = await run("new find_customer --worker order-status");
   expect(stdout).toContain('import { findCustomerMask } from "../masks/find-customer.ts";');
