@@ -1,5 +1,6 @@
 export { paging } from "./compose/paging.ts";
 export { resolveWindow, timeWindow, timeZone } from "./compose/time-window.ts";
+export { collection } from "./compose/collection/collection.ts";
 export { combine } from "./compose/combine/combine.ts";
 export { callMask } from "./server/call-mask.ts";
 export { defineMask } from "./mask/define-mask.ts";
@@ -20,6 +21,8 @@ export { http } from "./upstreams/http/http.ts";
 
 export type { Page, Paging } from "./compose/paging.ts";
 export type { TimeWindow, WindowName } from "./compose/time-window.ts";
+export type { CollectionResult } from "./compose/collection/collection.ts";
+export type { CollectionSpec } from "./compose/collection/spec.ts";
 export type { CombineSpec } from "./compose/combine/spec.ts";
 export type { CallOptions } from "./server/call-mask.ts";
 export type { Caller } from "./mask/types.ts";

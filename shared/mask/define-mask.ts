@@ -138,6 +138,24 @@ export function defineMask<
   "This is no mask yet. End defineMask() in .run().",
   Run<Input, Output, System, Used, Saves>
 > {
+  const definition = definitionOf(options);
+  return {
+    run: (run) =>
+      createMask({
+        ...definition,
+        run: (context) => run(context as never),
+      }) as never,
+  };
+}
+
+/** All of a mask but its `run`. */
+export function definitionOf<
+  Input extends ObjectSchema,
+  Output extends OutputSchema,
+  System extends SystemArgs,
+  Used extends Uses,
+  Saves extends SavedValues,
+>(options: MaskOptions<Input, Output, System, Used, Saves>): Omit<MaskDefinition, "run"> {
   const { confirm, render, structured = !render, system = {}, uses = {}, ...rest } = options;
   const owner = `Mask ${options.name}`;
   if (!options.description) invalid(owner, "`description` must say what the tool does.");
@@ -160,7 +178,7 @@ export function defineMask<
     }
   }
 
-  const definition = {
+  return {
     ...rest,
     system,
     uses,
@@ -176,12 +194,5 @@ export function defineMask<
       data: structured ? value : undefined,
       content: render && asContent(render(value)),
     }),
-  };
-  return {
-    run: (run) =>
-      createMask({
-        ...definition,
-        run: (context: never) => run(context),
-      } as unknown as MaskDefinition) as never,
-  };
+  } as unknown as Omit<MaskDefinition, "run">;
 }

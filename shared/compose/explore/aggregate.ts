@@ -1,23 +1,17 @@
 import * as v from "valibot";
-import type { Kind } from "../../upstreams/sql/types.ts";
-import { fail } from "../../util/errors.ts";
-import { findField, sortable } from "./catalog.ts";
+import { readMeasure, settled, sortable } from "../query/columns.ts";
+import { GroupBy, Measures } from "../query/grammar.ts";
+import type { Measure } from "../query/grammar.ts";
+import { shortened } from "../query/shorten.ts";
 import type { Context } from "./context.ts";
 import type { Found } from "./query.ts";
 import type { RowsResult } from "./rows.ts";
 import { orderBy } from "./select.ts";
 import type { Condition, Select } from "./select.ts";
-import { shortened } from "./shorten.ts";
-
-const Measure = v.object({
-  fn: v.picklist(["count", "count_distinct", "sum", "avg", "min", "max"]),
-  column: v.optional(v.string()),
-});
-type Measure = v.InferOutput<typeof Measure>;
 
 export const AGGREGATE = {
-  measures: v.optional(v.pipe(v.array(Measure), v.minLength(1), v.maxLength(8)), [{ fn: "count" }]),
-  group_by: v.optional(v.pipe(v.array(v.string()), v.maxLength(4), v.description("Columns"))),
+  measures: v.optional(Measures, [{ fn: "count" }]),
+  group_by: GroupBy,
   order: v.optional(
     v.pipe(
       v.picklist(["largest", "smallest", "group"]),
@@ -27,8 +21,6 @@ export const AGGREGATE = {
   ),
 };
 type Input = v.InferOutput<v.ObjectSchema<typeof AGGREGATE, undefined>> & { limit: number };
-
-const NUMBERS: readonly Kind[] = ["integer", "bigint", "real", "decimal"];
 
 /** One column of the result, worked out from one or two of the query's. */
 interface Output {
@@ -43,24 +35,14 @@ function count(name: string, of: string): Output {
   return { name, order: ref, parts: [{ name, ref, kind: "integer", scale: 0, nullable: false }] };
 }
 
-// A double holds 15 digits for certain. Beyond them, the databases add in different ways.
-const settled = (value: number): number => Number(value.toPrecision(15));
-
-function measure({ fn, column }: Measure, { table, bindings: { driver } }: Context): Output {
-  if (!column || column === "*")
-    return fn === "count" ? count(fn, "*") : fail(`${fn} needs a column.`);
-  const name = `${fn}(${column})`;
-  if (fn === "count") {
-    const { kind, order, ref } = findField(table, column);
-    // A decimal's `order` is what checks its stored form.
-    return count(name, kind === "decimal" ? order : ref);
-  }
-  const field = sortable(table, column);
+function measure(given: Measure, { table, bindings: { driver } }: Context): Output {
+  const { name, fn, field } = readMeasure(table, given);
+  if (!field) return count(name, "*");
   const { kind } = field;
+  // A decimal's `order` is what checks its stored form.
+  if (fn === "count") return count(name, kind === "decimal" ? field.order : field.ref);
   if (fn === "count_distinct") return count(name, `distinct ${field.order}`);
   const adds = fn === "sum" || fn === "avg";
-  if (adds ? !NUMBERS.includes(kind) : kind === "boolean" || kind === "uuid")
-    fail(`${fn} does not work on ${column}, which is ${kind}.`);
 
   const order = adds
     ? `sum(${driver.addend?.(field, field.order) ?? field.order})`

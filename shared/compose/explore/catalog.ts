@@ -1,9 +1,8 @@
-import { distance } from "fastest-levenshtein";
 import type { Label, SystemArg, SystemArgs } from "../../mask/types.ts";
 import type { Database } from "../../upstreams/sql/sql.ts";
 import { checkName, parseColumn } from "../../upstreams/sql/types.ts";
 import type { Column, TypeName } from "../../upstreams/sql/types.ts";
-import { fail, invalid } from "../../util/errors.ts";
+import { invalid } from "../../util/errors.ts";
 
 export interface TableOptions {
   description: string;
@@ -97,30 +96,4 @@ export function readCatalog({ options: { driver } }: Database, options: ExploreO
   if (tables.length === 0) invalid("explore", "`tables` is empty.");
   const named = [...system].map(([arg, name]) => [name, arg]);
   return { tables: new Map(tables), system: Object.fromEntries(named) };
-}
-
-/** A hidden column gets the same answer as one that does not exist. */
-export function findField({ name: table, fields }: Table, name: string): Field {
-  const found = fields.find((field) => field.name === name);
-  if (found) return found;
-  const wanted = name.slice(0, 64).toLowerCase();
-  // One word of a name counts too, so that "campain" is near campaign_source.
-  const words = (text: string): string[] => [text, ...text.split("_")];
-  const apart = (a: string, b: string): number => distance(a, b) / Math.max(a.length, b.length, 1);
-  const gap = (real: string): number =>
-    apart(real, wanted) +
-    Math.min(...words(real).flatMap((a) => words(wanted).map((b) => apart(a, b))));
-  const nearest = fields
-    .map((field) => ({ name: field.name, gap: gap(field.name.toLowerCase()) }))
-    .sort((a, b) => a.gap - b.gap)
-    .slice(0, 3);
-  return fail(
-    `${table} has no column ${JSON.stringify(name.slice(0, 64))}. Nearest: ${nearest.map((near) => near.name).join(", ")}.`,
-  );
-}
-
-export function sortable(table: Table, name: string): Field {
-  const field = findField(table, name);
-  if (field.kind === "json") fail(`${name} is JSON, which cannot be compared, sorted or grouped.`);
-  return field;
 }

@@ -1,10 +1,10 @@
 import type { Driver } from "../../upstreams/sql/driver.ts";
 import { rowSize } from "../../upstreams/sql/size.ts";
 import type { Column } from "../../upstreams/sql/types.ts";
+import { CUT, ROOM } from "../query/shorten.ts";
 import { checkedLimit } from "./check-forms.ts";
 import { TOO_LONG } from "./select.ts";
 import type { Select } from "./select.ts";
-import { CUT, ROOM } from "./shorten.ts";
 
 /** About the most that one query reads: far more than a page can show. */
 export const PAGE_BYTES = 512 * 1024;

@@ -4,6 +4,8 @@ import type { Mask } from "../../mask/types.ts";
 import { open } from "../../schema/schema-parts.ts";
 import type { Database } from "../../upstreams/sql/sql.ts";
 import { paging } from "../paging.ts";
+import { Filters } from "../query/grammar.ts";
+import { ROOM } from "../query/shorten.ts";
 import { timeZone } from "../time-window.ts";
 import { AGGREGATE, aggregate } from "./aggregate.ts";
 import { Bindings } from "./bindings.ts";
@@ -11,10 +13,9 @@ import { readCatalog } from "./catalog.ts";
 import type { ExploreOptions } from "./catalog.ts";
 import type { Context } from "./context.ts";
 import { discoveryMasks } from "./discovery.ts";
-import { conditions, Filters } from "./filters.ts";
+import { conditions } from "./filters.ts";
 import { selectOperation } from "./query.ts";
 import { findPage, Position } from "./rows.ts";
-import { ROOM } from "./shorten.ts";
 import { BREADTHS, searchCondition } from "./text.ts";
 
 const NOTHING = {

@@ -4,11 +4,11 @@ import { sqlOperation } from "../../upstreams/sql/operation.ts";
 import type { SqlOptions } from "../../upstreams/sql/operation.ts";
 import { boundSystem } from "../../upstreams/sql/statement.ts";
 import { boundedCache } from "../../util/bounded-cache.ts";
+import { isCut } from "../query/shorten.ts";
 import { checkedFields } from "./check-forms.ts";
 import { compile, plainType } from "./compile.ts";
 import { TOO_LONG } from "./select.ts";
 import type { Select } from "./select.ts";
-import { isCut } from "./shorten.ts";
 
 const MAX_STATEMENTS = 200;
 

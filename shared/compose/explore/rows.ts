@@ -1,18 +1,19 @@
-import * as v from "valibot";
+import type * as v from "valibot";
 import type { Rows } from "../../upstreams/sql/driver.ts";
 import { fail } from "../../util/errors.ts";
 import type { Paging } from "../paging.ts";
-import { findField, sortable } from "./catalog.ts";
+import { findField, sortable } from "../query/columns.ts";
+import { markOf, OTHER_QUERY, Scalars } from "../query/grammar.ts";
+import { shortened } from "../query/shorten.ts";
 import type { Field } from "./catalog.ts";
 import type { Context } from "./context.ts";
 import { indexed } from "./filters.ts";
 import type { Found } from "./query.ts";
 import { orderBy } from "./select.ts";
 import type { Condition, Select } from "./select.ts";
-import { shortened } from "./shorten.ts";
 
 /** A mark of the query, then the last row's values in the sorted columns. */
-export const Position = v.array(v.nullable(v.union([v.string(), v.number(), v.boolean()])));
+export const Position = Scalars;
 export type Position = v.InferOutput<typeof Position>;
 
 export interface RowsInput {
@@ -28,14 +29,6 @@ export interface RowsResult {
   rows: Rows;
   has_more: boolean;
   next_cursor?: string;
-}
-
-/** Catches a cursor that is passed to another query by mistake. It guards nothing. */
-function mark(query: unknown): number {
-  const text = JSON.stringify(query);
-  let hash = 0;
-  for (let at = 0; at < text.length; at++) hash = (Math.imul(hash, 31) + text.charCodeAt(at)) | 0;
-  return (hash >>> 0) % 99_991;
 }
 
 /** The rows after a position. Only the first column can be null, and nulls come last. */
@@ -69,15 +62,14 @@ export async function findPage(
   const order = sort ? [...new Set([sortable(table, sort), ...table.key])] : table.key;
   const columns = [...new Set([...shown, ...order])];
 
-  const query = mark([
+  const query = markOf([
     table.name,
     sort,
     descending,
     where.map(({ test }) => test),
     bindings.values,
   ]);
-  if (cursor && (cursor[0] !== query || cursor.length !== order.length + 1))
-    fail("This cursor is from another query. Repeat that query's arguments, or leave it out.");
+  if (cursor && (cursor[0] !== query || cursor.length !== order.length + 1)) fail(OTHER_QUERY);
   const select = { table, columns, groups: [] };
   // Each statement has its own, as a database refuses values that the text does not use.
   const seeking = { ...context, bindings: bindings.copy() };

@@ -1,6 +1,7 @@
 import { joined } from "../../upstreams/sql/joined.ts";
 import { textColumn } from "../../upstreams/sql/types.ts";
 import { fail } from "../../util/errors.ts";
+import { fold, foldLetter, IRREGULAR } from "../query/fold.ts";
 import type { Bindings } from "./bindings.ts";
 import type { Field } from "./catalog.ts";
 import type { Context } from "./context.ts";
@@ -11,23 +12,6 @@ export type Breadth = (typeof BREADTHS)[number];
 const MAX_WORDS = 8;
 const TEXT = textColumn("the text");
 
-/** One letter for one, so that it can be done in SQL too. */
-function fold(letter: string): string {
-  const upper = letter.toUpperCase();
-  const lower = (upper.length === letter.length ? upper : letter).toLowerCase();
-  return lower.length === letter.length ? lower : letter;
-}
-
-// Letters that are not just the upper case of what they match.
-const IRREGULAR = Object.entries({
-  İ: "i",
-  ı: "i",
-  "i\u0307": "i",
-  ß: "ss",
-  ẞ: "ss",
-  ς: "σ",
-});
-
 /** Matches in any letter case, composed or decomposed. It uses no LIKE, so no character is a wildcard. */
 export function matcher(
   bindings: Bindings,
@@ -35,15 +19,12 @@ export function matcher(
   how: "equals" | "contains" | "starts_with",
 ): (field: Field) => string {
   const bind = (value: string): string => bindings.comparable(TEXT, value);
-  const folded = IRREGULAR.reduce(
-    (rest, [from, to]) => rest.replaceAll(from, to),
-    text.normalize().replace(/./gsu, fold),
-  );
+  const folded = fold(text);
   const forms = [...new Set([folded.normalize(), folded.normalize("NFD")])].map((form) => {
     // Both databases lower only A to Z here, so other letters of the text are replaced one by one.
     const cased = [...new Set(form.match(/\P{ASCII}/gu))].flatMap((letter) => {
       const upper = letter.toUpperCase();
-      return upper !== letter && fold(upper) === letter && upper.length === letter.length
+      return upper !== letter && foldLetter(upper) === letter && upper.length === letter.length
         ? `${bind(upper)}, ${bind(letter)}`
         : [];
     });

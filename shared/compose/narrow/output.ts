@@ -146,7 +146,7 @@ export function resultOutput(
 }
 
 /** The JSON objects and lists among text blocks, and the text of the others. */
-function jsonIn(texts: string[]): { found: unknown[]; prose: string } {
+export function jsonIn(texts: string[]): { found: unknown[]; prose: string } {
   const found: unknown[] = [];
   const prose = texts.filter((text) => {
     const data = parseJson(text);

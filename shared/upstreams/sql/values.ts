@@ -70,6 +70,11 @@ const FORMS: Record<Kind, (value: string, scale: number) => unknown> = {
   },
 };
 
+/** The one form of a value that is given as text, or `undefined` if it has no exact one. */
+export function formOf({ kind, scale }: Pick<Type, "kind" | "scale">, text: string): unknown {
+  return FORMS[kind](text, scale);
+}
+
 /** Most values come from a database in their one form already. */
 export function isFinal({ kind }: Column, raw: unknown): boolean {
   if (typeof raw !== "string") return kind === "integer" && Number.isSafeInteger(raw);
@@ -80,7 +85,7 @@ export function isFinal({ kind }: Column, raw: unknown): boolean {
 export function decode(column: Column, raw: unknown): unknown {
   if (raw === null && column.nullable) return null;
   const plain = typeof raw === "string" || typeof raw === "number";
-  const value = plain ? FORMS[column.kind](String(raw), column.scale) : undefined;
+  const value = plain ? formOf(column, String(raw)) : undefined;
   // D1 compares a UUID as it is stored, so a filter or a cursor with the lowered one would miss it.
   if (value !== undefined && (column.kind !== "uuid" || value === raw)) return value;
   const wanted = column.kind === "uuid" ? "a lower-case UUID" : `${column.kind}, exactly`;
@@ -126,7 +131,7 @@ export function encode(column: Column, value: unknown): string | null {
   if (kind === "json" && value !== undefined) return JSON.stringify(value);
   const plain = ["string", "number", "boolean"].includes(typeof value);
   const rounded = kind !== "real" && holdsRounded(value);
-  const form = plain && !rounded ? FORMS[kind](String(value as string), scale) : undefined;
+  const form = plain && !rounded ? formOf(column, String(value as string)) : undefined;
   if (form !== undefined && fits(column, String(form as string))) return String(form as string);
   const places = kind === "decimal" ? ` with at most ${scale} digits after the point` : "";
   throw new MaskError("input", {}, `The value for ${name} must be ${EXPECTED[kind]}${places}.`);

@@ -1,0 +1,174 @@
+import * as v from "valibot";
+import { createMask } from "../../mask/create-mask.ts";
+import { definitionOf } from "../../mask/define-mask.ts";
+import type { ToolResult } from "../../mask/result.ts";
+import type { Mask, Operation, SystemArg, Use } from "../../mask/types.ts";
+import { guard } from "../../policy/guard.ts";
+import { open } from "../../schema/schema-parts.ts";
+import { check, problemText } from "../../schema/shape.ts";
+import { invalid, MaskError } from "../../util/errors.ts";
+import { jsonIn } from "../narrow/output.ts";
+import { paging } from "../paging.ts";
+import { Filters, GroupBy, Measures, Scalars } from "../query/grammar.ts";
+import { ROOM } from "../query/shorten.ts";
+import { table } from "../table.ts";
+import { timeZone } from "../time-window.ts";
+import { answerQuery } from "./answer-query.ts";
+import type { Collection, Query } from "./answer-query.ts";
+import { fieldOf } from "./cells.ts";
+import type { Field, Row } from "./cells.ts";
+import type { Grid } from "./list-rows.ts";
+import { argumentSchema } from "./request.ts";
+import { CollectionSpec } from "./spec.ts";
+
+/** The parts of a collection that are code, and so cannot stand in its spec. */
+export interface CollectionCode {
+  /** The system arguments that the spec may name. */
+  system?: Readonly<Record<string, SystemArg>>;
+  /** Labels of the source that do not apply here, each with the reason. */
+  drop?: Mask["drop"];
+  /** Default: `timeZone`. */
+  zone?: SystemArg<string>;
+}
+
+export type CollectionResult = Grid & {
+  /** The default arguments that have left rows out. */
+  only?: string;
+};
+
+const ZONE = "time_zone";
+
+/** Makes a mask that lists, filters, sorts and counts the rows that a read gives, across its pages. */
+export function collection(
+  source: Operation | Mask,
+  spec: CollectionSpec,
+  code: CollectionCode = {},
+): Mask<Record<string, unknown>, CollectionResult> {
+  const owner = `collection(${spec?.name})`;
+  const refuse = (problem: string): never => invalid(owner, problem);
+  const { problems } = check(CollectionSpec, spec);
+  if (problems) refuse(problems.map(problemText).join("; "));
+  const { name, version = "1.0.0", title, examples, scopes, budget, pages: paged } = spec;
+  if (paged?.by === "cursor" && !(paged.next ?? paged.nextInLastRow))
+    refuse('pages by "cursor" need `next`, the path of the next cursor in a result.');
+
+  const fields = Object.entries(spec.columns).map(([column, type]) => fieldOf(owner, column, type));
+  if (fields.length === 0) refuse("`columns` is empty.");
+  const listed = (column: string): Field =>
+    fields.find((field) => field.name === column) ?? refuse(`"${column}" is not in \`columns\`.`);
+  const key = spec.key === undefined ? undefined : listed(spec.key);
+  if (key?.list || key?.kind === "json") refuse("`key` must be no list or JSON.");
+  const pages = paging({
+    position: Scalars,
+    limit: spec.limit?.default,
+    max: spec.limit?.max,
+    room: Math.min(ROOM, (budget ?? Infinity) * 0.75),
+  });
+  const all: Collection = {
+    name,
+    spec,
+    fields,
+    shown: spec.show?.map(listed) ?? fields,
+    key,
+    pages,
+  };
+
+  const query = {
+    columns: v.optional(
+      v.pipe(v.array(v.string()), v.description(`Default: ${spec.show?.join(", ") ?? "all"}`)),
+    ),
+    filters: Filters,
+    sort: v.optional(v.string()),
+    descending: v.optional(v.boolean()),
+    group_by: GroupBy,
+    measures: v.optional(v.pipe(Measures, v.description("Default with group_by: count"))),
+    ...pages.input,
+  };
+  const own: v.ObjectEntries = {};
+  const system: Record<string, SystemArg> = { [ZONE]: code.zone ?? timeZone };
+  for (const [path, argument] of Object.entries(spec.arguments ?? {})) {
+    const { name: shown, fixed, system: from } = argument;
+    if ([shown, fixed, from].filter((one) => one !== undefined).length !== 1)
+      refuse(`"${path}" needs one of \`name\`, \`fixed\` and \`system\`.`);
+    if (shown && (shown in query || shown in own)) refuse(`the name "${shown}" is taken.`);
+    if (shown) own[shown] = argumentSchema(argument);
+    if (from && !Object.hasOwn(code.system ?? {}, from))
+      refuse(`there is no system argument "${from}". Pass it in \`system\`.`);
+    if (from) system[from] = code.system![from]!;
+  }
+
+  const definition = definitionOf({
+    name,
+    version,
+    title,
+    description: `${spec.description} Gives the total too. Columns: ${fields.map(described).join(", ")}.`,
+    input: v.object({ ...own, ...query }),
+    examples: examples as never,
+    system,
+    output: v.object({
+      columns: v.array(v.string()),
+      rows: v.array(v.array(open(v.unknown()))),
+      total: v.number(),
+      at_least: v.optional(v.boolean()),
+      only: v.optional(v.string()),
+      ...pages.output,
+    }),
+    render,
+    uses: { source },
+    effect: "read",
+    guards: Object.values(spec.arguments ?? {}).flatMap((argument) =>
+      argument.name && argument.guard ? guard(argument.name, argument.guard) : [],
+    ),
+    errors: { source: spec.errors },
+    drop: code.drop,
+    scopes,
+    budget,
+    more: "Ask for fewer columns.",
+  });
+  return createMask({
+    ...definition,
+    run: ({ input, system: values, call, note }, running) =>
+      answerQuery(all, input as Query, {
+        system: values,
+        zone: values[ZONE] as string,
+        note,
+        read: async (sent) => dataOf(source, await call.source!(sent)),
+        bytes: () => running.call.rawSize,
+      }),
+  }) as Mask<Row, CollectionResult>;
+}
+
+function described({ name, kind, list, description }: Field): string {
+  const type = list ? (kind === "text" ? "list" : `list of ${kind}`) : kind !== "text" && kind;
+  const about = [type, description].filter(Boolean).join("; ");
+  return about ? `${name} (${about})` : name;
+}
+
+/** An MCP tool's data is its structured result, or else the JSON in its text. */
+function dataOf(source: Use, result: unknown): unknown {
+  if (!(source.kind === "mask" ? source.relays : "definition" in source)) return result;
+  const { structuredContent, content } = result as ToolResult;
+  if (structuredContent) return structuredContent;
+  const { found } = jsonIn(content.flatMap((block) => (block.type === "text" ? block.text : [])));
+  if (found.length === 0 && content.length > 0)
+    throw new MaskError("response", { detail: "The result has no JSON to read rows from." });
+  return found.length === 1 ? found[0] : found;
+}
+
+function render({ columns, rows, total, at_least, only, next_cursor }: CollectionResult): string {
+  const cells = rows.map((row) =>
+    Object.fromEntries(
+      row.map((cell, at) => [
+        columns[at],
+        Array.isArray(cell) && cell.every(isPlainWord) ? cell.join(",") : cell,
+      ]),
+    ),
+  );
+  return [
+    table(cells, columns),
+    `total: ${at_least ? "at least " : ""}${total}${only ? ` (${only})` : ""}`,
+    ...(next_cursor ? [`next_cursor: ${next_cursor}`] : []),
+  ].join("\n");
+}
+
+const isPlainWord = (item: unknown): boolean => typeof item === "string" && !item.includes(",");
