@@ -5,7 +5,7 @@ import {
   type CallToolResult,
 } from "@modelcontextprotocol/client";
 import manifest from "../package.json" with { type: "json" };
-import { CONVERSATION_HEADER, countTokens } from "../shared/tooling.ts";
+import { CONVERSATION_HEADER, load } from "../shared/tooling.ts";
 import { mcpUrl } from "./arguments.ts";
 import { localKey } from "./local/state.ts";
 
@@ -126,6 +126,7 @@ export async function printResult(result: CallToolResult, asJson = false): Promi
   console.log(asJson ? JSON.stringify(result, null, 2) : text);
   const bodies = result._meta?.["toolmask/raw"];
   if (result.isError || !Array.isArray(bodies) || bodies.length === 0) return;
+  const { countTokens } = await load.tokens();
   const raw = bodies.reduce((sum: number, body: string) => sum + countTokens(body), 0);
   console.error(`tokens (estimated): ${raw} raw, ${countTokens(text)} trimmed`);
 }

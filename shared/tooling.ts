@@ -11,14 +11,15 @@ export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
 export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
 export { canonical } from "./schema/canonical.ts";
 export { differences } from "./schema/diff.ts";
-export { admits, isRecord, jsonType, resolveRef } from "./schema/json-schema.ts";
+export { joinPath, splitPath } from "./schema/field-path.ts";
+export { admits, isRecord, jsonType } from "./schema/json-schema.ts";
 export { repair } from "./schema/repair.ts";
 export { check, problemText } from "./schema/shape.ts";
+export { alternatives, reach, resolveRef, spread } from "./schema/walk.ts";
 export { ADMIN_SCOPE } from "./state/conversations.ts";
 export { bearer } from "./upstreams/connection.ts";
 export { parseMessage } from "./upstreams/mcp/message.ts";
 export { providerPackage, resolveModel } from "./upstreams/model/providers.ts";
-export { countTokens } from "./util/count-tokens.ts";
 export { MaskError } from "./util/errors.ts";
 export { parseJson } from "./util/json.ts";
 export { isJsonType } from "./util/media-type.ts";
@@ -39,6 +40,7 @@ export const load = {
   store: () => import("./registry/store.ts"),
   listTools: () => import("./upstreams/mcp/list-tools.ts"),
   mcp: () => import("./upstreams/mcp/mcp.ts"),
+  tokens: () => import("./util/count-tokens.ts"),
   seal: () => import("./state/seal.ts"),
 };
 

@@ -1,7 +1,7 @@
-import { formsOf } from "../shared/check/schema-walk.ts";
 import type { Contract } from "../shared/registry/records.ts";
-import { isRecord } from "../shared/schema/json-schema.ts";
+import { joinPath, membersOf } from "../shared/schema/field-path.ts";
 import type { JsonSchema } from "../shared/schema/json-schema.ts";
+import { formsOf } from "../shared/schema/walk.ts";
 import { parseJson } from "../shared/util/json.ts";
 
 // Deeper fields go with their parent, which also ends a recursive schema.
@@ -14,8 +14,6 @@ export interface Field {
   schema: JsonSchema;
   required?: boolean;
 }
-
-export const step = (name: string): string => name.replaceAll(".", "\\.");
 
 function typeOf(schema: JsonSchema, root: JsonSchema): string {
   const types = formsOf(schema, root).flatMap(({ type }) => type ?? []);
@@ -36,13 +34,10 @@ export function argumentsIn({ inputSchema }: { inputSchema: object }): Field[] {
 export function fieldsIn({ output }: Pick<Contract, "output">): Field[] {
   const root = (output ?? {}) as JsonSchema;
   const inside = (schema: JsonSchema, path: string[]): Field[] => {
-    const forms = formsOf(schema, root).flatMap((form) =>
-      isRecord(form.items) ? formsOf(form.items, root) : [form],
-    );
-    const members = new Map(forms.flatMap(({ properties }) => Object.entries(properties ?? {})));
+    const members = membersOf(schema, root);
     if (members.size > 0 && path.length < MAX_DEPTH)
-      return [...members].flatMap(([name, member]) => inside(member, [...path, step(name)]));
-    return path.length > 0 ? [{ path: path.join("."), schema, type: typeOf(schema, root) }] : [];
+      return [...members].flatMap(([name, member]) => inside(member, [...path, name]));
+    return path.length > 0 ? [{ path: joinPath(path), schema, type: typeOf(schema, root) }] : [];
   };
   return inside(root, []);
 }

@@ -4,10 +4,10 @@ import type { ArgumentSpec, NarrowSpec } from "../shared/compose/narrow/spec.ts"
 import { Refused } from "../shared/registry/records.ts";
 import type { Contract } from "../shared/registry/records.ts";
 import { canonical } from "../shared/schema/canonical.ts";
-import { splitPath } from "../shared/schema/field-path.ts";
+import { joinPath, splitPath } from "../shared/schema/field-path.ts";
 import { isRecord } from "../shared/schema/json-schema.ts";
 import { parseJson } from "../shared/util/json.ts";
-import { argumentsIn, asTyped, fieldsIn, step, typedValue } from "./fields.ts";
+import { argumentsIn, asTyped, fieldsIn, typedValue } from "./fields.ts";
 import type { Field } from "./fields.ts";
 import { textIn } from "./view.ts";
 
@@ -25,7 +25,7 @@ export function argumentRows(base: Contract, spec: NarrowSpec): ArgumentRow[] {
     Object.fromEntries([...(spec.only ?? []), ...given.keys()].map((key) => [key, {}])),
   ).members;
   return argumentsIn(base.tool).map((field) => {
-    const plain = step(field.path);
+    const plain = joinPath([field.path]);
     const key = [...given.keys()].find((one) => plainPath(one) === plain) ?? plain;
     const own = given.get(key) ?? {};
     return {
@@ -37,7 +37,7 @@ export function argumentRows(base: Contract, spec: NarrowSpec): ArgumentRow[] {
   });
 }
 
-const plainPath = (path: string): string => splitPath(path.replace(/\?$/, "")).map(step).join(".");
+const plainPath = (path: string): string => joinPath(splitPath(path.replace(/\?$/, "")));
 const covers = (pick: string, path: string): boolean =>
   `${path}.`.startsWith(`${plainPath(pick)}.`);
 

@@ -1,10 +1,12 @@
-import { isRecord, jsonType } from "../../shared/tooling.ts";
+import { alternatives, isRecord, jsonType, reach, spread } from "../../shared/tooling.ts";
 import type { JsonSchema } from "../../shared/tooling.ts";
 import { Refusal, target } from "./openapi.ts";
 import type { Description } from "./openapi.ts";
 
 const MAX_FORMS = 300;
 const MAX_STEPS = 20_000;
+const MAX_REFS = 64;
+const TOO_MANY = "a schema of it combines too many others.";
 const TYPES = new Set(["string", "integer", "number", "boolean", "array", "object"]);
 
 /** A schema of one type or of any, with no reference or combination at its top. */
@@ -13,42 +15,35 @@ export type Form = JsonSchema & { type?: string };
 /** The forms that a value may take, other than null. Only the schema's top is resolved. */
 export function forms(api: Description, schema: unknown): Form[] {
   let steps = 0;
-  const spread = (node: unknown, refs: string[]): JsonSchema[] => {
-    if (++steps > MAX_STEPS || refs.length > 64) {
-      throw new Refusal("a schema of it combines too many others.");
-    }
-    if (!isRecord(node)) return [{}];
-    const { $ref, anyOf, oneOf, allOf, ...own } = node as JsonSchema;
-    if (!Array.isArray(own.required)) delete own.required;
-    const groups = [anyOf, oneOf, ...(allOf ?? []).map((part) => [part])]
-      .filter((options) => options?.length)
-      .map((options) => options!.flatMap((option) => spread(option, refs)));
-    if (typeof $ref === "string" && !refs.includes($ref)) {
-      groups.push(spread(target(api, $ref), [...refs, $ref]));
-    }
-    return groups.reduce(
-      (left, right) => {
-        const share = right.slice(0, Math.ceil(MAX_FORMS / left.length));
-        return left.flatMap((a) => share.map((b) => merge(a, b))).slice(0, MAX_FORMS);
-      },
-      [own],
-    );
-  };
-  return spread(schema, []).flatMap(typed);
+  return spread(schema, {
+    read(node) {
+      if (++steps > MAX_STEPS) throw new Refusal(TOO_MANY);
+      const own: JsonSchema = isRecord(node) ? { ...node } : {};
+      if (!Array.isArray(own.required)) delete own.required;
+      for (const union of ["anyOf", "oneOf"] as const) if (!own[union]?.length) delete own[union];
+      return own;
+    },
+    resolve(ref, refs) {
+      if (refs.length >= MAX_REFS) throw new Refusal(TOO_MANY);
+      // A subtype often refers back to the union that lists it.
+      return refs.includes(ref) ? {} : target(api, ref);
+    },
+    both(left, right) {
+      const share = right.slice(0, Math.ceil(MAX_FORMS / left.length));
+      return left.flatMap((a) => share.map((b) => merge(a, b))).slice(0, MAX_FORMS);
+    },
+  }).flatMap(typed);
 }
 
 /** Whether null is among a schema's values, in the words of any OpenAPI version. */
-export function takesNull(api: Description, node: unknown, seen = new Set<unknown>()): boolean {
-  if (!isRecord(node) || seen.has(node)) return false;
-  seen.add(node);
-  const schema = node as JsonSchema;
-  const { $ref, anyOf = [], oneOf = [], allOf = [], type } = schema;
-  if (schema.nullable === true || schema["x-nullable"] === true) return true;
-  if (type !== undefined) return [type].flat().includes("null");
-  if (schema.const === null || (Array.isArray(schema.enum) && schema.enum.includes(null)))
-    return true;
-  const parts = [...anyOf, ...oneOf, ...allOf, typeof $ref === "string" && target(api, $ref)];
-  return parts.some((part) => takesNull(api, part, seen));
+export function takesNull(api: Description, node: unknown): boolean {
+  const parts = (schema: JsonSchema): JsonSchema[] =>
+    schema.type === undefined ? alternatives(schema, {}, (ref) => target(api, ref)) : [];
+  return reach([node].filter(isRecord), parts).some((schema) => {
+    if (schema.nullable === true || schema["x-nullable"] === true) return true;
+    if (schema.type !== undefined) return [schema.type].flat().includes("null");
+    return schema.const === null || (Array.isArray(schema.enum) && schema.enum.includes(null));
+  });
 }
 
 function merge(a: JsonSchema, b: JsonSchema): JsonSchema {

@@ -1,3 +1,4 @@
+import { joinPath, splitPath } from "../../shared/tooling.ts";
 import { forms, isScalar, properties, scalarCode } from "./forms.ts";
 import type { Form } from "./forms.ts";
 import { Refusal } from "./openapi.ts";
@@ -36,7 +37,7 @@ export function pickCode(
 ): Picked {
   const paths: string[] = [];
 
-  const convert = (node: unknown, wanted: string[], at: string[], depth: number): string => {
+  const convert = (node: unknown, wanted: string[][], at: string[], depth: number): string => {
     const all = forms(api, node);
     const scalars = all.filter(isScalar);
     const lists = all.filter((form) => form.type === "array");
@@ -70,22 +71,29 @@ export function pickCode(
     return options.length > 0 ? union(options) : "open(v.unknown())";
   };
 
-  return { code: convert(schema, picks, [], 0), paths };
+  return { code: convert(schema, picks.map(splitPath), [], 0), paths };
 }
 
-/** Groups dotted paths by their first field, whose own name may hold dots. */
-function split(paths: string[], fields: Map<string, unknown>, at: string[]): Map<string, string[]> {
-  const groups = new Map<string, string[]>();
+/** Groups paths by their first field. A dot in its name may be left unescaped. */
+function split(
+  paths: string[][],
+  fields: Map<string, unknown>,
+  at: string[],
+): Map<string, string[][]> {
+  const groups = new Map<string, string[][]>();
   const names = [...fields.keys()].filter(usable);
   for (const path of paths) {
+    const starts = path.map((_, last) => path.slice(0, last + 1).join("."));
     const name =
-      names.find((one) => one === path) ?? names.find((one) => path.startsWith(`${one}.`));
+      names.find((one) => one === starts.at(-1)) ?? names.find((one) => starts.includes(one));
     if (name === undefined) {
       const owner = at.join(".") || "the response";
-      throw new Refusal(`--pick: ${owner} has no field "${path}". It has: ${some(names, 80)}.`);
+      throw new Refusal(
+        `--pick: ${owner} has no field "${joinPath(path)}". It has: ${some(names, 80)}.`,
+      );
     }
-    const rest = path.slice(name.length + 1);
-    groups.set(name, [...(groups.get(name) ?? []), ...(rest ? [rest] : [])]);
+    const rest = path.slice(starts.indexOf(name) + 1);
+    groups.set(name, [...(groups.get(name) ?? []), ...(rest.length > 0 ? [rest] : [])]);
   }
   return groups;
 }

@@ -1,5 +1,4 @@
-import { isRecord, resolveRef } from "../../shared/tooling.ts";
-import type { JsonSchema } from "../../shared/tooling.ts";
+import { alternatives, isRecord, joinPath, reach } from "../../shared/tooling.ts";
 
 type Node = Record<string, unknown>;
 
@@ -10,25 +9,20 @@ export interface NewArgument {
   accepted: boolean;
 }
 
-const INLINE = "allOf anyOf oneOf if then else items prefixItems additionalItems contains".split(
-  " ",
-);
+const INLINE = "if then else items prefixItems additionalItems contains".split(" ");
 const OPEN = ["additionalProperties", "unevaluatedProperties", "unevaluatedItems"];
 const KEYED = ["patternProperties", "dependentSchemas", "dependencies"];
 const MAX_STEPS = 100_000;
 
 /** Every subschema whose properties stand at the same dotted path. */
-function spread(starts: unknown[], root: Node): Node[] {
-  const found = new Set(starts.filter(isRecord));
-  for (const node of found) {
-    const inner = [
-      typeof node.$ref === "string" && resolveRef(node.$ref, root as JsonSchema),
+function atSamePath(starts: unknown[], root: Node): Node[] {
+  return reach(starts.filter(isRecord), (node) =>
+    [
+      ...alternatives(node, root),
       ...[...INLINE, ...OPEN].flatMap((keyword) => node[keyword]),
       ...KEYED.flatMap((keyword) => Object.values(node[keyword] ?? {})),
-    ];
-    for (const part of inner) if (isRecord(part)) found.add(part);
-  }
-  return [...found];
+    ].filter(isRecord),
+  );
 }
 
 function members(nodes: Node[]): Map<string, unknown[]> {
@@ -57,7 +51,7 @@ export function holdBack(
   const queue: [string, unknown[], unknown[]][] = [["", [pinned], [schema]]];
   for (const [prefix, oldStarts, newStarts] of queue) {
     if (queue.length > MAX_STEPS) throw new Error("A schema has too many arguments to compare.");
-    const [before, after] = [spread(oldStarts, pinned as Node), spread(newStarts, schema)];
+    const [before, after] = [atSamePath(oldStarts, pinned as Node), atSamePath(newStarts, schema)];
     // References may loop, so each pair of places is compared once.
     const pair = [before, after]
       .map((nodes) => nodes.filter((node) => node.properties).map(idOf))
@@ -66,7 +60,7 @@ export function holdBack(
     seen.add(pair);
     const known = members(before);
     for (const [name, schemas] of members(after)) {
-      const path = prefix + name.replaceAll(".", "\\.");
+      const path = prefix + joinPath([name]);
       if (known.has(name)) {
         queue.push([`${path}.`, known.get(name)!, schemas]);
         continue;

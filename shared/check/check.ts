@@ -8,7 +8,7 @@ import { BUILT_IN_TRAITS, holders, statedFindings, trifectaFindings } from "./la
 import { collisions, unservedMentions, upstreamToolNames } from "./neighbours.ts";
 import type { Policy, Stated } from "./policy.ts";
 import { resourceFindings } from "./resources.ts";
-import { argumentsOf } from "./schema-walk.ts";
+import { argumentsOf } from "./places.ts";
 import { toolBudget, toolTokens, totalBudget } from "./tokens.ts";
 import type { ToolTokens } from "./tokens.ts";
 import { vendorFindings } from "./vendors.ts";

@@ -1,11 +1,12 @@
 import type { Tool } from "../mask/tool.ts";
 import { isRecord } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
+import { formsOf } from "../schema/walk.ts";
 import { found } from "./finding.ts";
 import type { Finding } from "./finding.ts";
 import type { Policy } from "./policy.ts";
-import { depthOf, formsOf, hasType } from "./schema-walk.ts";
-import type { Argument, Place } from "./schema-walk.ts";
+import { depthOf, hasType } from "./places.ts";
+import type { Argument, Place } from "./places.ts";
 import { snakeCase } from "./words.ts";
 
 const LIMIT = /^(limit|per_page|page_size|top_k|(max|num)_(results|items|rows|records|count))$/;

@@ -1,9 +1,9 @@
 import type { Tool } from "../mask/tool.ts";
 import type { Mask } from "../mask/types.ts";
+import { formsOf } from "../schema/walk.ts";
 import { found } from "./finding.ts";
 import type { Finding } from "./finding.ts";
-import { formsOf } from "./schema-walk.ts";
-import type { Argument, Place } from "./schema-walk.ts";
+import type { Argument, Place } from "./places.ts";
 import { keyWords, snakeCase } from "./words.ts";
 
 const SECRET =

@@ -3,7 +3,7 @@ import type { Mask } from "../mask/types.ts";
 import type { McpTool } from "../upstreams/mcp/options.ts";
 import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
-import { placesUnder } from "./schema-walk.ts";
+import { placesUnder } from "./places.ts";
 import { keyWords } from "./words.ts";
 
 /** Tools whose names, or whose descriptions, come to the same key words. */

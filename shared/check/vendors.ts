@@ -1,8 +1,8 @@
 import type { Tool } from "../mask/tool.ts";
 import { found } from "./finding.ts";
 import type { Finding } from "./finding.ts";
-import { hasType } from "./schema-walk.ts";
-import type { Argument, Place } from "./schema-walk.ts";
+import { hasType } from "./places.ts";
+import type { Argument, Place } from "./places.ts";
 
 const RENAME = "Rename it with letters, digits and _, starting with a letter.";
 // Clients that send Gemini full JSON Schema get past the limits of its OpenAPI subset.

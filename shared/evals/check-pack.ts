@@ -1,10 +1,12 @@
-import { splitPath } from "../schema/field-path.ts";
-import { admits, branches, memberBranches } from "../schema/json-schema.ts";
+import { indexedPath, membersOf, schemasAt } from "../schema/field-path.ts";
+import type { Reached } from "../schema/field-path.ts";
+import { admits } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { jsonShape } from "../schema/json-shape.ts";
 import { repair } from "../schema/repair.ts";
 import { problemText } from "../schema/shape.ts";
 import type { Problem } from "../schema/shape.ts";
+import { branches } from "../schema/walk.ts";
 import { caseFor } from "./pack.ts";
 import type { Case, Pack } from "./pack.ts";
 import type { Rule } from "./rule.ts";
@@ -24,31 +26,26 @@ export function fit(given: unknown, schema: JsonSchema): { value: unknown; probl
   return { value, problems: [...problems, ...(jsonShape(schema).check(value).problems ?? [])] };
 }
 
-/** The schema of a dotted path, or why there is none. */
-function schemaAt(root: JsonSchema, path: string): JsonSchema | string {
-  let options = branches(root, root);
-  let lists = 0;
-  for (const step of splitPath(path)) {
-    const arrays = options.filter(({ type }) => [type].flat().includes("array"));
-    if (arrays.length > 0) {
-      const index = /^\d+$/.test(step);
-      options = memberBranches(arrays, index ? Number(step) : 0, root);
-      if (index) continue;
-      lists++;
-    }
-    const objects = options.filter((option) => admits(option, "object"));
-    const names = [...new Set(objects.flatMap(({ properties = {} }) => Object.keys(properties)))];
-    // Most schemas leave additionalProperties unsaid, and a misspelt name must not pass for one.
-    const parents = objects.filter(
-      ({ properties, additionalProperties }) =>
-        !properties || additionalProperties || Object.hasOwn(properties, step),
-    );
-    options = memberBranches(parents, step, root);
-    if (options.length === 0)
-      return `is not a field of this tool. Use: ${names.join(", ") || "none"}.`;
+/** Most schemas leave additionalProperties unsaid, and a misspelt name must not pass for one. */
+function mayHave(schema: JsonSchema, name: string): boolean {
+  const { properties, additionalProperties: others } = schema;
+  if (properties && Object.hasOwn(properties, name)) return true;
+  return admits(schema, "object") && (others === undefined ? !properties : others !== false);
+}
+
+/** The schema of the value at a dotted path, or why there is none. */
+function schemaAt(root: JsonSchema, dotted: string): JsonSchema | string {
+  const path = indexedPath(dotted);
+  const after = (steps: number): Reached[] => schemasAt(root, path.slice(0, steps), root, mayHave);
+  const wrong = path.findIndex((_, at) => after(at + 1).length === 0);
+  if (wrong >= 0) {
+    const names = after(wrong).flatMap(({ schema }) => [...membersOf(schema, root).keys()]);
+    return `is not a field of this tool. Use: ${[...new Set(names)].join(", ") || "none"}.`;
   }
-  let schema: JsonSchema = options.length === 1 ? options[0]! : { anyOf: options };
-  while (lists-- > 0) schema = { type: "array", items: schema };
+  const listed = ({ schema, lists }: Reached): JsonSchema =>
+    lists === 0 ? schema : { type: "array", items: listed({ schema, lists: lists - 1 }) };
+  const options = after(path.length).flatMap((one) => branches(listed(one), root));
+  const schema = options.length === 1 ? options[0]! : { anyOf: options };
   return { ...schema, $defs: root.$defs ?? {}, definitions: root.definitions ?? {} };
 }
 

@@ -1,4 +1,4 @@
-import { splitPath } from "../schema/field-path.ts";
+import { indexedPath, valueAt } from "../schema/field-path.ts";
 import { isRecord } from "../schema/json-schema.ts";
 import { DECIMAL } from "./rule.ts";
 import type { Literal, Rule } from "./rule.ts";
@@ -69,16 +69,6 @@ export async function mismatch(
   return reason ? `${got}; the judge says: ${reason}` : undefined;
 }
 
-/** A number picks from a list, and a name is taken from each of its items. */
-function valueAt(value: unknown, [step, ...rest]: string[]): unknown {
-  if (step === undefined) return value;
-  if (!Array.isArray(value)) {
-    return isRecord(value) && Object.hasOwn(value, step) ? valueAt(value[step], rest) : undefined;
-  }
-  if (/^\d+$/.test(step)) return valueAt(value[Number(step)], rest);
-  return value.map((item) => valueAt(item, [step, ...rest]));
-}
-
 /** The first field that breaks its rule. */
 export async function fieldMismatch(
   rules: Record<string, Rule> | undefined,
@@ -86,7 +76,7 @@ export async function fieldMismatch(
   judge: Judge,
 ): Promise<string | undefined> {
   for (const [path, rule] of Object.entries(rules ?? {})) {
-    const reason = await mismatch(path, rule, valueAt(value, splitPath(path)), judge);
+    const reason = await mismatch(path, rule, valueAt(value, indexedPath(path)), judge);
     if (reason) return reason;
   }
   return undefined;

@@ -1,6 +1,6 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { Document, YAMLError } from "yaml";
-import { pathText } from "../schema/json-schema.ts";
+import { pathText } from "../schema/field-path.ts";
 import type { Problem } from "../schema/shape.ts";
 import { printable } from "../util/printable.ts";
 import { readPack } from "./pack.ts";

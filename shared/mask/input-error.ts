@@ -1,7 +1,7 @@
-import { branches, memberBranches } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { problemText } from "../schema/shape.ts";
 import type { Problem } from "../schema/shape.ts";
+import { branches, memberBranches } from "../schema/walk.ts";
 import { MaskError } from "../util/errors.ts";
 import type { Mask } from "./types.ts";
 

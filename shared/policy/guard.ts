@@ -1,9 +1,10 @@
 import * as v from "valibot";
 import type { Arguments, Guard } from "../mask/types.ts";
-import { splitPath, valuesAt } from "../schema/field-path.ts";
-import { admits, branches, memberBranches } from "../schema/json-schema.ts";
+import { schemasAt, splitPath, throughLists, valuesAt } from "../schema/field-path.ts";
+import { admits } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 import { jsonShape } from "../schema/json-shape.ts";
+import { compiles } from "../schema/patterns.ts";
 import { repair } from "../schema/repair.ts";
 import { check, problemText } from "../schema/shape.ts";
 import { invalid } from "../util/errors.ts";
@@ -57,14 +58,6 @@ type BuiltInGuard = Pick<Guard, "reads" | "misfit"> & { rule: GuardRule } & ((
     args: Arguments<unknown, object>,
   ) => string | undefined);
 
-function compiles(source: string): boolean {
-  try {
-    return Boolean(RegExp(source, "u"));
-  } catch {
-    return false;
-  }
-}
-
 function scalarText(value: unknown): string | undefined {
   return /^(string|number|bigint|boolean)$/.test(typeof value) ? String(value) : undefined;
 }
@@ -78,26 +71,13 @@ function same(value: unknown, other: unknown): boolean {
 
 /** The forms that a value at `path` may have, with lists spread as `valuesAt` does. */
 function formsAt(root: JsonSchema, path: readonly string[]): JsonSchema[] {
-  const spread = (forms: JsonSchema[], depth = 0): JsonSchema[] =>
-    forms.flatMap((form): JsonSchema[] =>
-      form.type && admits(form, "array") && depth < 8
-        ? [
-            ...spread(memberBranches([form], 0, root), depth + 1),
-            { ...form, type: [form.type].flat().filter((type) => type !== "array") },
-          ]
-        : [form],
-    );
-  return path.reduce<JsonSchema[]>(
-    (parents, name) =>
-      spread(
-        memberBranches(
-          parents.filter((one) => one.properties?.[name]),
-          name,
-          root,
-        ),
-      ),
-    branches(root, root),
-  );
+  const notList = (form: JsonSchema): JsonSchema =>
+    form.type && admits(form, "array")
+      ? { ...form, type: [form.type].flat().filter((type) => type !== "array") }
+      : form;
+  return schemasAt(root, path)
+    .flatMap(({ schema }) => throughLists(schema, root))
+    .map(({ schema }) => notList(schema));
 }
 
 /** A built-in guard on one argument, or on each of its items. `shownAs` is its name in prompts. */

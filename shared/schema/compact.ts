@@ -1,6 +1,7 @@
 import { modern } from "./dialect.ts";
-import { isRecord, resolveRef } from "./json-schema.ts";
+import { isRecord } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import { resolveRef } from "./walk.ts";
 
 const MAPS = new Set([
   "properties",

@@ -1,7 +1,9 @@
 import { jsonLength } from "../util/json-length.ts";
 import { isCursor, isNextLink, isPagingField, moreFlag } from "./cursors.ts";
-import { admits, branches, isRecord, jsonType, memberBranches, pathText } from "./json-schema.ts";
+import { pathText } from "./field-path.ts";
+import { admits, isRecord, jsonType } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import { branches, memberBranches } from "./walk.ts";
 
 // Shorter strings are names and ids, which are wrong once cut.
 const MIN_TEXT = 200;

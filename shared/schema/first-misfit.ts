@@ -1,6 +1,7 @@
-import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
+import { admits, isRecord, jsonType } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import type { Problem } from "./shape.ts";
+import { branches, memberBranches } from "./walk.ts";
 import { keywordMessage } from "./wording.ts";
 
 /**

@@ -4,11 +4,11 @@ import { mapSchemas, withoutFormats } from "./compact.ts";
 import { modern } from "./dialect.ts";
 import { firstMisfit } from "./first-misfit.ts";
 import { isSmall } from "./is-small.ts";
-import { resolveRef } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import { compiles, withoutPatterns } from "./patterns.ts";
 import { partial } from "./shape.ts";
 import type { Checked, Problem, Shape } from "./shape.ts";
+import { resolveRef } from "./walk.ts";
 import { keywordMessage } from "./wording.ts";
 
 // These only say that something inside them failed, which has an error of its own.

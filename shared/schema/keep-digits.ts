@@ -1,7 +1,8 @@
 import { MaskError } from "../util/errors.ts";
 import { isLongInteger, looksRounded, losesDigits, mayRound, parseExact } from "../util/json.ts";
-import { admits, branches, jsonType, memberBranches } from "./json-schema.ts";
+import { admits, jsonType } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import { branches, memberBranches } from "./walk.ts";
 
 /** Says whether a number that lost digits is given as its `source`, where `options` apply to it. */
 type AsText = (number: number, source: string, options: JsonSchema[]) => boolean;

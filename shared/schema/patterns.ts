@@ -1,6 +1,7 @@
 import { mapSchemas } from "./compact.ts";
-import { isRecord, resolveRef } from "./json-schema.ts";
+import { isRecord } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
+import { resolveRef } from "./walk.ts";
 
 const DATA = new Set(["const", "enum", "default", "examples", "example"]);
 

@@ -1,8 +1,9 @@
 import { MaskError } from "../util/errors.ts";
 import { isLongInteger, looksRounded, mayRound, parseExact, parseJson } from "../util/json.ts";
-import { admits, branches, isRecord, jsonType, memberBranches } from "./json-schema.ts";
+import { admits, isRecord, jsonType } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import type { Problem } from "./shape.ts";
+import { branches, memberBranches } from "./walk.ts";
 
 const MAX_DEPTH = 64;
 // A call holds its arguments, and copies of them, for as long as it runs.

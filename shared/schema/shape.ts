@@ -3,10 +3,11 @@ import type { ConversionConfig } from "@valibot/to-json-schema";
 import * as v from "valibot";
 import { invalid, MaskError } from "../util/errors.ts";
 import type { ErrorKind } from "../util/errors.ts";
+import { pathText } from "./field-path.ts";
 import { isSmall } from "./is-small.ts";
-import { branches, pathText } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 import { findOpenShape, schemaParts } from "./schema-parts.ts";
+import { branches } from "./walk.ts";
 import { issueMessage } from "./wording.ts";
 
 export interface Problem {

@@ -6,7 +6,7 @@ import { pickSections } from "../../shared/compose/narrow/sections.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 import { compact } from "../../shared/schema/compact.ts";
 import { cutData } from "../../shared/schema/cut-data.ts";
-import { branches, memberBranches } from "../../shared/schema/json-schema.ts";
+import { branches, memberBranches } from "../../shared/schema/walk.ts";
 
 const string = { type: "string" };
 const object = (properties: object, more: object = {}) => ({ type: "object", properties, ...more });

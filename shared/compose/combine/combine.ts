@@ -2,7 +2,7 @@ import { createMask } from "../../mask/create-mask.ts";
 import { resultText, textOf } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import type { Mask, RunContext } from "../../mask/types.ts";
-import { splitPath } from "../../schema/field-path.ts";
+import { indexedPath, splitPath, valueAt } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { jsonShape } from "../../schema/json-shape.ts";
 import { check, problemText } from "../../schema/shape.ts";
@@ -90,8 +90,9 @@ function checkWires(
     names.add(step.name);
     for (const source of [...Object.values(step.arguments ?? {}), step.skipIf ?? {}]) {
       if (!("from" in source)) continue;
-      const [start = "", ...path] = splitPath(source.from as string);
-      if (known.has(start) && schemaAt(known.get(start)!, path)) continue;
+      const [start, ...path] = indexedPath(source.from as string);
+      const schema = known.get(String(start));
+      if (schema && schemaAt(schema, path)) continue;
       const allowed = parallel
         ? "input, which is all that parallel steps can read"
         : "input or field of an earlier step";
@@ -101,21 +102,14 @@ function checkWires(
   }
 }
 
-function valueAt(values: unknown, path: string): unknown {
-  const step = (node: unknown, key: string): unknown =>
-    Object.hasOwn(node ?? {}, key) ? (node as Fields)[key] : undefined;
-  return splitPath(path).reduce(step, values);
-}
-
 /** Whether a path asks a step's result for an item past the end of its list. */
 function lacksItem(values: Fields, path: string): boolean {
-  const [step, ...names] = splitPath(path);
-  let node = step === "input" ? undefined : values[step!];
-  for (const name of names) {
-    if (Array.isArray(node) && Number(name) >= node.length) return true;
-    node = (node as Fields | undefined)?.[name];
-  }
-  return false;
+  const steps = indexedPath(path);
+  if (steps[0] === "input") return false;
+  return steps.some((step, at) => {
+    const list = valueAt(values, steps.slice(0, at));
+    return typeof step === "number" && Array.isArray(list) && step >= list.length;
+  });
 }
 
 async function run(
@@ -125,17 +119,15 @@ async function run(
 ): Promise<Fields> {
   const defaults = Object.entries(spec.input ?? {}).map(([name, one]) => [name, one.default]);
   const values: Fields = { input: { ...Object.fromEntries(defaults), ...(input as Fields) } };
+  const read = (path: string): unknown => valueAt(values, indexedPath(path));
   const failures = new Map<string, MaskError>();
 
   const runStep = async (step: Step): Promise<void> => {
     const { name, skipIf, used } = step;
-    if (
-      skipIf &&
-      JSON.stringify(valueAt(values, skipIf.from) ?? null) === JSON.stringify(skipIf.equals)
-    )
+    if (skipIf && JSON.stringify(read(skipIf.from) ?? null) === JSON.stringify(skipIf.equals))
       return;
     const args = Object.entries(step.arguments ?? {})
-      .map(([key, source]) => [key, "from" in source ? valueAt(values, source.from) : source.value])
+      .map(([key, source]) => [key, "from" in source ? read(source.from) : source.value])
       .filter(([, value]) => value !== undefined);
     try {
       // Without that argument, such as a filter, the call would mean something else.
@@ -184,7 +176,7 @@ function relayed(result: ToolResult, step: string, note: RunContext["note"]): un
 /** Takes from each list in turn, so that a cut to the size budget loses no whole source. */
 function merged(steps: Step[], values: Fields): Fields[] {
   const ranked = steps.flatMap(({ name: source, merge, hide }) => {
-    const list = merge && !hide ? valueAt(values[source], merge) : undefined;
+    const list = merge && !hide ? valueAt(values[source], indexedPath(merge)) : undefined;
     return Array.isArray(list) ? list.map((item: unknown, rank) => ({ rank, source, item })) : [];
   });
   return ranked.sort((a, b) => a.rank - b.rank).map(({ source, item }) => ({ source, item }));

@@ -1,8 +1,9 @@
 import type { Mask } from "../../mask/types.ts";
 import { compact, mapSchemas } from "../../schema/compact.ts";
-import { splitPath } from "../../schema/field-path.ts";
-import { branches } from "../../schema/json-schema.ts";
+import { indexedPath, schemasAt, splitPath } from "../../schema/field-path.ts";
+import type { Path } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
+import { branches } from "../../schema/walk.ts";
 import type { Refuse } from "../narrow/spec.ts";
 import type { CombineSpec, StepSpec } from "./spec.ts";
 
@@ -31,18 +32,8 @@ function adopt(root: JsonSchema, step: string, $defs: Record<string, JsonSchema>
 }
 
 /** The schema of one value at a path, which must not pass through a list. */
-export function schemaAt(
-  schema: JsonSchema,
-  path: readonly string[],
-  root = schema,
-): JsonSchema | undefined {
-  const [name, ...rest] = path;
-  if (name === undefined) return schema;
-  const members = branches(schema, root).map(({ properties = {}, items }) =>
-    /^\d+$/.test(name) ? items : Object.hasOwn(properties, name) ? properties[name] : undefined,
-  );
-  const member = members.find((one) => one !== undefined);
-  return member && schemaAt(member, rest, root);
+export function schemaAt(schema: JsonSchema, path: Path, root = schema): JsonSchema | undefined {
+  return schemasAt(schema, path, root).find(({ lists }) => lists === 0)?.schema;
 }
 
 /** Each input has the schema of the first argument that it is wired to. */
@@ -89,8 +80,8 @@ export function outputSchema(steps: Step[], refuse: Refuse): JsonSchema {
       if (!step.optional && !step.skipIf) required.push(step.name);
       continue;
     }
-    const list = schemaAt(schema, splitPath(step.merge), { $defs });
-    const item = list && schemaAt(list, ["0"], { $defs });
+    const list = schemaAt(schema, indexedPath(step.merge), { $defs });
+    const item = list && branches(list, { $defs }).find(({ items }) => items)?.items;
     if (!item)
       refuse(
         `${step.name}: \`merge\` is "${step.merge}", which is no list in the result of ${step.used.name}.`,

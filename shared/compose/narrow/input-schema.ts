@@ -1,10 +1,11 @@
 import { mapSchemas } from "../../schema/compact.ts";
 import { hasPath } from "../../schema/field-path.ts";
-import { admits, branches, isRecord, resolveRef } from "../../schema/json-schema.ts";
+import { admits, isRecord } from "../../schema/json-schema.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { jsonShape } from "../../schema/json-shape.ts";
 import { problemText } from "../../schema/shape.ts";
 import type { Problem } from "../../schema/shape.ts";
+import { alternatives, branches, reach } from "../../schema/walk.ts";
 import { allEdits, forcesValue, isRequired, repeated } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { isFilled, isHidden, isRestricted } from "./spec.ts";
@@ -126,18 +127,14 @@ function listsItsParent(schema: JsonSchema, parent: JsonSchema, root: JsonSchema
 
 /** Whether `schema` can hold an object of the same kind as `parent`. */
 function recurs(schema: JsonSchema, parent: JsonSchema, root: JsonSchema): boolean {
-  const refs = new Set<string>();
-  let found = false;
-  const visit = (one: JsonSchema): JsonSchema => {
-    if (one.$ref && !refs.has(one.$ref)) {
-      refs.add(one.$ref);
-      found ||= branches(one, root).some((form) => kind(form) === kind(parent));
-      if (!found) visit(resolveRef(one.$ref, root) ?? {});
-    }
-    return mapSchemas(one, visit);
+  const inside = (one: JsonSchema): JsonSchema[] => {
+    const found = alternatives(one, root);
+    mapSchemas(one, (inner) => (found.push(inner), inner));
+    return found;
   };
-  visit(schema);
-  return found;
+  return reach([schema], inside).some(
+    (one) => one.$ref && branches(one, root).some((form) => kind(form) === kind(parent)),
+  );
 }
 
 function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSchema {

@@ -1,6 +1,7 @@
 import { splitPath } from "../../schema/field-path.ts";
-import { branches, isRecord } from "../../schema/json-schema.ts";
+import { isRecord } from "../../schema/json-schema.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
+import { branches } from "../../schema/walk.ts";
 import { MaskError } from "../../util/errors.ts";
 
 /** The fields to keep. A field with no members is kept whole. */

@@ -1,5 +1,6 @@
-import { admits, branches, isRecord, jsonType, memberBranches } from "../../schema/json-schema.ts";
+import { admits, isRecord, jsonType } from "../../schema/json-schema.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
+import { branches, memberBranches } from "../../schema/walk.ts";
 
 /** Drops the fields that a closed object of `root` does not declare. */
 export function dropUndeclared<Data>(data: Data, root: JsonSchema): Data {

@@ -1,4 +1,5 @@
 import type { Call } from "../../mask/types.ts";
+import { indexedPath, valueAt } from "../../schema/field-path.ts";
 import type { ErrorFacts, MaskError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { excerpt } from "../../util/redact.ts";
@@ -31,12 +32,15 @@ export function failure(
 function readableText(text: string, readable: Limits["readable"], call: Call): string | undefined {
   if (!readable || text.length > MAX_ERROR_BODY) return undefined;
   const body = parseJson(text);
-  const found = [readable].flat().flatMap((path) => {
-    const value = path
-      .split(".")
-      .reduce((node, key) => (node as Record<string, unknown> | undefined)?.[key], body);
+  // An empty path would be the whole body.
+  const paths = [readable]
+    .flat()
+    .map(indexedPath)
+    .filter((path) => path.length > 0);
+  const found = paths.flatMap((path) => {
+    const value = valueAt(body, path);
     const shown = typeof value === "string" ? value : JSON.stringify(value ?? "");
-    return /^(""|\[\]|\{\}|)$/.test(shown) ? [] : shown;
+    return /^(""|\[(null,?)*\]|\{\}|)$/.test(shown) ? [] : shown;
   });
   return excerpt(found.join("; "), call.secrets, MAX_REASON) || undefined;
 }

@@ -35,6 +35,18 @@ test.for(Object.entries(UPSTREAMS))("%s sends a User-Agent", async ([, ask]) => 
   );
 });
 
+test.for([
+  ["errors.1.message", "It said: Late"],
+  ["errors.message", 'It said: ["Early","Late"]'],
+  ["errors.code", undefined],
+  ["", undefined],
+])("the readable path %j follows lists as other paths do", async ([readable, said]) => {
+  answer(422, JSON.stringify({ errors: [{ message: "Early" }, { message: "Late" }] }));
+  const ask = http({ ...common, baseUrl: url, readable: [readable!] }).get("/");
+  const { message } = await run(ask);
+  expect(/It said: \S+/.exec(message)?.[0]).toBe(said);
+});
+
 test("an upstream's own User-Agent wins, and another origin gets the default", async () => {
   const other = await startUpstream();
   onTestFinished(other.close);

@@ -1,15 +1,10 @@
-import { isRecord, resolveRef } from "../schema/json-schema.ts";
+import { isRecord } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
+import { alternatives, formsOf, reach } from "../schema/walk.ts";
 
 export interface Place {
   path: string;
   schema: JsonSchema;
-}
-
-/** The schemas that describe the same value as this one. */
-function alternatives(schema: JsonSchema, root: JsonSchema): JsonSchema[] {
-  const { $ref, anyOf = [], oneOf = [], allOf = [] } = schema;
-  return [$ref && resolveRef($ref, root), ...anyOf, ...oneOf, ...allOf].filter(isRecord);
 }
 
 function members({ path, schema }: Place): Place[] {
@@ -21,26 +16,13 @@ function members({ path, schema }: Place): Place[] {
   ].flatMap(([path, schema]) => (isRecord(schema) ? { path: path as string, schema } : []));
 }
 
-function reach(start: Place, next: (place: Place) => Place[]): Place[] {
-  // A Map's iterator also visits what is added meanwhile.
-  const seen = new Map([[start.schema, start]]);
-  for (const place of seen.values())
-    for (const one of next(place)) if (!seen.has(one.schema)) seen.set(one.schema, one);
-  return [...seen.values()];
-}
-
-function forms({ path, schema }: Place, root: JsonSchema): Place[] {
-  return alternatives(schema, root).map((one) => ({ path, schema: one }));
-}
-
-/** A schema, with the targets of its references and the options of its unions. */
-export function formsOf(schema: JsonSchema, root: JsonSchema): JsonSchema[] {
-  return reach({ path: "", schema }, (place) => forms(place, root)).map(({ schema }) => schema);
-}
-
 /** Every schema at or under a place, once each, so shared definitions cost no more than their size. */
 export function placesUnder(start: Place, root: JsonSchema): Place[] {
-  return reach(start, (place) => [...forms(place, root), ...members(place)]);
+  const next = (place: Place): Place[] => [
+    ...alternatives(place.schema, root).map((schema) => ({ ...place, schema })),
+    ...members(place),
+  ];
+  return reach([start], next, ({ schema }) => schema);
 }
 
 /** How many objects lie inside one another. A recursive schema has no end. */
