@@ -43,8 +43,8 @@ test.for([
 ])("the readable path %j follows lists as other paths do", async ([readable, said]) => {
   answer(422, JSON.stringify({ errors: [{ message: "Early" }, { message: "Late" }] }));
   const ask = http({ ...common, baseUrl: url, readable: [readable!] }).get("/");
-  const { message } = await run(ask);
-  expect(/It said: \S+/.exec(message)?.[0]).toBe(said);
+  const { error } = await run(ask);
+  expect(/It said: \S+/.exec(error!.message)?.[0]).toBe(said);
 });
 
 test("an upstream's own User-Agent wins, and another origin gets the default", async () => {
