@@ -1,5 +1,7 @@
 import { dirname } from "node:path";
-import { passesCheck } from "../check/gate.ts";
+import type { Finding } from "../../shared/tooling.ts";
+import { passesCheck, printFindings } from "../check/gate.ts";
+import { locate } from "../check/locate.ts";
 import { migrationsOf } from "../local/migrations.ts";
 import { selectWorkers, withDependencies } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
@@ -10,8 +12,7 @@ import { prepare } from "../targets/prepare.ts";
 import { chooseTarget, readTargets } from "../targets/targets.ts";
 import type { TargetOptions } from "../targets/targets.ts";
 import { withDefaults } from "./defaults.ts";
-import type { Finding } from "./finding.ts";
-import { preflight } from "./preflight.ts";
+import { preflight } from "../check/deployment/preflight.ts";
 import { lacksStateKey, withNewStateKey } from "./state-key.ts";
 import { databaseExists, deployedSecrets, run } from "./wrangler.ts";
 
@@ -67,11 +68,10 @@ export async function deploy(
     const secrets = dryRun ? undefined : deployedSecrets(project, worker);
     const newStateKey = secrets !== undefined && lacksStateKey(worker, secrets);
     plan.push({ worker, databases: databasesOf(project, worker), newStateKey });
-    findings.push(...(await preflight(project, worker, secrets, target)));
+    findings.push(...(await preflight(project, worker, { secrets, target })));
     findings.push(...pinFindings(project, worker, dryRun));
   }
-  for (const { fatal, text } of findings) console.error(`${fatal ? "error" : "warning"}: ${text}`);
-  if (findings.some(({ fatal }) => fatal)) throw new Error("Nothing was deployed.");
+  if (!printFindings(locate(source, workers, findings))) throw new Error("Nothing was deployed.");
 
   for (const [index, step] of plan.entries()) {
     const { worker, databases } = step;

@@ -1,6 +1,6 @@
 import { load } from "../../shared/tooling.ts";
-import type { Contract, Definitions } from "../../shared/tooling.ts";
-import type { Finding } from "../deploy/finding.ts";
+import type { Contract, Definitions, Finding } from "../../shared/tooling.ts";
+import { findingsAbout } from "../check/needs.ts";
 import { queryDatabase } from "../deploy/wrangler.ts";
 import { explain } from "../explain.ts";
 import type { Project } from "../project/config.ts";
@@ -17,8 +17,9 @@ interface Tables {
 
 const QUERY = `${CURRENT}; SELECT ref, definition ->> 'kind' AS kind, contract FROM versions`;
 
-function faults({ served }: LoadedWorker, { 0: revisions, 1: rows }: Tables): string[] {
-  const deployed = new Map(served!.masks.map((mask) => [refOf(mask), mask]));
+function faults(worker: LoadedWorker, { 0: revisions, 1: rows }: Tables): Finding[] {
+  const finding = findingsAbout(worker);
+  const deployed = new Map(worker.served!.masks.map((mask) => [refOf(mask), mask]));
   const versions = new Map(rows.map((row) => [row.ref, row]));
   const pinners = new Map<string, string[]>();
   for (const { agent, number, live_at, definitions: text } of revisions) {
@@ -43,14 +44,21 @@ function faults({ served }: LoadedWorker, { 0: revisions, 1: rows }: Tables): st
     }
   }
   return [
-    ...[...pinners].map(
-      ([fault, by]) =>
-        `${fault}, which is pinned by ${by.join(", ")}. Keep it in \`masks\` as it was, beside the new version, until no toolset pins it.`,
+    ...[...pinners].map(([fault, by]) =>
+      finding(
+        "error",
+        `It ${fault}, which is pinned by ${by.join(", ")}.`,
+        "Keep it in `masks` as it was, beside the new version, until no toolset pins it.",
+      ),
     ),
     ...rows
       .filter(({ ref, kind }) => kind !== "deployed" && deployed.has(ref))
-      .map(
-        ({ ref }) => `has ${ref}, which is a spec in its registry. Give the mask another version.`,
+      .map(({ ref }) =>
+        finding(
+          "error",
+          `It has ${ref}, which is a spec in its registry.`,
+          "Give the mask another version.",
+        ),
       ),
   ];
 }
@@ -58,18 +66,27 @@ function faults({ served }: LoadedWorker, { 0: revisions, 1: rows }: Tables): st
 /** What deploying a gateway would break. It reads the database itself, so it needs no URL or key. */
 export function pinFindings(project: Project, worker: LoadedWorker, dryRun?: boolean): Finding[] {
   const binding = worker.served?.registry?.needs[0]?.name;
-  const one = (fatal: boolean, text: string): Finding => ({
-    fatal,
-    text: `${worker.name} ${text}`,
-  });
+  const finding = findingsAbout(worker);
   // A missing binding is a finding of its own.
   if (!binding || !worker.config.d1_databases.some((db) => db.binding === binding)) return [];
   if (dryRun)
-    return [one(false, "is a gateway, and a dry run cannot check what its toolsets pin.")];
+    return [
+      finding(
+        "warning",
+        "It is a gateway, and a dry run cannot check what its toolsets pin.",
+        "A real deployment checks that before it changes anything.",
+      ),
+    ];
   try {
     const tables = queryDatabase(project, worker, binding, QUERY) as Tables | undefined;
-    return tables ? faults(worker, tables).map((text) => one(true, text)) : [];
+    return tables ? faults(worker, tables) : [];
   } catch (error) {
-    return [one(true, `may break a toolset, since its registry cannot be read: ${explain(error)}`)];
+    return [
+      finding(
+        "error",
+        `It may break a toolset, since its registry cannot be read: ${explain(error)}`,
+        "Deploy again once wrangler can read the database.",
+      ),
+    ];
   }
 }

@@ -92,7 +92,7 @@ test.each([
   [head.replace("find", "fnd"), /:5: tool names "fnd".*Use: find/],
   [withArgument("ID: 1"), /:7: arguments.ID is not a field.*Use: id, country/],
   [withArgument("id: A1"), /:7: .*can never be "A1"/],
-  [withArgument("limit: 51"), /:7: .*maximum 50/],
+  [withArgument("limit: 51"), /:7: .*at most 50/],
   [withArgument("urgent: no"), /:7: .*must be boolean/],
   [withArgument("state: { one_of: [open, done] }"), /:7: .*"done".*"open","closed"/],
   [withArgument("country: { min: 1 }"), /:7: .*not a number/],

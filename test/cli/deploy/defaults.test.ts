@@ -34,7 +34,7 @@ test("what a Worker states is kept, with a warning of what it costs", async () =
   const { logs, previews, stderr } = await deployed(edited("wrangler.toml", "[env.notes]", stated));
   expect(previews).toEqual({ "team-store": false, "team-notes": true });
   expect(logs).toEqual(["true", "false"]);
-  expect(stderr).toMatch(/warning: notes sets preview_urls = true.*revoked/);
+  expect(stderr).toMatch(/warning \[wrangler] notes: It sets preview_urls = true.*revoked/);
 });
 
 test("a new project and this one have both settings for plain wrangler", () => {

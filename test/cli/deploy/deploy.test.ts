@@ -20,7 +20,7 @@ test("--dry-run builds in order, names secrets first, and asks no server", async
     env,
   );
   expect(stderr).toContain("wrangler secret put STORE_TOKEN --env notes");
-  expect(stderr).toContain("notes has no key");
+  expect(stderr).toContain("notes: It has no key");
   expect(stdout).toMatch(
     /\[1\/2] store[^]*Total Upload[^]*migrations of DB[^]*\[2\/2] notes[^]*Total Upload/,
   );
@@ -28,7 +28,7 @@ test("--dry-run builds in order, names secrets first, and asks no server", async
 });
 
 test.each([
-  ['binding = "STORE"', 'binding = "SHOP"', "lacks binding STORE. Add it to [env.notes]"],
+  ['binding = "STORE"', 'binding = "SHOP"', "lacks binding STORE.\n  fix: Add it to [env.notes]"],
   ["TEAM =", "TOOLMASK_LOCAL = true\nTEAM =", "sets TOOLMASK_LOCAL"],
   [
     "TEAM =",
@@ -52,8 +52,10 @@ test("a missing variable or secret stops all Workers, even if .dev.vars has it",
   const { env, changes } = await mockCloudflare({ secrets: [], database: false });
   const root = tempProject({ ...sample, ...edited("wrangler.toml", 'TEAM = "blue"', "") });
   const { code, stderr } = await toolmask(root, ["deploy", "notes"], env);
-  expect(stderr).toContain("error: notes lacks variable TEAM. Add it to [env.notes.vars]");
-  expect(stderr).toContain("error: notes lacks secret STORE_TOKEN");
+  expect(stderr).toContain(
+    "error [wrangler] notes: It lacks variable TEAM.\n  fix: Add it to [env.notes.vars]",
+  );
+  expect(stderr).toContain("error [wrangler] notes: It lacks secret STORE_TOKEN");
   expect({ code, changes }).toEqual({ code: 1, changes: [] });
 });
 

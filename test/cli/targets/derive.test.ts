@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { loopbackIn } from "../../../cli/deploy/loopback.ts";
+import { loopbackIn } from "../../../cli/check/deployment/loopback.ts";
 import { explain } from "../../../cli/explain.ts";
 import { readProject } from "../../../cli/project/config.ts";
 import { keysInText, setKeys } from "../../../cli/targets/edit-keys.ts";

@@ -35,7 +35,7 @@ test("deploys a target's own Workers, database and keys, in order", async () => 
   const production = await newKey(root, "--target", "production");
 
   const refused = await toolmask(root, ["deploy", "--target", "production"], env);
-  expect(refused.stderr).toMatch(/lacks secret STORE_TOKEN.*targets.production\.json/);
+  expect(refused.stderr).toMatch(/lacks secret STORE_TOKEN.\n  fix: .*targets.production\.json/);
   expect({ code: refused.code, changes }).toEqual({ code: 1, changes: [] });
 
   const elsewhere = { ...env, CLOUDFLARE_ACCOUNT_ID: "other", WRANGLER_CI_OVERRIDE_NAME: "other" };

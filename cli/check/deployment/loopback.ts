@@ -1,3 +1,7 @@
+import type { Finding } from "../../../shared/tooling.ts";
+import { findingsAbout, placeOfVars } from "../needs.ts";
+import type { Deployment } from "../needs.ts";
+import type { LoadedWorker } from "../../project/load.ts";
 import type { Destination } from "./destinations.ts";
 
 // URL has already turned other spellings, such as 127.1 and 0x7f000001, into these.
@@ -15,12 +19,21 @@ export function loopbackIn(value: unknown): string | undefined {
   return LOOPBACK.test(host) ? host : undefined;
 }
 
-/** Each way in which a Worker would call its own machine. `place` is where to set variables. */
-export function loopbacks(destinations: Destination[], place: string): string[] {
+/** Each way in which a Worker would call its own machine. */
+export function loopbackFindings(
+  worker: LoadedWorker,
+  destinations: Destination[],
+  { secrets, target }: Deployment,
+): Finding[] {
+  // Without a target, wrangler.toml also holds the values for `dev`, so a dry run only warns.
+  const level = target || secrets ? "error" : "warning";
   return destinations.flatMap(({ value, source, variable }) => {
     const host = loopbackIn(value);
     if (!host) return [];
-    const fix = variable ? `Set ${variable} in ${place}.` : "Take its URL from env().";
-    return `calls ${host} in ${source}. ${fix} A deployed Worker cannot reach a loopback address.`;
+    const message = `It calls ${host} in ${source}. A deployed Worker cannot reach a loopback address.`;
+    const fix = variable
+      ? `Set ${variable} in ${placeOfVars(worker, target)}.`
+      : "Take its URL from env().";
+    return findingsAbout(worker)(level, message, fix, variable);
   });
 }

@@ -1,6 +1,7 @@
-import type { Project, Worker } from "../project/config.ts";
+import type { Finding } from "../../../shared/tooling.ts";
+import { findingsAbout } from "../needs.ts";
+import type { Project, Worker } from "../../project/config.ts";
 import type { Destination } from "./destinations.ts";
-import type { Finding } from "./finding.ts";
 
 const FLAG = "global_fetch_strictly_public";
 const FIX = `Give the upstream a service binding to that Worker, or add "${FLAG}" to compatibility_flags.`;
@@ -29,17 +30,18 @@ export function sameZoneFindings(
   subdomain?: string,
 ): Finding[] {
   if (worker.config.compatibility_flags.includes(FLAG)) return [];
+  const finding = findingsAbout(worker);
   const routed = routesOf(worker).length > 0;
   const onWorkersDev = worker.config.workers_dev ?? !routed;
   return destinations.flatMap(({ value, source, upstream }): Finding[] => {
     const url = typeof value === "string" ? URL.parse(value) : null;
     if (!url) return [];
-    const calls = `calls ${url.host} in ${source}`;
+    const calls = `It calls ${url.host} in ${source}`;
     const others = project.workers.filter(({ name }) => name !== worker.name);
     const owner = routed && others.find((other) => hasRouteFor(other, url));
     if (owner) {
-      const text = `${calls}, on a route of ${owner.name}. From the same zone, the request would skip that Worker. ${FIX}`;
-      return [{ fatal: false, text }];
+      const message = `${calls}, on a route of ${owner.name}. From the same zone, the request would skip that Worker.`;
+      return [finding("warning", message, FIX)];
     }
     const [, service, its] = /^([^.]+)\.([^.]+)\.workers\.dev$/.exec(url.hostname) ?? [];
     // A Worker may be told its own URL, as for OAuth, and never call it.
@@ -48,7 +50,7 @@ export function sameZoneFindings(
     const problem = subdomain
       ? "That is its own workers.dev subdomain, so Cloudflare answers"
       : `If ${its} is your own workers.dev subdomain, Cloudflare answers`;
-    const fatal = subdomain !== undefined && upstream && !routed;
-    return [{ fatal, text: `${calls}. ${problem} with error 1042. ${FIX}` }];
+    const level = subdomain !== undefined && upstream && !routed ? "error" : "warning";
+    return [finding(level, `${calls}. ${problem} with error 1042.`, FIX)];
   });
 }

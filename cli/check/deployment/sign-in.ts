@@ -1,4 +1,4 @@
-import type { MaskError, Served } from "../../shared/tooling.ts";
+import type { MaskError, Served } from "../../../shared/tooling.ts";
 
 /** Whether sign-in is on, as the Worker itself would decide, or why its settings cannot work. */
 export function signInState(

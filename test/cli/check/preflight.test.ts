@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { preflight } from "../../../cli/deploy/preflight.ts";
+import { preflight } from "../../../cli/check/deployment/preflight.ts";
 import { readProject } from "../../../cli/project/config.ts";
 import { loadWorker } from "../../../cli/project/load.ts";
 import { readTargets } from "../../../cli/targets/targets.ts";
@@ -32,8 +32,11 @@ export default serve({ masks: [ping], ${serve} });`,
   });
   const project = readProject(join(root, "wrangler.toml"));
   const worker = await loadWorker(project, project.workers[0]!);
-  const found = await preflight(project, worker, one.secrets ?? [], readTargets(project)[0]);
-  return found.map(({ fatal, text }) => `${fatal ? "error" : "warning"}: ${text}`);
+  const found = await preflight(project, worker, {
+    secrets: one.secrets ?? [],
+    target: readTargets(project)[0],
+  });
+  return found.map(({ level, worker, message, fix }) => `${level}: ${worker}: ${message} ${fix}`);
 }
 
 const literal = 'baseUrl: "https://api.acme.workers.dev"';
@@ -41,7 +44,10 @@ const fix = "service binding.*global_fetch_strictly_public";
 const routed = 'routes = ["mcp.example.org/*"]';
 
 test.each<[Case, string?]>([
-  [{ upstream: literal, subdomain: "acme" }, `^error: front calls api.acme.workers.dev.*${fix}`],
+  [
+    { upstream: literal, subdomain: "acme" },
+    `^error: front: It calls api.acme.workers.dev.*${fix}`,
+  ],
   [
     {
       upstream: 'baseUrl: env("API")',
@@ -77,9 +83,9 @@ test.each<[Case, string?]>([
   [{ serve: fixed }],
   [{ serve: variable, settings: 'vars.ISSUER = "https://id.example.com"' }],
   [{ serve: variable, secrets: ["ISSUER"] }],
-  [{ serve: variable }, "^warning: front has no key and no OAuth issuer, so it will refuse"],
+  [{ serve: variable }, "^warning: front: It has no key and no OAuth issuer, so it will refuse"],
   [{ serve: variable, settings: 'vars.ISSUER = "id.example.com"' }, "^error: .*OAuth issuer"],
-  [{ serve: "" }, "^warning: front has no key, so it will refuse"],
+  [{ serve: "" }, "^warning: front: It has no key, so it will refuse"],
 ])("a Worker is said to refuse everyone only if it would (%#)", async (one, expected) => {
   expect(await findings(one)).toEqual(expected ? [expect.stringMatching(expected)] : []);
 });

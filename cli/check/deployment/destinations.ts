@@ -1,4 +1,4 @@
-import type { Served, Setting } from "../../shared/tooling.ts";
+import type { Served, Setting } from "../../../shared/tooling.ts";
 
 /** A value that may name a host for a Worker to call. */
 export interface Destination {

@@ -1,5 +1,0 @@
-export interface Finding {
-  /** Whether it stops the deployment. */
-  fatal: boolean;
-  text: string;
-}
