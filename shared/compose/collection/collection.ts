@@ -80,7 +80,9 @@ export function collection(
     filters: Filters,
     sort: v.optional(v.string()),
     descending: v.optional(v.boolean()),
-    group_by: GroupBy,
+    group_by: v.optional(
+      v.pipe(GroupBy, v.description("Columns, or day(column), week(column), month(column)")),
+    ),
     measures: v.optional(v.pipe(Measures, v.description("Default with group_by: count"))),
     ...pages.input,
   };

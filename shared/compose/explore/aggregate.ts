@@ -11,7 +11,7 @@ import type { Condition, Select } from "./select.ts";
 
 export const AGGREGATE = {
   measures: v.optional(Measures, [{ fn: "count" }]),
-  group_by: GroupBy,
+  group_by: v.optional(v.pipe(GroupBy, v.description("Columns"))),
   order: v.optional(
     v.pipe(
       v.picklist(["largest", "smallest", "group"]),

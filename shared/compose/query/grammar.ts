@@ -33,13 +33,7 @@ export type Measure = v.InferOutput<typeof Measure>;
 
 export const Measures = v.pipe(v.array(Measure), v.minLength(1), v.maxLength(8));
 
-export const GroupBy = v.optional(
-  v.pipe(
-    v.array(v.string()),
-    v.maxLength(4),
-    v.description("Columns, or day(column), week(column), month(column)"),
-  ),
-);
+export const GroupBy = v.pipe(v.array(v.string()), v.maxLength(4));
 
 export const Scalars = v.array(v.nullable(v.union([v.string(), v.number(), v.boolean()])));
 
