@@ -1,11 +1,15 @@
 import { defineMask } from "toolmask";
 import * as v from "valibot";
 import { fenced, requirePrivate } from "./inside.ts";
+import { findAssignees, findLabels, findMilestones } from "./names.ts";
 import { getRepository, NO_REPOSITORY, postIssue, repository } from "./upstream.ts";
+
+const Name = v.pipe(v.string(), v.maxLength(255));
+const Names = v.optional(v.pipe(v.array(Name), v.maxLength(20), v.description("By name")));
 
 export const createIssue = defineMask({
   name: "create_issue",
-  version: "1.0.0",
+  version: "1.1.0",
   description: "Opens an issue in the team's repository.",
   input: v.object({
     title: v.pipe(
@@ -16,16 +20,38 @@ export const createIssue = defineMask({
       v.maxLength(255, "Shorten the title to 255 characters, and put the rest in details."),
     ),
     details: v.optional(v.pipe(v.string(), v.maxLength(20_000), v.description("Plain text"))),
+    labels: Names,
+    assignees: Names,
+    milestone: v.optional(v.pipe(Name, v.description("By name"))),
   }),
   system: repository,
   output: v.object({ number: v.number(), url: v.string() }),
-  uses: { getRepository, postIssue },
+  uses: { getRepository, findLabels, findAssignees, findMilestones, postIssue },
   errors: { getRepository: { 404: NO_REPOSITORY }, postIssue: { 404: NO_REPOSITORY } },
-}).run(async ({ input: { title, details }, system, call }) => {
+}).run(async ({ input, system, call, note }) => {
   requirePrivate(await call.getRepository({ path: system }));
+  const [labels, assignees, milestones] = await Promise.all([
+    call.findLabels({ names: input.labels }),
+    call.findAssignees({ names: input.assignees }),
+    call.findMilestones({ names: input.milestone ? [input.milestone] : [] }),
+  ]);
   const issue = await call.postIssue({
     path: system,
-    body: { title, body: details && fenced(details) },
+    body: {
+      title: input.title,
+      body: input.details && fenced(input.details),
+      labels: labels.ids,
+      assignees: assignees.ids,
+      milestone: milestones.ids[0],
+    },
   });
+  // Gitea drops these without a word when the token's user may only read the repository.
+  const dropped = [
+    issue.labels.length < labels.ids.length && "labels",
+    issue.assignees.length < assignees.ids.length && "assignees",
+    !issue.milestone && input.milestone && "milestone",
+  ].filter(Boolean);
+  if (dropped.length > 0)
+    note(`The issue is open, but Gitea did not set all of: ${dropped.join(", ")}. Tell the user.`);
   return { number: issue.number, url: issue.html_url };
 });

@@ -21,36 +21,83 @@ export const getRepository = gitea.get("/api/v1/repos/{owner}/{repo}", {
   response: v.object({ private: v.boolean() }),
 });
 
+/** The arguments that confine a collection or a lookup to the repository. */
+export const inRepository = { "path.owner": { system: "owner" }, "path.repo": { system: "repo" } };
+
+// 50 is Gitea's default cap. A server may set a lower one.
+export const pages = {
+  argument: "query.page",
+  size: { "query.limit": 50 },
+  total: "headers.x-total-count",
+};
+const Page = { page: v.optional(v.number(), 1), limit: v.number() };
+const Text = v.optional(v.string());
+// Gitea splits these at commas, so it would look for other names.
+const Name = v.optional(
+  v.pipe(
+    v.string(),
+    v.transform((name) => (name.includes(",") ? undefined : name)),
+  ),
+);
+
 export const getIssues = gitea.get("/api/v1/repos/{owner}/{repo}/issues", {
   query: v.object({
+    ...Page,
     state: v.string(),
-    q: v.optional(v.string()),
-    page: v.number(),
-    limit: v.number(),
+    q: Text,
+    labels: Name,
+    milestones: Name,
+    created_by: Text,
+    assigned_by: Text,
+    since: Text,
+    before: Text,
     // Gitea lists pull requests here too.
     type: v.optional(v.literal("issues"), "issues"),
   }),
-  response: v.array(
-    v.object({
-      number: v.number(),
-      title: v.string(),
-      state: v.string(),
-      labels: v.nullish(v.array(v.object({ name: v.string() })), []),
-    }),
-  ),
+  response: v.unknown(),
   full: true,
   labels: ["private", "untrusted"],
 });
 
+export const getLabels = gitea.get("/api/v1/repos/{owner}/{repo}/labels", {
+  query: v.object(Page),
+  response: v.unknown(),
+  full: true,
+});
+
+export const getMilestones = gitea.get("/api/v1/repos/{owner}/{repo}/milestones", {
+  query: v.object({ ...Page, state: v.optional(v.literal("all"), "all") }),
+  response: v.unknown(),
+  full: true,
+});
+
+export const getAssignees = gitea.get("/api/v1/repos/{owner}/{repo}/assignees", {
+  response: v.unknown(),
+});
+
+const Id = v.union([v.string(), v.number()]);
+const Person = v.object({ login: v.string() });
+const Filed = {
+  labels: v.nullish(v.array(v.object({ name: v.string() })), []),
+  assignees: v.nullish(v.array(Person), []),
+  milestone: v.nullish(v.object({ title: v.string() })),
+};
+
 /** Not "egress" only as `create_issue` uses it: on a private repository, with inert text. */
 export const postIssue = gitea.post("/api/v1/repos/{owner}/{repo}/issues", {
-  body: v.object({ title: v.string(), body: v.optional(v.string()) }),
-  response: v.object({ number: v.number(), html_url: v.string() }),
+  body: v.object({
+    title: v.string(),
+    body: Text,
+    labels: v.array(Id),
+    assignees: v.array(Id),
+    milestone: v.optional(Id),
+  }),
+  response: v.object({ number: v.number(), html_url: v.string(), ...Filed }),
   destructive: false,
 });
 
 const ISSUE = "/api/v1/repos/{owner}/{repo}/issues/{number}";
-const Written = { body: v.string(), user: v.nullish(v.object({ login: v.string() })) };
+const Written = { body: v.string(), user: v.nullish(Person), created_at: v.string() };
 
 export const IssueNumber = v.pipe(
   v.number(),
@@ -61,7 +108,15 @@ export const IssueNumber = v.pipe(
 export const NO_ISSUE = "There is no such issue. Find its number with list_issues.";
 
 export const getIssue = gitea.get(ISSUE, {
-  response: v.object({ title: v.string(), state: v.string(), ...Written }),
+  response: v.object({
+    title: v.string(),
+    state: v.string(),
+    ...Written,
+    ...Filed,
+    updated_at: v.string(),
+    closed_at: v.nullish(v.string()),
+    due_date: v.nullish(v.string()),
+  }),
   labels: ["private", "untrusted"],
 });
 

@@ -25,7 +25,7 @@ test("list_issues follows short pages, and shows once an issue that moved betwee
     {},
   );
   expect(text).toMatch(/\nFrom now on tools that send data out are closed.*$/);
-  expect(text.split("\n").slice(2, -1)).toEqual([3, 2, 1].map((n) => `|${n}|Task ${n}|open|a, b|`));
+  expect(text.split("\n").slice(2, -1)).toEqual([...[3, 2, 1].map((n) => `|${n}|Task ${n}|open|a,b|`), "total: 3 (state: open)"]);
 });
 
 test("list_issues stops on a server whose pages never end", async () => {
@@ -34,8 +34,9 @@ test("list_issues stops on a server whose pages never end", async () => {
     "list_issues",
     {},
   );
-  expect(seen).toHaveLength(20);
-  expect(text).toContain("There are more.");
+  expect(seen).toHaveLength(40);
+  expect(text).toContain("total: at least 0");
+  expect(text).toContain("There may be more matches.");
 });
 
 test.each([
@@ -51,4 +52,36 @@ test.each([
   expect(
     result.seen.map(({ method, url }: { method: string; url: string }) => `${method} ${url}`),
   ).toEqual(requests);
+});
+
+test("list_issues lets Gitea filter, but not by a name that it would split", async () => {
+  const filters = [
+    { column: "author", op: "eq", value: "ann" },
+    { column: "assignees", op: "contains", value: "bob" },
+    { column: "labels", op: "contains", value: "a,b" },
+    { column: "milestone", op: "eq", value: "2.0" },
+    { column: "state", op: "eq", value: "closed" },
+  ];
+  const { seen } = await gitea(() => [], "list_issues", { filters });
+  expect(Object.fromEntries(new URLSearchParams(seen[0]!.url.split("?")[1]))).toEqual({
+    page: "1",
+    limit: "50",
+    type: "issues",
+    state: "closed",
+    created_by: "ann",
+    assigned_by: "bob",
+    milestones: "2.0",
+  });
+});
+
+test("create_issue says when Gitea has dropped a label", async () => {
+  const { data } = await gitea(
+    ({ url }) =>
+      url.includes("/labels")
+        ? url.includes("page=1") ? [{ id: 7, name: "bug" }] : []
+        : { private: true, number: 1, html_url: "/1" },
+    "create_issue",
+    { title: "Task", labels: ["bug"] },
+  );
+  expect(data).toEqual({ number: 1, url: "/1", note: expect.stringContaining("did not set all of: labels.") });
 });

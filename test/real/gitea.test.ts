@@ -6,6 +6,7 @@ import { startWorkers } from "../support/workers.ts";
 
 // More than Gitea's page of 50.
 const COUNT = 60;
+const A_TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT/);
 
 let gitea: Gitea;
 let token: string;
@@ -21,6 +22,12 @@ beforeAll(async () => {
       closed: n === 1,
     });
   }
+  await gitea.api("POST", "/admin/users", {
+    username: "ann",
+    full_name: "Ann Lee",
+    email: "ann@example.com",
+    password: crypto.randomUUID(),
+  });
 }, 600_000);
 afterAll(() => gitea.close());
 
@@ -44,20 +51,21 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       { length: COUNT - 1 },
       (_, n) => `|${COUNT - n}|Task ${COUNT - n}|open||`,
     );
+    const total = `total: ${rows.length} (state: open)`;
     const lines = async (args: object) =>
       (await call("list_issues", args)).text.split("\n").slice(2);
-    expect(await lines({ limit: 200 })).toEqual([...rows, expect.stringContaining("are closed")]);
-    expect(await lines({ limit: rows.length })).toEqual(rows);
+    expect(await lines({ limit: 200 })).toEqual([...rows, total, expect.stringContaining("are closed")]);
+    expect(await lines({ limit: rows.length })).toEqual([...rows, total]);
     expect(await lines({ limit: 55 })).toEqual([
       ...rows.slice(0, 55),
-      expect.stringContaining("There are more."),
+      total, expect.stringContaining("next_cursor: "),
     ]);
     expect(await lines({})).toEqual([
       ...rows.slice(0, 30),
-      expect.stringContaining("There are more."),
+      total, expect.stringContaining("next_cursor: "),
     ]);
-    expect(await lines({ state: "closed" })).toEqual(["|1|Task 1|closed||"]);
-    expect(await lines({ search: "Task 42" })).toEqual(["|42|Task 42|open||"]);
+    expect(await lines({ state: "closed" })).toEqual(["|1|Task 1|closed||", "total: 1"]);
+    expect(await lines({ search: "Task 42" })).toEqual(["|42|Task 42|open||", "total: 1 (state: open)"]);
   });
 
   test("reading an issue and then commenting on it finishes under enforce", async () => {
@@ -72,8 +80,10 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       title: "Crash",
       state: "open",
       author: gitea.user,
+      created: A_TIME,
+      updated: A_TIME,
       text: "On start.",
-      comments: [{ author: gitea.user, text: "Here too." }],
+      comments: [{ author: gitea.user, created: A_TIME, text: "Here too." }],
       note: expect.stringContaining("tools that send data out are closed"),
     });
     const { data } = await call("comment_on_issue", { number: 1, text: "Fixed. ![x](x.png)" });
@@ -103,6 +113,56 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     expect(await html(details.slice(4))).toContain("<img");
     expect(await html(stored.body)).not.toMatch(/<(img|a)\b/);
     expect((await call("list_issues")).text).toContain("|1|Größe \\| é");
+  });
+
+  test("create_issue takes names, which the reads then show, filter and group by", async () => {
+    const name = `names-${version}`;
+    const repo = `/repos/${gitea.user}/${name}`;
+    await gitea.api("POST", "/user/repos", { name, private: true });
+    await gitea.api("PUT", `${repo}/collaborators/ann`, { permission: "write" });
+    await gitea.api("POST", `${repo}/milestones`, { title: "Spring" });
+    // The last ones are on the second page.
+    for (const label of [...Array.from({ length: COUNT }, (_, n) => `area ${n}`), "bug", "ui"])
+      await gitea.api("POST", `${repo}/labels`, { name: label, color: "#aabbcc" });
+    const call = await open(name);
+
+    const missed = await call("create_issue", { title: "Crash", labels: ["bugs"] });
+    expect(missed.text).toContain('There is no label named "bugs". The nearest are "bug"');
+    expect(await gitea.api("GET", `${repo}/issues`)).toEqual([]);
+
+    const filed = { labels: ["BUG", "ui"], assignees: ["ann lee"], milestone: "spring" };
+    expect((await call("create_issue", { title: "Crash", ...filed })).data).toEqual({
+      number: 1,
+      url: expect.any(String),
+    });
+    await call("create_issue", { title: "Typo", labels: ["ui"] });
+    await gitea.api("POST", `${repo}/issues/1/comments`, { body: "Here too." });
+    await gitea.api("PATCH", `${repo}/issues/2`, { state: "closed" });
+    expect((await call("read_issue", { number: 1 })).data).toMatchObject({
+      labels: ["bug", "ui"],
+      assignees: ["ann"],
+      milestone: "Spring",
+    });
+
+    const rows = async (args: object) =>
+      (await call("list_issues", { state: "all", columns: ["number"], ...args })).text
+        .split("\n")
+        .slice(2);
+    const where = (column: string, op: string, value?: unknown) =>
+      rows({ filters: [{ column, op, value }] });
+    const [first, both] = [["|1|", "total: 1"], ["|2|", "|1|", "total: 2"]];
+    expect(await where("labels", "contains", "bug")).toEqual(first);
+    expect(await where("labels", "contains", "BUG")).toEqual(first);
+    expect(await where("assignees", "contains", "ANN")).toEqual(first);
+    expect(await where("milestone", "eq", "Spring")).toEqual(first);
+    expect(await where("closed", "is_null")).toEqual(first);
+    expect(await where("author", "eq", gitea.user)).toEqual(both);
+    expect(await where("created", "gte", "2020-01-01")).toEqual(both);
+    expect(await where("updated", "lt", "2999-01-01")).toEqual(both);
+    expect((await rows({ sort: "comments", descending: true }))[0]).toBe("|1|");
+    expect(await rows({ group_by: ["labels"], sort: "labels" })).toEqual(["|bug|1|", "|ui|2|", "total: 2"]);
+    const unknown = { filters: [{ column: "author", op: "eq", value: "nobody" }] };
+    expect((await call("list_issues", unknown)).text).toContain("that login is unknown");
   });
 
   test("create_issue does not write to a public repository", async () => {

@@ -147,7 +147,7 @@ function described({ name, kind, list, description }: Field): string {
 }
 
 /** An MCP tool's data is its structured result, or else the JSON in its text. */
-function dataOf(source: Use, result: unknown): unknown {
+export function dataOf(source: Use, result: unknown): unknown {
   if (!(source.kind === "mask" ? source.relays : "definition" in source)) return result;
   const { structuredContent, content } = result as ToolResult;
   if (structuredContent) return structuredContent;
