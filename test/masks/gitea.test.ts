@@ -25,7 +25,10 @@ test("list_issues follows short pages, and shows once an issue that moved betwee
     {},
   );
   expect(text).toMatch(/\nFrom now on tools that send data out are closed.*$/);
-  expect(text.split("\n").slice(2, -1)).toEqual([...[3, 2, 1].map((n) => `|${n}|Task ${n}|open|a,b|`), "total: 3 (state: open)"]);
+  expect(text.split("\n").slice(2, -1)).toEqual([
+    ...[3, 2, 1].map((n) => `|${n}|Task ${n}|open|a,b|`),
+    "total: 3 (state: open)",
+  ]);
 });
 
 test("list_issues stops on a server whose pages never end", async () => {
@@ -78,10 +81,16 @@ test("create_issue says when Gitea has dropped a label", async () => {
   const { data } = await gitea(
     ({ url }) =>
       url.includes("/labels")
-        ? url.includes("page=1") ? [{ id: 7, name: "bug" }] : []
+        ? url.includes("page=1")
+          ? [{ id: 7, name: "bug" }]
+          : []
         : { private: true, number: 1, html_url: "/1" },
     "create_issue",
     { title: "Task", labels: ["bug"] },
   );
-  expect(data).toEqual({ number: 1, url: "/1", note: expect.stringContaining("did not set all of: labels.") });
+  expect(data).toEqual({
+    number: 1,
+    url: "/1",
+    note: expect.stringContaining("did not set all of: labels."),
+  });
 });

@@ -54,18 +54,27 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const total = `total: ${rows.length} (state: open)`;
     const lines = async (args: object) =>
       (await call("list_issues", args)).text.split("\n").slice(2);
-    expect(await lines({ limit: 200 })).toEqual([...rows, total, expect.stringContaining("are closed")]);
+    expect(await lines({ limit: 200 })).toEqual([
+      ...rows,
+      total,
+      expect.stringContaining("are closed"),
+    ]);
     expect(await lines({ limit: rows.length })).toEqual([...rows, total]);
     expect(await lines({ limit: 55 })).toEqual([
       ...rows.slice(0, 55),
-      total, expect.stringContaining("next_cursor: "),
+      total,
+      expect.stringContaining("next_cursor: "),
     ]);
     expect(await lines({})).toEqual([
       ...rows.slice(0, 30),
-      total, expect.stringContaining("next_cursor: "),
+      total,
+      expect.stringContaining("next_cursor: "),
     ]);
     expect(await lines({ state: "closed" })).toEqual(["|1|Task 1|closed||", "total: 1"]);
-    expect(await lines({ search: "Task 42" })).toEqual(["|42|Task 42|open||", "total: 1 (state: open)"]);
+    expect(await lines({ search: "Task 42" })).toEqual([
+      "|42|Task 42|open||",
+      "total: 1 (state: open)",
+    ]);
   });
 
   test("reading an issue and then commenting on it finishes under enforce", async () => {
@@ -150,7 +159,10 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
         .slice(2);
     const where = (column: string, op: string, value?: unknown) =>
       rows({ filters: [{ column, op, value }] });
-    const [first, both] = [["|1|", "total: 1"], ["|2|", "|1|", "total: 2"]];
+    const [first, both] = [
+      ["|1|", "total: 1"],
+      ["|2|", "|1|", "total: 2"],
+    ];
     expect(await where("labels", "contains", "bug")).toEqual(first);
     expect(await where("labels", "contains", "BUG")).toEqual(first);
     expect(await where("assignees", "contains", "ANN")).toEqual(first);
@@ -160,7 +172,12 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     expect(await where("created", "gte", "2020-01-01")).toEqual(both);
     expect(await where("updated", "lt", "2999-01-01")).toEqual(both);
     expect((await rows({ sort: "comments", descending: true }))[0]).toBe("|1|");
-    expect(await rows({ group_by: ["labels"], sort: "labels" })).toEqual(["|bug|1|", "|ui|2|", "total: 2"]);
+    expect(await rows({ group_by: ["labels"], sort: "labels" })).toEqual([
+      "|bug|1|",
+      "|ui|2|",
+      "total: 2",
+      "A row counts once for each member of a list.",
+    ]);
     const unknown = { filters: [{ column: "author", op: "eq", value: "nobody" }] };
     expect((await call("list_issues", unknown)).text).toContain("that login is unknown");
   });

@@ -78,7 +78,7 @@ export function collection(
       v.pipe(v.array(v.string()), v.description(`Default: ${spec.show?.join(", ") ?? "all"}`)),
     ),
     filters: Filters,
-    sort: v.optional(v.string()),
+    sort: v.optional(v.pipe(v.string(), v.description("A column or a measure"))),
     descending: v.optional(v.boolean()),
     group_by: v.optional(
       v.pipe(GroupBy, v.description("Columns, or day(column), week(column), month(column)")),
