@@ -17,7 +17,7 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["finance", 900, []],
   ["notify", 150, ["egress"]],
   ["jira", 250, ["egress", "private"]],
-  ["gitea", 1100, ["private", "untrusted"]],
+  ["gitea", 1200, ["private", "untrusted"]],
   ["inbox", 150, ["untrusted"]],
   ["customers", 150, ["private"]],
   ["blog", 150, ["egress"]],
