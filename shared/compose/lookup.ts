@@ -8,6 +8,7 @@ import { nearest } from "../util/nearest.ts";
 import { dataOf } from "./collection/collection.ts";
 import type { CollectionCode } from "./collection/collection.ts";
 import { readPage } from "./collection/page.ts";
+import type { SourcePage } from "./collection/page.ts";
 import { nested, ownArguments } from "./collection/request.ts";
 import { firstToken, scan } from "./collection/scan.ts";
 import type { CollectionSpec } from "./collection/spec.ts";
@@ -96,7 +97,7 @@ export function lookup(
       if (wanted.length === 0) return { ids: [] };
       const { sent } = ownArguments(spec.arguments ?? {}, { input: {}, system: values }, []);
       const { pages } = spec;
-      const fetch = async (token = firstToken(pages)) => {
+      const fetch = async (token = firstToken(pages)): Promise<SourcePage> => {
         const paged = pages && { ...pages.size, [pages.argument]: token };
         return readPage(dataOf(source, await call.source!(nested({ ...sent, ...paged }))), spec);
       };
