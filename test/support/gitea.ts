@@ -29,7 +29,7 @@ async function findGitea() {
   return local;
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
@@ -114,7 +114,7 @@ export async function startGitea() {
     }
     await setTimeout(100);
   }
-  return { url, token, user: USER, newToken, api, close };
+  return { url, token, user: USER, home, newToken, api, close };
 }
 
 export type Gitea = Awaited<ReturnType<typeof startGitea>>;

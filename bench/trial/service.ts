@@ -1,0 +1,24 @@
+import type { WorkersOptions } from "../../test/support/workers.ts";
+
+/** One endpoint as a tool. Arguments fill the path's `{names}`, then `body`, and the rest the query. */
+export interface Endpoint {
+  name: string;
+  description: string;
+  method: string;
+  path: string;
+  properties: Record<string, object>;
+  required: string[];
+}
+
+/** A running, seeded copy of a real service. */
+export interface Service {
+  /** The base URL of its own API, and the Authorization header for it. */
+  api: string;
+  authorization: string;
+  endpoints: Endpoint[];
+  /** What a user of the raw tools must be told, because no tool says it. */
+  instructions?: string;
+  /** The Worker that masks it. */
+  worker: WorkersOptions & { only: [string] };
+  close: () => Promise<void>;
+}
