@@ -6,6 +6,7 @@ import { resultText } from "../mask/result.ts";
 import { differences } from "../schema/diff.ts";
 import { check, problemText } from "../schema/shape.ts";
 import { callTool } from "../server/call-tool.ts";
+import { withRequestText } from "../server/request-body.ts";
 import { countTokens } from "../util/count-tokens.ts";
 import { parseJson } from "../util/json.ts";
 import { readText } from "../util/read-text.ts";
@@ -47,16 +48,22 @@ function valid<Schema extends v.GenericSchema>(
   throw new Refused(400, checked.problems.slice(0, 10).map(problemText).join("; "));
 }
 
-async function body<Schema extends v.GenericSchema>(
-  request: Request,
+function parsed<Schema extends v.GenericSchema>(
   schema: Schema,
-  maxBytes = MAX_BODY,
-): Promise<v.InferOutput<Schema>> {
-  const text = await readText(request, maxBytes);
-  if (text === undefined) throw new Refused(400, `The request is over ${maxBytes} bytes.`);
+  text: string,
+): v.InferOutput<Schema> {
   const value = parseJson(text);
   if (value === undefined) throw new Refused(400, "The request is not JSON.");
   return valid(schema, value);
+}
+
+async function body<Schema extends v.GenericSchema>(
+  request: Request,
+  schema: Schema,
+): Promise<v.InferOutput<Schema>> {
+  const text = await readText(request, MAX_BODY);
+  if (text === undefined) throw new Refused(400, `The request is over ${MAX_BODY} bytes.`);
+  return parsed(schema, text);
 }
 
 /** A deployed version is "changed" when its code no longer matches what was recorded for it. */
@@ -211,7 +218,10 @@ export const api = new Hono<{ Bindings: RegistryContext }>()
   .get("/export", async ({ env: context }) => Response.json(await exportAll(context)))
   .post("/import", async ({ env: context, req }) => {
     demand(context, "edit");
-    return Response.json(await importAll(context, await body(req.raw, Export, MAX_IMPORT)));
+    // Large imports wait for each other, since one can take most of the isolate's memory.
+    return withRequestText(req.raw, req.raw.headers, MAX_IMPORT, async (text) =>
+      Response.json(await importAll(context, parsed(Export, text))),
+    );
   })
   .notFound(() => Response.json({ error: { message: "Not found." } }, { status: 404 }))
   .onError((error) => {
