@@ -121,7 +121,8 @@ const bindQueue = defineMask({
   return { done: true };
 });
 
-const deleteContents = rabbitmq.delete(`${QUEUE}/contents`, { slashes });
+// This endpoint answers 406 to a request that accepts only JSON.
+const deleteContents = rabbitmq.delete(`${QUEUE}/contents`, { slashes, response: "text" });
 
 const purgeQueue = defineMask({
   name: "purge_queue",
