@@ -1,6 +1,7 @@
 export { paging } from "./compose/paging.ts";
 export { resolveWindow, timeWindow, timeZone } from "./compose/time-window.ts";
 export { collection } from "./compose/collection/collection.ts";
+export { defaultFields } from "./compose/fields/default-fields.ts";
 export { combine } from "./compose/combine/combine.ts";
 export { lookup } from "./compose/lookup.ts";
 export { callMask } from "./server/call-mask.ts";

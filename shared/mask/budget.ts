@@ -25,7 +25,7 @@ export interface Draft {
 }
 
 export function draft(mask: Mask, outcome: Outcome, budget: number): Draft {
-  let shown = mask.present(outcome.output);
+  let shown = mask.present(outcome.output, outcome.fields);
   let { notes } = outcome;
   if (shown.content) {
     const { value: content, losses } = cutMedia(shown.content, budget);

@@ -1,4 +1,5 @@
 import type * as v from "valibot";
+import type { AtLeast, Nearest, Steps } from "../schema/path-types.ts";
 import { schemaParts } from "../schema/schema-parts.ts";
 import { valibotShape } from "../schema/shape.ts";
 import { invalid } from "../util/errors.ts";
@@ -57,12 +58,25 @@ type Args<Input extends ObjectSchema, System extends SystemArgs> = Arguments<
   SystemValues<System>
 >;
 
+/** What `defaultFields()` makes. It brings its own code, so that other Workers do not carry that. */
+export interface DefaultFields<Path extends string> {
+  paths: readonly Path[];
+  apply(definition: Omit<MaskDefinition, "run">): Omit<MaskDefinition, "run">;
+}
+
+type FieldPath<Output, Path extends string> = Path extends unknown ? Nearest<Output, Path> : never;
+
+type Sent<Output, Shown extends string> = [Shown] extends [never]
+  ? Output
+  : AtLeast<Output, Steps<Shown>>;
+
 export interface MaskOptions<
   Input extends ObjectSchema,
   Output extends OutputSchema,
   System extends SystemArgs,
   Used extends Uses,
   Saves extends SavedValues,
+  Shown extends string = never,
 > {
   name: string;
   version: string;
@@ -74,6 +88,8 @@ export interface MaskOptions<
   system?: System;
   /** The model receives only the fields listed here. */
   output: Output;
+  /** `defaultFields(...)`: the part of `output` that is sent unasked. The model can ask for the rest. */
+  show?: DefaultFields<Shown> & NoInfer<DefaultFields<FieldPath<v.InferOutput<Output>, Shown>>>;
   uses?: Used;
   /** "read" makes it an error to use anything that writes. */
   effect?: Effect;
@@ -88,7 +104,7 @@ export interface MaskOptions<
   drop?: Partial<Record<Label, string>>;
   errors?: { [Name in keyof NoInfer<Used>]?: Prompts<NoInfer<Args<Input, System>>> };
   /** Sends text or media in place of JSON. */
-  render?: (output: NoInfer<v.InferOutput<Output>>) => string | readonly Content[];
+  render?: (output: NoInfer<Sent<v.InferOutput<Output>, Shown>>) => string | readonly Content[];
   /** Sends `structuredContent` beside what `render` makes. */
   structured?: boolean;
   /** Runs it durably, as a task. So does any mask that uses it. */
@@ -132,8 +148,9 @@ export function defineMask<
   System extends SystemArgs = None,
   Used extends Uses = None,
   Saves extends SavedValues = None,
+  Shown extends string = never,
 >(
-  options: MaskOptions<Input, Output, System, Used, Saves>,
+  options: MaskOptions<Input, Output, System, Used, Saves, Shown>,
 ): Unfinished<
   "This is no mask yet. End defineMask() in .run().",
   Run<Input, Output, System, Used, Saves>
@@ -155,8 +172,9 @@ export function definitionOf<
   System extends SystemArgs,
   Used extends Uses,
   Saves extends SavedValues,
->(options: MaskOptions<Input, Output, System, Used, Saves>): Omit<MaskDefinition, "run"> {
-  const { confirm, render, structured = !render, system = {}, uses = {}, ...rest } = options;
+  Shown extends string = never,
+>(options: MaskOptions<Input, Output, System, Used, Saves, Shown>): Omit<MaskDefinition, "run"> {
+  const { confirm, render, show, structured = !render, system = {}, uses = {}, ...rest } = options;
   const owner = `Mask ${options.name}`;
   if (!options.description) invalid(owner, "`description` must say what the tool does.");
   const input = valibotShape(options.input, "input", owner);
@@ -178,7 +196,7 @@ export function definitionOf<
     }
   }
 
-  return {
+  const definition = {
     ...rest,
     system,
     uses,
@@ -192,7 +210,9 @@ export function definitionOf<
         : (args: never) => (typeof confirm === "function" ? confirm(args) : confirm),
     present: (value: Record<string, unknown>) => ({
       data: structured ? value : undefined,
-      content: render && asContent(render(value)),
+      content: render && asContent(render(value as never)),
     }),
   } as unknown as Omit<MaskDefinition, "run">;
+  if (show && !show.apply) invalid(owner, '`show` must be defaultFields("a", "b").');
+  return show ? show.apply(definition) : definition;
 }

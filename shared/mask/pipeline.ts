@@ -29,6 +29,8 @@ const REF_ROOM = 20;
 export interface Outcome {
   output: unknown;
   notes: string[];
+  /** The fields that the model has asked for, beside those that are sent unasked. */
+  fields?: string[];
 }
 
 /** A running mask, as its uses see it. */
@@ -59,8 +61,14 @@ export async function runCall(
   const notes = own
     .concat(call.notices)
     .filter((note, at, all) => note && all.indexOf(note) === at);
+  const fields = askedFields(mask, value);
   // Again, since `run` may have read a secret from a system argument, a stream or a callback.
-  return redact({ output, notes }, call.secrets);
+  return redact({ output, notes, ...(fields && { fields }) }, call.secrets);
+}
+
+/** The fields that valid arguments ask for. */
+export function askedFields({ onRequest }: Mask, args: unknown): string[] | undefined {
+  return onRequest && (args as Record<string, string[]>)[onRequest.argument];
 }
 
 /** The error of a whole call. Its prompt is cut to `limit`, and the warnings after it never are. */

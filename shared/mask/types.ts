@@ -231,6 +231,12 @@ export interface MaskDefinition {
   readonly relays?: boolean;
   /** It returns pages. `limit` is the argument for their size, unless it narrows a mask that has it. */
   readonly paged?: { readonly limit?: string };
+  /** The `hidden` ones of its `fields` are sent only when the model names them in `argument`. */
+  readonly onRequest?: {
+    readonly argument: string;
+    readonly fields: readonly string[];
+    readonly hidden: readonly string[];
+  };
   /** Further fields of the listed tool. */
   readonly listing?: { icons?: unknown; _meta?: unknown };
   readonly system: SystemArgs;
@@ -248,7 +254,7 @@ export interface MaskDefinition {
   readonly budget?: number;
   readonly more?: string;
   run(context: RunContext, running: Running): unknown;
-  present(output: unknown): Presentation;
+  present(output: unknown, fields?: readonly string[]): Presentation;
 }
 
 export interface Mask<Input = unknown, Output = unknown, System = unknown>

@@ -58,3 +58,24 @@ type Follow<Value, Left, Path, Start extends string> = Left extends [
       ? Follow<Member<Items<Value>, Name>, Rest, Path, `${Start}${Escaped<Name>}.`>
       : `${Start}${Escaped<Names<Value>>}`
   : Path;
+
+export type Flat<Value> = { [Key in keyof Value]: Value[Key] } & {};
+
+/** A value of which only the fields at `Paths` are certain to be there. */
+export type AtLeast<Value, Paths> = [] extends Paths
+  ? Value
+  : Value extends readonly (infer Item)[]
+    ? AtLeast<Item, Paths>[]
+    : Value extends object
+      ? Flat<
+          {
+            [
+              Key in keyof Value as [Below<Paths, NameOf<Key>>] extends [never] ? never : Key
+            ]: AtLeast<Value[Key], Below<Paths, NameOf<Key>>>;
+          } & {
+            [
+              Key in keyof Value as [Below<Paths, NameOf<Key>>] extends [never] ? Key : never
+            ]?: AtLeast<Value[Key], never>;
+          }
+        >
+      : Value;

@@ -1,6 +1,7 @@
 import { toResult } from "../mask/budget.ts";
 import { inputError } from "../mask/input-error.ts";
 import { UNCERTAIN } from "../mask/pipeline.ts";
+import { askedFields } from "../mask/pipeline.ts";
 import { textOf } from "../mask/result.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Tool } from "../mask/tool.ts";
@@ -92,7 +93,8 @@ export async function attempt(
     const input = admitted(offered(mask, fixed), args, Object.fromEntries(own));
     report = reportOn(input);
     output = await run(input);
-    const { content } = toResult(mask, { output, notes: [...new Set(report.notes)] }, budget);
+    const outcome = { output, notes: [...new Set(report.notes)], fields: askedFields(mask, input) };
+    const { content } = toResult(mask, outcome, budget);
     const text = content.map((block) =>
       block.type === "text" ? block.text : textOf(block) || `[${block.type} left out]`,
     );

@@ -2,7 +2,7 @@ import { createMask } from "../../mask/create-mask.ts";
 import { inputError } from "../../mask/input-error.ts";
 import { systemValues } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
-import type { Arguments, Guard, Mask, None, SystemArg } from "../../mask/types.ts";
+import type { Arguments, Guard, Mask, MaskDefinition, None, SystemArg } from "../../mask/types.ts";
 import { spellOut } from "../../policy/confirm.ts";
 import { guard } from "../../policy/guard.ts";
 import { systemArg } from "../../policy/system-arg.ts";
@@ -14,11 +14,13 @@ import { check, problemText } from "../../schema/shape.ts";
 import type { Shape } from "../../schema/shape.ts";
 import type { PinnedTool, ToolDefinition } from "../../upstreams/mcp/pinned-tool.ts";
 import { invalid } from "../../util/errors.ts";
+import { onRequest } from "../fields/on-request.ts";
+import { inheritedSystem } from "../inherited-system.ts";
 import { allEdits, editTree, locate, toBase } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { narrowSchema, objectRoot } from "./input-schema.ts";
 import type { Narrowed } from "./narrowed-types.ts";
-import { dataOutput, resultOutput } from "./output.ts";
+import { shapedOutput } from "./shaped-output.ts";
 import type { Checked, Fields, InputOf, OrAny, OutputOf, SpecFor } from "./spec-types.ts";
 import { isHidden, NarrowSpec } from "./spec.ts";
 import type { ArgumentSpec } from "./spec.ts";
@@ -49,6 +51,10 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
   const spec = given as NarrowSpec;
 
   const was = describe(base);
+  const mask = base.kind === "mask" ? base : undefined;
+  const asking = mask?.onRequest?.argument;
+  if (asking && (spec.arguments?.[asking] ?? spec.only?.includes(asking)))
+    refuse(`the argument "${asking}" follows from \`pick\` and \`show\`, so set those.`);
   // Compacting first turns every reference into one to `$defs`, which edits cannot break.
   const root = objectRoot(compact(was.inputSchema as JsonSchema));
   const edits = editTree(withGuardedDefaults(root, argumentSpecs(root, spec)));
@@ -72,11 +78,7 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
       arg.kind === "system" ? arg : systemArg({ env: arg }),
     ]),
   );
-  // A spec alone must not be able to send its base's secret somewhere else.
-  const inherited = (base.kind === "mask" ? base.systemArgs : []).filter(
-    ([, { needs }]) => !needs.some(({ kind }) => kind === "secret"),
-  );
-  const offered = { ...Object.fromEntries(inherited.toReversed()), ...own };
+  const offered = { ...inheritedSystem(base), ...own };
   const named = [...fromSystem, ...builtIn.flatMap((one) => one.reads!.system)];
   const system: Record<string, SystemArg> = code.guards ? { ...own } : {};
   for (const name of named) {
@@ -85,28 +87,25 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
     system[name] = offered[name]!;
   }
 
-  const output =
-    base.kind === "mask" && !base.relays
-      ? dataOutput(base, spec, refuse)
-      : resultOutput(was.outputSchema && compact(was.outputSchema as JsonSchema), spec, refuse);
+  const output = shapedOutput(mask, was.outputSchema as JsonSchema | undefined, spec, refuse);
   const reshaped = spec.arguments ?? spec.only;
-  return createMask({
+  const definition: MaskDefinition = {
     name: spec.name ?? was.name,
-    version: spec.version ?? (base.kind === "mask" ? base.version : "1.0.0"),
+    version: spec.version ?? mask?.version ?? "1.0.0",
     title: spec.title ?? (spec.name ? undefined : was.title),
     description: spec.description ?? was.description ?? "",
     input: inputShape(json, edits, base),
-    examples: spec.examples ?? (base.kind === "mask" && !reshaped ? base.examples : undefined),
+    examples: spec.examples ?? (reshaped ? undefined : mask?.examples),
     output: { json: output.json, check: (value) => ({ value }) },
     structured: output.structured,
     relays: output.relays,
     present: (value) => output.present(value),
-    paged: base.kind === "mask" && base.paged ? {} : undefined,
+    paged: mask?.paged ? {} : undefined,
     listing: Object.fromEntries(
       (spec.keep ?? []).flatMap((key) => (was[key] ? [[key, was[key]]] : [])),
     ),
-    budget: spec.budget ?? (base.kind === "mask" ? base.budget : undefined),
-    more: spec.more ?? (base.kind === "mask" ? base.more : undefined),
+    budget: spec.budget ?? mask?.budget,
+    more: spec.more ?? mask?.more,
     system,
     uses: { base },
     scopes: spec.scopes,
@@ -121,17 +120,25 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
     }),
     run: async ({ call, note, ...args }) =>
       output.trim(await call.base!(fill(args)), (prompt) => prompt && note(prompt)),
-  });
+  };
+  const { view } = output;
+  return createMask(view ? onRequest(definition, view.fields, view.show) : definition);
 }
 
 function describe(base: PinnedTool | Mask): ToolDefinition & { name: string } {
   if (base.kind === "mask") {
     const { name, title, description, input, output, listing } = base;
+    // The narrowed mask gets the whole output, and so has an argument of its own for fields.
+    const own = Object.entries(input.json.properties ?? {}).filter(
+      ([key]) => key !== base.onRequest?.argument,
+    );
     return {
       name,
       title,
       description,
-      inputSchema: input.json,
+      inputSchema: base.onRequest
+        ? { ...input.json, properties: Object.fromEntries(own) }
+        : input.json,
       outputSchema: output.json,
       ...listing,
     };

@@ -2,7 +2,8 @@
 // the spec or the base is not known at compile time.
 import type { ToolResult } from "../../mask/result.ts";
 import type { Mask, None } from "../../mask/types.ts";
-import type { Below, NameOf, Names, Steps } from "../../schema/path-types.ts";
+import type { Below, Flat, NameOf, Names, Steps } from "../../schema/path-types.ts";
+import type { Reshaped } from "./reshaped-types.ts";
 import type {
   DataOf,
   Edited,
@@ -22,8 +23,6 @@ export type Narrowed<Base, Spec> = Mask<
 >;
 
 type Has<Spec, Name> = [Option<Spec, Name>] extends [never] ? false : true;
-
-type Flat<Value> = { [Key in keyof Value]: Value[Key] } & {};
 
 type NarrowedInput<Input, Spec> = Spec extends unknown
   ? string extends Edited<Spec>
@@ -113,10 +112,12 @@ type EditedValue<Value, Edit> = [Edit] extends [never]
 
 type NarrowedOutput<Output, Spec> = Spec extends unknown
   ? IsResult<Output> extends false
-    ? PickedBy<Output, Spec>
+    ? Reshaped<PickedBy<Output, Spec>, Spec>
     : IsStructured<Spec> extends true
       ? ResultWith<
-          string extends Names<DataOf<Output, Spec>> ? Fields : PickedBy<DataOf<Output, Spec>, Spec>
+          string extends Names<DataOf<Output, Spec>>
+            ? Fields
+            : Reshaped<PickedBy<DataOf<Output, Spec>, Spec>, Spec>
         >
       : ToolResult
   : never;
@@ -124,7 +125,10 @@ type NarrowedOutput<Output, Spec> = Spec extends unknown
 type IsStructured<Spec> =
   Has<Spec, "structured" | "sections"> extends true
     ? false
-    : [Has<Spec, "content">, Has<Spec, "pick">] extends [true, false]
+    : [Has<Spec, "content">, Has<Spec, "pick" | "rename" | "constants" | "show">] extends [
+          true,
+          false,
+        ]
       ? false
       : true;
 

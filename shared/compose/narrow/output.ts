@@ -24,6 +24,8 @@ type Note = (prompt: string | undefined) => void;
 
 export interface Output extends Pick<MaskDefinition, "structured" | "relays" | "present"> {
   json?: JsonSchema;
+  /** Of its data, also where that is sent only as text. */
+  schema?: JsonSchema;
   /** Makes the mask's output from its base's. */
   trim(value: unknown, note: Note): unknown;
 }
@@ -49,9 +51,11 @@ export function dataOutput(base: Mask, spec: NarrowSpec, refuse: Refuse): Output
   if (option) refuse(`\`${option}\` is for third-party tools. Use \`pick\`.`);
   const picks = spec.pick && pickTree(spec.pick);
   const structured = spec.structured ?? (picks ? true : base.structured);
+  const json = spec.pick ? pickedSchema(base.output.json!, spec.pick, refuse) : base.output.json;
   return {
     structured,
-    json: spec.pick ? pickedSchema(base.output.json!, spec.pick, refuse) : base.output.json,
+    json,
+    schema: json,
     trim(value, note) {
       if (!picks) return value;
       const picked = pickData(value, picks, false);
@@ -60,7 +64,9 @@ export function dataOutput(base: Mask, spec: NarrowSpec, refuse: Refuse): Output
     },
     present(value) {
       // The base's renderer expects the fields that a pick has removed.
-      const shown = picks ? { data: value as Record<string, unknown> } : base.present(value);
+      const shown = picks
+        ? { data: value as Record<string, unknown> }
+        : base.present(value, base.onRequest?.fields);
       return structured ? shown : { content: shown.content ?? asContent(JSON.stringify(value)) };
     },
   };
@@ -137,6 +143,7 @@ export function resultOutput(
     structured,
     relays: true,
     json: structured ? json : undefined,
+    schema: json,
     trim: (value, note) => trim(value as ToolResult, note),
     present(value) {
       const { content, structuredContent: data, _meta: meta } = value as ToolResult;

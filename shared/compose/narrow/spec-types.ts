@@ -55,7 +55,7 @@ type Item<List> = List extends readonly (infer One)[] ? One : never;
 /** The keys of `arguments`. */
 export type Edited<Spec> = KeyOf<Option<Spec, "arguments">>;
 
-type KeyOf<Value> = Value extends unknown ? keyof Value & string : never;
+export type KeyOf<Value> = Value extends unknown ? keyof Value & string : never;
 
 export type PickSteps<Path extends string> = Steps<Path extends `${infer Plain}?` ? Plain : Path>;
 
@@ -81,9 +81,17 @@ export type ArgumentsFor<Input, Paths extends string, Each> = string extends Pat
         : `There is no argument '${Path}'.`;
     };
 
+type RenamesFor<Data, Paths extends string> = string extends Paths
+  ? Readonly<Record<string, string>>
+  : {
+      readonly [Path in Paths | Offered<Data>]?: Path extends FieldPath<Data, Path>
+        ? string
+        : { [Problem in `There is no field '${Path}'.`]: never };
+    };
+
 /** What `Spec` must be, over a base with this input and output. */
 export interface SpecFor<Input, Output, Spec> extends Frozen<
-  Omit<NarrowSpec, "arguments" | "only" | "pick">
+  Omit<NarrowSpec, "arguments" | "only" | "pick" | "rename" | "show">
 > {
   /** By the base's name; a nested argument by its dotted path. */
   readonly arguments?: ArgumentsFor<Input, Edited<Spec>, Frozen<ArgumentSpec>>;
@@ -94,6 +102,12 @@ export interface SpecFor<Input, Output, Spec> extends Frozen<
     | FieldPath<DataOf<Output, Spec>, Listed<Spec, "pick">>
     | Offered<DataOf<Output, Spec>>
   )[];
+  /** From a field's path to its new one: another name, in its own object or in one around that. */
+  readonly rename?: RenamesFor<DataOf<Output, Spec>, KeyOf<Option<Spec, "rename">>>;
+  /** The fields that are sent unasked, by their new paths. The model can ask for the others. */
+  readonly show?: readonly ([Option<Spec, "rename" | "constants">] extends [never]
+    ? FieldPath<DataOf<Output, Spec>, Listed<Spec, "show">> | Offered<DataOf<Output, Spec>>
+    : string)[];
 }
 
 /**

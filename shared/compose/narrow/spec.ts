@@ -43,6 +43,14 @@ export const NarrowSpec = v.strictObject(
     only: Names,
     /** The output fields to keep, as dotted paths. A `?` at the end marks one that may be absent. */
     pick: Names,
+    /** From a field's path to its new one: another name, in its own object or in one around that. */
+    rename: v.optional(v.record(v.string(), v.string())),
+    /** Fields to add, by their paths. */
+    constants: v.optional(
+      v.record(v.string(), v.union([v.string(), v.number(), v.boolean(), v.null()])),
+    ),
+    /** The fields that are sent unasked, by their new paths. The model can ask for the others. */
+    show: v.optional(v.pipe(v.array(v.string()), v.nonEmpty("must not be empty"))),
     /** "text" picks from JSON in the text block, even where the tool has an output schema. */
     from: v.optional(v.literal("text")),
     /** The Markdown sections to keep, by heading. A `?` at the end marks one that may be absent. */
