@@ -1,3 +1,5 @@
+export { cacheFor } from "./cache/cache-for.ts";
+export { readRest } from "./rest/read-rest.ts";
 export { paging } from "./compose/paging.ts";
 export { resolveWindow, timeWindow, timeZone } from "./compose/time-window.ts";
 export { collection } from "./compose/collection/collection.ts";
@@ -42,5 +44,6 @@ export type { GuardRule } from "./policy/guard.ts";
 export type { AuditRecord } from "./server/audit-record.ts";
 export type { Served } from "./server/serve.ts";
 export type { ServeOptions } from "./server/config.ts";
+export type { RestOptions } from "./rest/read-rest.ts";
 export type { Credential } from "./upstreams/connection.ts";
 export type { FullResponse, HttpOptions, OperationOptions } from "./upstreams/http/options.ts";

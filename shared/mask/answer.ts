@@ -1,8 +1,9 @@
 import { isRecord } from "../schema/json-schema.ts";
 import { jsonLength } from "../util/json-length.ts";
-import { DEFAULT_BUDGET, draft, fit, rowsThatFit } from "./budget.ts";
+import { cutDraft, DEFAULT_BUDGET, draft, finish, rowsThatFit } from "./budget.ts";
+import type { Cuts, Offers } from "./budget.ts";
 import { callFailure, runCall } from "./pipeline.ts";
-import type { ToolResult } from "./result.ts";
+import type { Presentation, ToolResult } from "./result.ts";
 import type { Call, Mask } from "./types.ts";
 
 const MAX_READS = 4;
@@ -12,12 +13,20 @@ export interface Answer {
   result: ToolResult;
 }
 
+/** Offers the model the rest of one call's result. It is asked only after a cut. */
+export interface RestOffer {
+  /** The most characters that an offer takes. */
+  room(): number;
+  make(whole: Presentation, cuts: Cuts, budget: number): Promise<Offers>;
+}
+
 /** The outermost call for a model: its result and its error fit the size budget. */
 export async function answerCall(
   mask: Mask,
   args: unknown,
   call: Call,
   workerBudget = DEFAULT_BUDGET,
+  rest?: RestOffer,
 ): Promise<Answer> {
   const budget = mask.budget ?? workerBudget;
   try {
@@ -26,11 +35,16 @@ export async function answerCall(
       const outcome = await runCall(mask, args, call, pageLimit);
       const { output } = outcome;
       const whole = draft(mask, outcome, budget);
-      const page = whole.size > budget && mask.paged && rowsOf(output, pageLimit ?? call.pageSize!);
-      const left = page && rowsThatFit(mask, whole, ...page, budget);
+      if (whole.size <= budget) return { output, result: finish(mask, whole) };
+      const offerRoom = rest?.room() ?? 0;
+      const page = mask.paged && rowsOf(output, pageLimit ?? call.pageSize!);
+      const left = page && rowsThatFit(mask, whole, ...page, budget, offerRoom);
       const losesNoRow = page ? Number(left) >= page[1].length : false;
-      if (!left || losesNoRow || reads === MAX_READS || mask.effect === "write")
-        return { output, result: fit(mask, outcome, whole, budget, losesNoRow) };
+      if (!left || losesNoRow || reads === MAX_READS || mask.effect === "write") {
+        const cuts = cutDraft(mask, outcome, whole, budget, losesNoRow, offerRoom);
+        const offers = await rest?.make(whole.shown, cuts, budget);
+        return { output, result: finish(mask, whole, cuts, offers) };
+      }
       pageLimit = left;
     }
   } catch (thrown) {

@@ -1,11 +1,13 @@
 import { isCursor } from "../schema/cursors.ts";
 import { cutData } from "../schema/cut-data.ts";
+import type { Cut } from "../schema/cut-data.ts";
 import { isRecord } from "../schema/json-schema.ts";
 import { MaskError } from "../util/errors.ts";
 import { HUGE, jsonLength } from "../util/json-length.ts";
 import { holdsNumber } from "../util/json.ts";
 import { mapStrings } from "../util/map-strings.ts";
 import { blockSize, cutContent, cutMedia } from "./cut-content.ts";
+import type { CutContent } from "./cut-content.ts";
 import type { Outcome } from "./pipeline.ts";
 import { asContent, noteField, withNote } from "./result.ts";
 import type { Content, Presentation, ToolResult } from "./result.ts";
@@ -51,14 +53,19 @@ const jsonOf = ({ content }: ToolResult): string => (content[0] as { text: strin
 /** Fits an outcome into the size budget and renders it, with any note in both forms. */
 export function toResult(mask: Mask, outcome: Outcome, workerBudget = DEFAULT_BUDGET): ToolResult {
   const budget = mask.budget ?? workerBudget;
-  return fit(mask, outcome, draft(mask, outcome, budget), budget);
+  const whole = draft(mask, outcome, budget);
+  return finish(
+    mask,
+    whole,
+    whole.size > budget ? cutDraft(mask, outcome, whole, budget) : undefined,
+  );
 }
 
 const adviceOf = (mask: Mask): string => mask.more ?? "To get the rest, ask for less at a time.";
 
 /** Notes are never cut, so long ones may take a result past its budget. */
-function roomBeside(notes: string[], budget: number): number {
-  return Math.max(budget - NOTICE_ROOM - JSON.stringify(notes).length, budget / 3);
+function roomBeside(notes: string[], budget: number, offerRoom: number): number {
+  return Math.max(budget - NOTICE_ROOM - offerRoom - JSON.stringify(notes).length, budget / 3);
 }
 
 /** How many of the `rows` in the output's field `name` would be left after a cut. */
@@ -68,6 +75,7 @@ export function rowsThatFit(
   name: string,
   rows: unknown[],
   budget: number,
+  offerRoom: number,
 ): number {
   const { shown, notes, size } = whole;
   if (shown.content) {
@@ -80,28 +88,43 @@ export function rowsThatFit(
       sizes.findIndex((one) => (room -= one) < 0),
     );
   }
-  const room = roomBeside([...notes, adviceOf(mask)], budget);
+  const room = roomBeside([...notes, adviceOf(mask)], budget, offerRoom);
   const left = cutData(shown.data!, mask.output.json ?? {}, room, true).value[name];
   return Array.isArray(left) ? left.length : 0;
 }
 
-/** With `keepsCursor`, the outcome is a page that loses no row, so its cursor still holds. */
-export function fit(
+/** What is left of each form of a result that passed its budget. */
+export interface Cuts {
+  data?: Cut<Record<string, unknown>>;
+  content?: CutContent;
+  /** Rendered text may have lost its cursor with its end. */
+  cursorLines: string[];
+}
+
+/** For each form, how to read what it lost. */
+export interface Offers {
+  data?: string;
+  content?: string;
+}
+
+/**
+ * With `keepsCursor`, the outcome is a page that loses no row, so its cursor still holds.
+ * `offerRoom` is held back for an offer of the rest.
+ */
+export function cutDraft(
   mask: Mask,
   { output }: Outcome,
-  { shown, notes, result, size }: Draft,
+  { shown, notes, size }: Draft,
   budget: number,
   keepsCursor = false,
-): ToolResult {
-  if (size <= budget) return wellFormed(result, shown);
+  offerRoom = 0,
+): Cuts {
   const cursors = Object.entries(isRecord(output) ? output : {}).flatMap(([name, value]) =>
     typeof value === "string" && isCursor(name, value) ? value : [],
   );
-  const more = adviceOf(mask);
-  // Rendered text may have lost the cursor with its end.
-  const advice =
-    keepsCursor && shown.content ? [more, ...cursors.map((one) => `next_cursor: ${one}`)] : [more];
-  const room = roomBeside([...notes, ...advice], budget);
+  const cursorLines =
+    keepsCursor && shown.content ? cursors.map((one) => `next_cursor: ${one}`) : [];
+  const room = roomBeside([...notes, adviceOf(mask), ...cursorLines], budget, offerRoom);
   const data = shown.data && cutData(shown.data, mask.output.json ?? {}, room, keepsCursor);
   if (data && JSON.stringify(data.value).length > budget) {
     throw new MaskError("too_large", {
@@ -111,10 +134,23 @@ export function fit(
   const blocks =
     data && size > HUGE && mask.relays ? withoutJsonForm(shown.content) : shown.content;
   const content = blocks && cutContent(blocks, room, keepsCursor ? undefined : cursors);
-  const told = (losses: string[] = []): string[] =>
-    losses.length > 0 ? [...notes, `Cut to fit: ${listed(losses)}.`, ...advice] : notes;
+  return { data, content, cursorLines };
+}
+
+/** The result for the model: the whole draft, or what `cuts` left of it. */
+export function finish(mask: Mask, whole: Draft, cuts?: Cuts, offers: Offers = {}): ToolResult {
+  const { shown, notes, result } = whole;
+  if (!cuts) return wellFormed(result, shown);
+  const { data, content, cursorLines } = cuts;
+  const told = (losses: string[] = [], offer?: string): string[] =>
+    losses.length > 0
+      ? [...notes, `Cut to fit: ${listed(losses)}.`, offer ?? adviceOf(mask), ...cursorLines]
+      : notes;
   const left = { ...shown, data: data?.value, content: content?.value };
-  return wellFormed(assemble(mask, left, told(data?.losses), told(content?.losses)), left);
+  return wellFormed(
+    assemble(mask, left, told(data?.losses, offers.data), told(content?.losses, offers.content)),
+    left,
+  );
 }
 
 /** A lone block of JSON repeats the structured result, and the cut data can stand for it. */

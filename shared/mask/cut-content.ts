@@ -52,19 +52,24 @@ export function cutMedia(content: readonly Content[], budget: number): Cut<reado
   return { value, losses };
 }
 
+export interface CutContent extends Cut<Content[]> {
+  /** For each block that was given, what is left of it. */
+  byBlock: (Content | undefined)[];
+}
+
 /** Cuts at blocks, and then inside one. `cursors` are values that must not outlast a cut. */
 export function cutContent(
   content: readonly Content[],
   budget: number,
   cursors?: readonly string[],
-): Cut<Content[]> {
+): CutContent {
   let room = budget;
   let [skips, dropped] = [false, 0];
   let shortened: Content | undefined;
   const losses: string[] = [];
-  const kept = content.flatMap((block): Content[] => {
+  let byBlock = content.map((block): Content | undefined => {
     const size = blockSize(block);
-    if (size <= room) return ((room -= size), [block]);
+    if (size <= room) return ((room -= size), block);
     const text = textOf(block);
     const piece = room - (size - text.length);
     const left =
@@ -72,23 +77,24 @@ export function cutContent(
       (piece >= MIN_PIECE || room === budget) &&
       cutText(text, Math.max(piece, 0), !cursors);
     room = left && left.losses.length === 0 ? piece - left.value.length : 0;
-    if (!left) return (dropped++, []);
+    if (!left) return (dropped++, undefined);
     losses.push(...left.losses);
     skips ||= Boolean(left.skips);
-    return [(shortened = withText(block, left.value))];
+    return (shortened = withText(block, left.value));
   });
+  const kept = byBlock.filter((block) => block !== undefined);
   if (dropped > 0) losses.push(`the result has ${kept.length} of ${content.length} blocks`);
-  if (!cursors || !(skips || dropped > 0)) return { value: kept, losses };
+  if (!cursors || !(skips || dropped > 0)) return { value: kept, losses, byBlock };
 
   // Where each block is an item, a field such as `after` is its data.
   const isItems = kept.filter(({ type }) => type === "text").length > 2;
-  const value = kept.flatMap((block): Content[] => {
-    if (block.type !== "text") return [block];
+  byBlock = byBlock.map((block) => {
+    if (block?.type !== "text") return block;
     const text = dropCursors(block.text, cursors, !isItems && block !== shortened);
     if (text !== block.text) losses.push(cursorLoss());
-    return text ? [withText(block, text)] : [];
+    return text ? withText(block, text) : undefined;
   });
-  return { value, losses };
+  return { value: byBlock.filter((block) => block !== undefined), losses, byBlock };
 }
 
 function withText(block: Content, text: string): Content {
@@ -97,7 +103,7 @@ function withText(block: Content, text: string): Content {
 }
 
 /** JSON as data, in which a long number keeps its digits. */
-function dataIn(text: string): object | undefined {
+export function dataIn(text: string): object | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
   const exact = (_key: string, value: unknown, context?: { source?: string }): unknown =>
     typeof value === "number" && String(value) !== context!.source

@@ -25,6 +25,17 @@ export function requireLabels(owner: string, labels: readonly Label[]): readonly
   return invalid(owner, 'set `labels` to those of "private", "untrusted" and "egress" that apply.');
 }
 
+export function checkedCache<Cache extends object>(
+  owner: string,
+  effect: Effect,
+  { cache }: { cache?: Cache },
+): Cache | undefined {
+  if (cache && effect !== "read") invalid(owner, "it writes, so it cannot have `cache`.");
+  if (cache && !("slot" in Object(cache)))
+    invalid(owner, "`cache` must look like cacheFor(60_000).");
+  return cache;
+}
+
 export function systemValue<Value>(arg: SystemArg<Value>, call: Call): Value {
   if (!call.system.has(arg)) call.system.set(arg, arg.resolve(call));
   return call.system.get(arg) as Value;

@@ -172,7 +172,7 @@ async function runOperation(
   call: Call,
   { dropped }: Frame,
 ): Promise<unknown> {
-  const { enter } = call.slots;
+  const { enter, invoke } = call.slots;
   if (enter)
     await enter(
       operation.labels.filter((label) => !dropped.includes(label)),
@@ -183,8 +183,9 @@ async function runOperation(
   call.operations += 1;
   call.writes += writes;
   try {
+    const answer = invoke ? invoke(operation, input, call) : operation.invoke(input as never, call);
     // Redacted here, so that `run` never holds a secret, even one that the upstream echoes.
-    return redact(await operation.invoke(input as never, call), call.secrets);
+    return redact(await answer, call.secrets);
   } catch (error) {
     if (error instanceof MaskError && !error.facts.uncertain) call.writes -= writes;
     throw redactError(error, call.secrets);

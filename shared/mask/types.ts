@@ -80,6 +80,8 @@ export interface Slots {
     call: Call,
     run: () => Promise<unknown>,
   ) => Promise<unknown>;
+  /** Stands in for each operation's `invoke`, after its `enter`. */
+  readonly invoke?: (operation: Operation, input: unknown, call: Call) => Promise<unknown>;
 }
 
 /** The default of a type parameter that holds named parts. */
@@ -157,6 +159,8 @@ export interface Operation<Input = never, Output = unknown> extends Traits {
   readonly reportsProgress?: boolean;
   /** It ends what the call began, so it still runs once the call is cancelled. */
   readonly cleansUp?: boolean;
+  /** It makes up a new answer each time, as a model does, so a repeat cannot stand for it. */
+  readonly generates?: boolean;
   invoke(input: Input, call: Call): Promise<Output>;
 }
 

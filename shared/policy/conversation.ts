@@ -26,7 +26,14 @@ export interface RecordStore {
   redeem(digest: string, token: string): Promise<boolean>;
 }
 
-export type Conversation = SessionStore & RecordStore;
+/** Holds the rest of cut results. */
+export interface RestStore {
+  keep(key: string, text: string, keepMs: number): Promise<void>;
+  /** `null` once it has expired or made room for others. */
+  recall(key: string): Promise<string | null>;
+}
+
+export type Conversation = SessionStore & RecordStore & RestStore;
 
 export interface StateSlot {
   readonly needs: readonly Need[];

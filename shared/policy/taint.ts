@@ -84,3 +84,10 @@ export async function taintWarning(
     );
   return warnings.join("\n") || undefined;
 }
+
+/** Records labels that come into a call's conversation with text from another one. */
+export async function carry(labels: readonly Label[], call: Call): Promise<void> {
+  // Reading sends nothing out.
+  const read = labels.filter((label) => label !== "egress");
+  await enterOperation(read, call, call.slots.taint!);
+}

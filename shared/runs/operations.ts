@@ -1,6 +1,5 @@
 import { effectTraits } from "../mask/operation.ts";
-import type { Call, Effect, Label, Operation } from "../mask/types.ts";
-import { enterOperation } from "../policy/taint.ts";
+import type { Call, Effect, Operation } from "../mask/types.ts";
 import { withDeadline } from "../util/deadline.ts";
 import { MaskError } from "../util/errors.ts";
 
@@ -33,10 +32,3 @@ export const ask: Operation<string, string | undefined> = /* @__PURE__ */ ownOpe
   "read",
   async () => undefined,
 );
-
-/** Records labels that come into a call's conversation with text from another one. */
-export async function carry(labels: readonly Label[], call: Call): Promise<void> {
-  // Reading sends nothing out.
-  const read = labels.filter((label) => label !== "egress");
-  await enterOperation(read, call, call.slots.taint!);
-}

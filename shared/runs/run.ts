@@ -5,11 +5,10 @@ import { readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
 import type { Call, Mask } from "../mask/types.ts";
 import { identityOf } from "../policy/identity.ts";
-import { seenSoFar } from "../policy/taint.ts";
+import { carry, seenSoFar } from "../policy/taint.ts";
 import { CHAT_HEADERS, CHAT_META_KEYS } from "../state/chat.ts";
 import { MaskError } from "../util/errors.ts";
 import { sha256 } from "../util/sha256.ts";
-import { carry } from "./operations.ts";
 import { KEEP_MS, RunRecord } from "./record.ts";
 import type { Start, Status } from "./record.ts";
 

@@ -1,11 +1,12 @@
 import { parse, stringify } from "devalue";
 import type { Call, Operation } from "../mask/types.ts";
 import { spellOut } from "../policy/confirm.ts";
+import { carry } from "../policy/taint.ts";
 import { MaskError, toMaskError } from "../util/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../util/errors.ts";
 import { excerpt } from "../util/redact.ts";
 import { sha256 } from "../util/sha256.ts";
-import { ask, carry, wait } from "./operations.ts";
+import { ask, wait } from "./operations.ts";
 import type { RunRecord } from "./record.ts";
 
 /** The part of Cloudflare's `WorkflowStep` that is used here. */

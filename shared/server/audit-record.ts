@@ -14,6 +14,8 @@ export interface AuditRecord {
   ms?: number;
   /** Upstream operations that were started. */
   operations?: number;
+  /** How many of those the read cache answered. */
+  cached?: number;
   /** Characters read from upstreams. */
   rawSize?: number;
   /** Characters of text in the result. */

@@ -26,7 +26,8 @@ export async function callTool(
   };
   let result: ToolResult;
   try {
-    ({ result } = await answerCall(mask, args, call, config.budget));
+    const rest = config.restSlot?.offer(mask, args, call);
+    ({ result } = await answerCall(mask, args, call, config.budget, rest));
     if (call.detail) record.detail = scrubDetail(call.detail, args, call);
   } catch (thrown) {
     const error = toMaskError(thrown);
@@ -40,6 +41,7 @@ export async function callTool(
   if (call.taint) record.taint = call.taint;
   record.ms = Date.now() - started;
   record.operations = call.operations;
+  if (call.cached) record.cached = call.cached;
   record.rawSize = call.rawSize;
   record.size = textSize(result.content);
   // Arguments that failed validation may be nested too deep to write out.

@@ -1,4 +1,5 @@
 import type { Server, ServerOptions } from "@modelcontextprotocol/server";
+import type { RestOffer } from "../mask/answer.ts";
 import type { ToolResult } from "../mask/result.ts";
 import { uniqueNeeds } from "../mask/setting.ts";
 import type { Env, Need } from "../mask/setting.ts";
@@ -44,6 +45,12 @@ export interface RunsSlot {
   ): Promise<ToolResult>;
 }
 
+export interface RestSlot {
+  /** The tool that reads the rest of a cut result. */
+  readonly mask: Mask;
+  offer(mask: Mask, args: unknown, call: Call): RestOffer;
+}
+
 export interface RegistrySlot {
   readonly needs: readonly Need[];
   mount(config: ServerConfig): {
@@ -68,6 +75,8 @@ export interface ServeOptions extends SlotOptions {
   telemetry?: TelemetrySlot;
   /** `longRuns()`, from "toolmask/smart/durable": runs the masks that are `long`. */
   runs?: (options: ServeOptions) => RunsSlot;
+  /** `readRest()`: adds a tool that pages through or searches the rest of a cut result. */
+  rest?: (options: ServeOptions) => RestSlot;
   /** `registry()`, from "toolmask/registry": serves agents' toolsets over the masks, and no `/mcp`. */
   registry?: RegistrySlot;
   /** With `state`, 2025-era clients get a session id that tells their chats apart. Default: true. */
@@ -95,6 +104,7 @@ export interface ServerConfig extends ServeOptions {
   readonly needs: readonly Need[];
   readonly slots: Slots;
   readonly longRuns?: RunsSlot;
+  readonly restSlot?: RestSlot;
   /** All that its masks need. */
   readonly scopes: readonly string[];
   /** What a first sign-in asks for: the scopes of the mask that needs the fewest. */
@@ -106,7 +116,10 @@ export interface ServerConfig extends ServeOptions {
 export function serverConfig(options: ServeOptions): ServerConfig {
   const { name = "toolmask", auth = "keys" } = options;
   const longRuns = options.runs?.(options);
-  const masks = longRuns ? [...options.masks, ...longRuns.masks] : options.masks;
+  const offered = longRuns ? [...options.masks, ...longRuns.masks] : options.masks;
+  // A gateway adds it to each toolset, and not to the masks that editors choose from.
+  const restSlot = options.registry ? undefined : options.rest?.(options);
+  const masks = restSlot ? [...offered, restSlot.mask] : offered;
   if (auth !== "keys" && auth !== "public") invalid("serve", '`auth` must be "keys" or "public".');
   if (options.budget !== undefined && !(options.budget >= 500)) {
     invalid("serve", "`budget` must be at least 500 characters.");
@@ -146,14 +159,19 @@ export function serverConfig(options: ServeOptions): ServerConfig {
     ...fillSlots("serve", masks, options, needs),
     around:
       telemetry && ((operation, _input, call, run) => telemetry.operation(operation, call, run)),
+    invoke: masks
+      .flatMap((mask) => mask.operations)
+      .find(({ cache }) => cache)
+      ?.cache!.slot(masks, state),
   };
   checkLabels("serve", masks, options.taint);
   return {
     ...options,
     masks,
     longRuns,
+    restSlot,
     auth,
-    info: { name, version: masks.length === 1 ? masks[0]!.version : "1.0.0" },
+    info: { name, version: offered.length === 1 ? offered[0]!.version : "1.0.0" },
     byName,
     tools: masks.map(toTool),
     needs,

@@ -2,6 +2,7 @@ import type { DurableObjectState } from "@cloudflare/workers-types";
 import type { Env } from "../mask/setting.ts";
 import type { Conversation } from "../policy/conversation.ts";
 import { Records } from "./records.ts";
+import { Rests } from "./rests.ts";
 import { Sessions } from "./sessions.ts";
 
 const FORMAT = 1;
@@ -18,11 +19,13 @@ export class ConversationObject {
   readonly #storage: DurableObjectState["storage"];
   readonly #sessions: Sessions;
   readonly #records: Records;
+  readonly #rests: Rests;
 
   constructor({ storage }: DurableObjectState, env: Env) {
     this.#storage = storage;
     this.#sessions = new Sessions(storage.kv, env);
     this.#records = new Records(storage.kv);
+    this.#rests = new Rests(storage.kv);
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -36,6 +39,7 @@ export class ConversationObject {
   async alarm(): Promise<void> {
     const now = Date.now();
     if (this.#expiry() <= now) this.#forget();
+    this.#rests.dropExpired(now);
     await this.#sessions.closeIdle(now);
     await this.#schedule();
   }
@@ -52,13 +56,13 @@ export class ConversationObject {
     }
     const renewed = this.#renew(idleMs);
     if (renewed) this.#records.dropExpired();
-    const store = method === "acquire" || method === "publish" ? this.#sessions : this.#records;
+    const store = [this.#rests, this.#records].find((one) => method in one) ?? this.#sessions;
     const answer: unknown = await Reflect.apply(
       Reflect.get(store, method) as () => unknown,
       store,
       args,
     );
-    if (renewed || method === "publish") await this.#schedule();
+    if (renewed || method === "publish" || method === "keep") await this.#schedule();
     return answer;
   }
 
@@ -77,11 +81,12 @@ export class ConversationObject {
 
   #forget(): void {
     this.#records.clear();
+    this.#rests.dropExpired(Infinity);
     this.#storage.kv.delete("expiry");
   }
 
   #schedule(): Promise<void> {
-    const due = Math.min(this.#expiry(), this.#sessions.nextDue());
+    const due = Math.min(this.#expiry(), this.#sessions.nextDue(), this.#rests.nextDue());
     return due === Infinity ? this.#storage.deleteAll() : this.#storage.setAlarm(due);
   }
 }

@@ -131,6 +131,8 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
           }));
           return ask("save", [prefix + identity, bounded ? shortened : changes]);
         },
+        keep: (key, ...args) => ask("keep", [prefix + key, ...args]),
+        recall: (key) => ask("recall", [prefix + key]),
         offer: (digest, keepMs) => ask("offer", [prefix + digest, keepMs]),
         redeem: (digest, token) => ask("redeem", [prefix + digest, token]),
       };

@@ -44,6 +44,8 @@ export class Records implements RecordStore {
 
   async save(identity: string, changes: Parameters<RecordStore["save"]>[1]): Promise<void> {
     const values = this.#kv.get<Values>(`record:saved:${identity}`) ?? {};
+    for (const [name, { until = Infinity }] of Object.entries(values))
+      if (until <= Date.now()) delete values[name];
     for (const { name, value, keepMs } of changes) {
       if (value === undefined) delete values[name];
       else values[name] = { value, until: keepMs === undefined ? undefined : Date.now() + keepMs };

@@ -1,4 +1,4 @@
-import { effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
+import { checkedCache, effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
 import type { EffectOptions } from "../mask/operation.ts";
 import { readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
@@ -15,6 +15,7 @@ import type {
 import { withDeadline } from "../util/deadline.ts";
 import { MaskError } from "../util/errors.ts";
 import { redact } from "../util/redact.ts";
+import type { CacheOption } from "./cache-option.ts";
 
 export type Settings = Readonly<Record<string, Setting<unknown>>>;
 
@@ -30,7 +31,8 @@ export interface FnOptions<
   Env extends Settings,
   System extends SystemArgs,
   Reports extends boolean = false,
-> extends EffectOptions {
+>
+  extends EffectOptions, CacheOption {
   name: string;
   effect: Effect;
   labels: readonly Label[];
@@ -67,6 +69,7 @@ export function fn<
     timeoutMs,
     ...effectTraits(options.effect, options),
     labels: requireLabels(`fn ${name}`, options.labels),
+    cache: checkedCache(`fn ${name}`, options.effect, options),
     system,
     needs: Object.values<Setting<unknown>>(options.env ?? {}),
     reportsProgress: options.progress,

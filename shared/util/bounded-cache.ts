@@ -6,19 +6,29 @@ export interface Cache<Value> {
   delete(key: string): void;
 }
 
-/** When it is full, the oldest entry goes. */
-export function boundedCache<Value>(maxEntries = 2000): Cache<Value> {
+/** When it is full, the oldest entries go. `sizeOf` says how much of `capacity` a value takes. */
+export function boundedCache<Value>(
+  capacity = 2000,
+  sizeOf = (_value: Value): number => 1,
+): Cache<Value> {
   const entries = new Map<string, { value: Value; until: number }>();
+  let used = 0;
+  const remove = (key: string): void => {
+    const entry = entries.get(key);
+    if (entry) used -= sizeOf(entry.value);
+    entries.delete(key);
+  };
   return {
     get(key) {
       const entry = entries.get(key);
       return entry && Date.now() < entry.until ? entry.value : undefined;
     },
     set(key, value, until = Infinity) {
-      entries.delete(key);
-      if (entries.size >= maxEntries) entries.delete(entries.keys().next().value!);
+      remove(key);
       entries.set(key, { value, until });
+      used += sizeOf(value);
+      while (used > capacity) remove(entries.keys().next().value!);
     },
-    delete: (key) => void entries.delete(key),
+    delete: remove,
   };
 }

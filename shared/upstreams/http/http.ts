@@ -1,5 +1,5 @@
 import { recordRaw } from "../../mask/call.ts";
-import { effectTraits, requireLabels } from "../../mask/operation.ts";
+import { checkedCache, effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { Operation } from "../../mask/types.ts";
 import { withDeadline } from "../../util/deadline.ts";
 import { invalid } from "../../util/errors.ts";
@@ -82,6 +82,7 @@ function operation(
     upstream: upstream.name,
     ...effects,
     labels: settings.labels,
+    cache: checkedCache(name, effects.effect, options),
     timeoutMs,
     route: { url: upstream.baseUrl, binding: upstream.binding, auth: upstream.auth },
     ...connectionTraits(upstream, { ...upstream.query, baseUrl: upstream.baseUrl }),

@@ -2,6 +2,7 @@ import type * as v from "valibot";
 import type { EffectOptions } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { Effect, Label, None, Operation } from "../../mask/types.ts";
+import type { CacheOption } from "../cache-option.ts";
 import type { ConnectionOptions, Credential, Value } from "../connection.ts";
 import type { Style } from "./styles.ts";
 
@@ -40,7 +41,7 @@ type Fields = v.GenericSchema<
   Record<string, unknown> | undefined
 >;
 
-export interface OperationOptions extends Limits, EffectOptions {
+export interface OperationOptions extends Limits, EffectOptions, CacheOption {
   /** Default: each `{name}` of the path is a string or a number. */
   path?: Fields;
   query?: Fields;

@@ -1,5 +1,5 @@
 import { recordRaw } from "../../mask/call.ts";
-import { effectTraits, requireLabels } from "../../mask/operation.ts";
+import { checkedCache, effectTraits, requireLabels } from "../../mask/operation.ts";
 import { resultText } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import { env, secret } from "../../mask/setting.ts";
@@ -73,6 +73,7 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
   const own = options.tools?.[tool] ?? {};
   const name = `${options.name} ${tool}`;
   const timeoutMs = own.timeoutMs ?? options.timeoutMs ?? 60_000;
+  const effect = own.effect ?? (hints.readOnlyHint === true ? "read" : "write");
   const input = jsonShape(definition.inputSchema as JsonSchema);
   return {
     kind: "operation",
@@ -86,7 +87,8 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
     stateful: server.stateful,
     reportsProgress: true,
     labels: own.labels ?? options.labels,
-    ...effectTraits(own.effect ?? (hints.readOnlyHint === true ? "read" : "write"), {
+    cache: checkedCache(name, effect, own),
+    ...effectTraits(effect, {
       idempotent: own.idempotent ?? (hints.idempotentHint === true || undefined),
       destructive: own.destructive ?? hints.destructiveHint !== false,
     }),

@@ -3,6 +3,7 @@ import type { ToolResult } from "../../mask/result.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { Effect, Label, None, SystemArgs } from "../../mask/types.ts";
 import type { Infer } from "../../schema/infer.ts";
+import type { CacheOption } from "../cache-option.ts";
 import type { ConnectionOptions } from "../connection.ts";
 import type { FnContext, Settings } from "../fn.ts";
 import type { PinnedTool, ToolDefinition } from "./pinned-tool.ts";
@@ -22,7 +23,7 @@ export interface LockedTool extends ToolDefinition {
   readonly execution?: { readonly taskSupport?: string };
 }
 
-export interface ToolOptions extends EffectOptions {
+export interface ToolOptions extends EffectOptions, CacheOption {
   /** Default: "read" if the pinned tool has `readOnlyHint`. */
   effect?: Effect;
   labels?: readonly Label[];

@@ -54,6 +54,7 @@ export function model(options: ModelOptions): Model {
     route: { url: baseUrl },
     ...effectTraits("read", {}),
     labels: requireLabels(`model ${name}`, options.labels),
+    generates: true,
     system: {},
     needs: [id, baseUrl, key].filter((value) => typeof value !== "string"),
     async invoke({ within, ...request }, call) {
