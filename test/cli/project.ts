@@ -6,6 +6,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
+import { runWarm } from "./warm.ts";
 
 export const checkout = join(import.meta.dirname, "../..");
 
@@ -32,6 +33,12 @@ const cleanEnv = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^(CLOUDFLARE|CF|WRANGLER|TOOLMASK)_/.test(name)),
 );
 
+function environment(more: Record<string, string> = {}) {
+  const home = mkdtempSync(join(tmpdir(), "toolmask-home-"));
+  onTestFinished(() => rmSync(home, { recursive: true, force: true }));
+  return { ...cleanEnv, HOME: home, XDG_CONFIG_HOME: home, FORCE_COLOR: "0", ...more };
+}
+
 /** Starts a program in a folder. It is stopped when the test ends. */
 export function start(
   cwd: string,
@@ -39,10 +46,9 @@ export function start(
   args: string[],
   env: Record<string, string> = {},
 ) {
-  const home = mkdtempSync(join(tmpdir(), "toolmask-home-"));
   const child = spawn(program, args, {
     cwd,
-    env: { ...cleanEnv, HOME: home, XDG_CONFIG_HOME: home, FORCE_COLOR: "0", ...env },
+    env: environment(env),
     stdio: ["ignore", "pipe", "pipe"],
   });
   const seen = { stdout: "", stderr: "" };
@@ -50,10 +56,7 @@ export function start(
   child.stderr.setEncoding("utf8").on("data", (text) => (seen.stderr += text));
   const ended = once(child, "close").then(([code]) => ({ code, ...seen }));
   const stop = (signal: NodeJS.Signals = "SIGTERM") => (child.kill(signal), ended);
-  onTestFinished(async () => {
-    await stop();
-    rmSync(home, { recursive: true, force: true });
-  });
+  onTestFinished(async () => void (await stop()));
 
   let read = { stdout: 0, stderr: 0 };
   /** Waits for output that is newer than the last match on that stream. */
@@ -71,12 +74,14 @@ export function startNode(cwd: string, args: string[], env?: Record<string, stri
   return start(cwd, process.execPath, args, env);
 }
 
+/** Starts the real binary. */
 export function startToolmask(root: string, args: string[], env?: Record<string, string>) {
   return startNode(root, [join(checkout, "bin/toolmask.js"), ...args], env);
 }
 
+/** Runs a command that ends by itself. */
 export function toolmask(root: string, args: string[], env?: Record<string, string>) {
-  return startToolmask(root, args, env).ended;
+  return runWarm({ cwd: root, args, env: environment(env) });
 }
 
 /** Serves on loopback until the test ends, and returns the origin. */
