@@ -1,25 +1,39 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
-// Most tests boot workerd or start a process, which takes seconds on a busy machine.
-const patience = { testTimeout: 60_000, hookTimeout: 120_000 };
-
 // "toolmask" is the source, and not what was last built: in tests, and in the processes they start.
-const ssr = { resolve: { conditions: ["toolmask-source", "node"] } };
 process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --conditions=toolmask-source`;
+// Each of those processes would otherwise compile wrangler and strip the source's types anew.
+process.env.NODE_COMPILE_CACHE = join(import.meta.dirname, "node_modules/.cache/node");
+
+const common = {
+  // Most tests boot workerd or start a process, which takes seconds on a busy machine.
+  testTimeout: 120_000,
+  hookTimeout: 120_000,
+  // Files share a process and its modules, which Node loads itself. So there is no vi.mock().
+  isolate: false,
+  experimental: { viteModuleRunner: false, nodeLoader: false },
+  globalSetup: ["test/support/each-run.ts"],
+  setupFiles: ["test/support/each-file.ts"],
+};
 
 export default defineConfig({
   test: {
+    // While one test waits for a timer or a process, another can use its core.
+    maxWorkers: Math.min(2 * availableParallelism(), 8),
+    reporters: ["dot"],
+    silent: "passed-only",
     projects: [
       {
-        ssr,
         test: {
-          ...patience,
+          ...common,
           name: "offline",
           include: ["test/**/*.test.ts"],
           exclude: ["test/real/**", "**/node_modules/**"],
         },
       },
-      { ssr, test: { ...patience, name: "real", include: ["test/real/**/*.test.ts"] } },
+      { test: { ...common, name: "real", include: ["test/real/**/*.test.ts"] } },
     ],
   },
 });

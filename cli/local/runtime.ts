@@ -5,6 +5,7 @@ import type { Miniflare, V4WorkerOptions } from "miniflare";
 import { localBridges } from "../bridge/local.ts";
 import type { LocalBridges } from "../bridge/local.ts";
 import { bundle } from "../project/bundle.ts";
+import type { Bundle } from "../project/bundle.ts";
 import { boundServices } from "../project/config.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { runCustomBuild } from "../project/custom-build.ts";
@@ -27,6 +28,8 @@ export interface RuntimeOptions<W extends Worker = Worker> {
   persist?: string;
   /** Bridges to stdio servers that outlive the runtime. By default it has its own. */
   bridges?: LocalBridges;
+  /** Replaces the bundler, for a caller that starts unchanged Workers many times. */
+  bundle?: (root: string, worker: Worker) => Promise<Bundle>;
 }
 
 export interface Runtime {
@@ -46,7 +49,7 @@ async function workerOptions<W extends Worker>(
 ): Promise<(bridges: LocalBridges) => Promise<V4WorkerOptions[]>> {
   const { root } = options.project;
   await runCustomBuild(options.project, worker);
-  const { code, beside, inputs, sources, exports } = await bundle(root, worker);
+  const { code, beside, inputs, sources, exports } = await (options.bundle ?? bundle)(root, worker);
   if (exports.length === 0) {
     throw new Error(
       `${worker.main} exports nothing. toolmask runs no Worker in the service-worker format, so write: export default { fetch }`,

@@ -1,13 +1,12 @@
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { readProject } from "../../cli/project/config.ts";
+import { loadWorkers } from "../../cli/project/load.ts";
 import type { Served } from "../../shared/index.ts";
 import { CLIENTS, connect, HOST_KEYS } from "../support/clients.ts";
 import { startWorkers } from "../support/workers.ts";
 import type { Workers } from "../support/workers.ts";
-
-vi.mock("cloudflare:workers", () => ({ WorkflowEntrypoint: Object }));
 
 /** For each Worker: the most tokens that its tools/list may take, and its labels. */
 const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
@@ -34,11 +33,10 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
 const sites = new Map<string, Served["toolmask"]>();
 let workers: Workers;
 beforeAll(async () => {
-  for (const { name, main } of readProject(join(import.meta.dirname, "../../wrangler.toml"))
-    .workers) {
-    const site = (await import(main)).default.toolmask;
+  const project = readProject(join(import.meta.dirname, "../../wrangler.toml"));
+  for (const { name, served } of await loadWorkers(project, project.workers)) {
     // A gateway lists no mask itself. Its agents are in test/cli/registry/shipped.test.ts.
-    if (site && !site.registry) sites.set(name, site);
+    if (served && !served.registry) sites.set(name, served);
   }
   workers = await startWorkers({ vars: { TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) } });
 });

@@ -82,7 +82,7 @@ test("a part that cannot be read fails the call, in place of a summary with a ho
   on.model.play((asked, index) => (index === 1 ? { status: 429, retryAfter: 30 } : reader(asked)));
   expect(await summarise("a line of the log\n".repeat(5000))).toMatchObject({
     isError: true,
-    text: expect.stringContaining("Try again in 30 seconds"),
+    text: expect.stringContaining("Try again in 30 s."),
   });
 });
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { startRuntime } from "../../cli/local/runtime.ts";
 import { readProject, selectWorkers, withDependencies } from "../../cli/project/config.ts";
+import { cachedBundle } from "./bundles.ts";
 
 export interface WorkersOptions {
   /** The checkout's own wrangler.toml by default. */
@@ -22,6 +23,7 @@ export async function startWorkers({ config, only, vars, persist }: WorkersOptio
     vars: (worker) => ({ ...worker.config.vars, ...vars }),
     log: (line) => logs.push(line),
     persist,
+    bundle: cachedBundle,
   });
   return { url: (worker: string) => `${origin}/${worker}/mcp`, origin, logs, miniflare, close };
 }

@@ -5,7 +5,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { onTestFinished } from "vitest";
 import { z } from "zod";
 import type { Report } from "../../../cli/eval/summary.ts";
-import { listen, startToolmask, tempProject } from "../project.ts";
+import { listen, startToolmask, tempProject, toolmask } from "../project.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import type { Script } from "../../support/model-server.ts";
 import { startUpstream } from "../../support/upstream.ts";
@@ -39,12 +39,10 @@ export async function setUp(pack: string, script: Script) {
   const read = (file: string) => readFileSync(join(root, file), "utf8");
   const common =
     "eval -m openai-compatible:a --repeats 1 --concurrency 1 --retries 0 --json out.json";
-  const start = (args = "", env = {}) =>
-    startToolmask(root, `${common} ${args}`.trim().split(" "), {
-      OPENAI_COMPATIBLE_BASE_URL: model.url,
-      ...env,
-    });
-  const run = (args?: string, env?: object) => start(args, env).ended;
+  const words = (args = "") => `${common} ${args}`.trim().split(" ");
+  const base = { OPENAI_COMPATIBLE_BASE_URL: model.url };
+  const start = () => startToolmask(root, words(), base);
+  const run = (args?: string, env = {}) => toolmask(root, words(args), { ...base, ...env });
   return {
     root,
     store,
