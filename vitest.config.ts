@@ -11,9 +11,8 @@ const common = {
   // Most tests boot workerd or start a process, which takes seconds on a busy machine.
   testTimeout: 120_000,
   hookTimeout: 120_000,
-  // Files share a process and its modules, which Node loads itself. So there is no vi.mock().
+  // Files share a process and its modules, so a test must not use vi.mock().
   isolate: false,
-  experimental: { viteModuleRunner: false, nodeLoader: false },
   globalSetup: ["test/support/each-run.ts"],
   setupFiles: ["test/support/each-file.ts"],
 };
@@ -29,11 +28,17 @@ export default defineConfig({
         test: {
           ...common,
           name: "offline",
+          // Node loads the modules itself, from its cache.
+          experimental: { viteModuleRunner: false, nodeLoader: false },
           include: ["test/**/*.test.ts"],
           exclude: ["test/real/**", "**/node_modules/**"],
         },
       },
-      { test: { ...common, name: "real", include: ["test/real/**/*.test.ts"] } },
+      {
+        // These go through Vite, since some have `using`, which Node 22 cannot parse.
+        ssr: { resolve: { conditions: ["toolmask-source", "node"] } },
+        test: { ...common, name: "real", include: ["test/real/**/*.test.ts"] },
+      },
     ],
   },
 });

@@ -6,6 +6,13 @@ import { bundle } from "../../cli/project/bundle.ts";
 import type { Bundle } from "../../cli/project/bundle.ts";
 import type { Worker } from "../../cli/project/config.ts";
 
+declare module "vitest" {
+  interface ProvidedContext {
+    /** The folder of this run's bundles. Watch mode has none, since the source changes. */
+    bundles?: string;
+  }
+}
+
 const checkout = join(import.meta.dirname, "../../");
 
 /** Builds each of the checkout's Workers once in a run. Tests may edit any other project. */
