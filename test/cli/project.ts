@@ -56,7 +56,9 @@ export function start(
   child.stderr.setEncoding("utf8").on("data", (text) => (seen.stderr += text));
   const ended = once(child, "close").then(([code]) => ({ code, ...seen }));
   const stop = (signal: NodeJS.Signals = "SIGTERM") => (child.kill(signal), ended);
-  onTestFinished(async () => void (await stop()));
+  onTestFinished(async () => {
+    await stop();
+  });
 
   let read = { stdout: 0, stderr: 0 };
   /** Waits for output that is newer than the last match on that stream. */
