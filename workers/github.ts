@@ -1,5 +1,10 @@
 import { serve } from "toolmask";
 import { conversations } from "toolmask/state";
+import { listIssues, searchIssues } from "../masks/github/issues.ts";
 import { readRepository } from "../masks/github/repository.ts";
 
-export default serve({ name: "github", masks: readRepository, state: conversations() });
+export default serve({
+  name: "github",
+  masks: [listIssues, searchIssues, ...readRepository],
+  state: conversations(),
+});

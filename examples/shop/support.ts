@@ -1,8 +1,10 @@
 import { Hono } from "hono/tiny";
 import type { Shop } from "./context.ts";
+import { offset } from "./offset.ts";
 
-const QUESTIONS = "SELECT * FROM questions WHERE tenant_id = ? ORDER BY id DESC LIMIT 50";
-const CUSTOMERS = "SELECT * FROM customers WHERE tenant_id = ? ORDER BY created_at DESC LIMIT 50";
+const QUESTIONS = "SELECT * FROM questions WHERE tenant_id = ? ORDER BY id DESC LIMIT 50 OFFSET ?";
+const CUSTOMERS = `SELECT * FROM customers WHERE tenant_id = ?
+  ORDER BY created_at DESC, id LIMIT 50 OFFSET ?`;
 const PUBLISH = "INSERT INTO posts (tenant_id, text) VALUES (?, ?) RETURNING *";
 const VERIFY = `SELECT c.* FROM customers c
   JOIN support_codes s ON s.tenant_id = c.tenant_id AND s.customer_id = c.id
@@ -13,10 +15,10 @@ const REFUND = `UPDATE orders SET status = 'refunded', updated_at = strftime('%Y
 
 export const support = new Hono<Shop>()
   .get("/questions", async (c) =>
-    c.json((await c.env.DB.prepare(QUESTIONS).bind(c.var.tenant).all()).results),
+    c.json((await c.env.DB.prepare(QUESTIONS).bind(c.var.tenant, offset(c)).all()).results),
   )
   .get("/customers", async (c) =>
-    c.json((await c.env.DB.prepare(CUSTOMERS).bind(c.var.tenant).all()).results),
+    c.json((await c.env.DB.prepare(CUSTOMERS).bind(c.var.tenant, offset(c)).all()).results),
   )
   .post("/posts", async (c) => {
     const { text } = await c.req.json<{ text: string }>();

@@ -3,6 +3,7 @@ const text = { type: "string" } as const;
 const number = { type: "number" } as const;
 const texts = { type: "array", items: text } as const;
 const page = { type: "number", minimum: 1 } as const;
+const perPage = { type: "number", minimum: 1, maximum: 100 } as const;
 // The server refuses a call that does not repeat these two in headers.
 const owner = { type: "string", "x-mcp-header": "owner" } as const;
 const repo = { type: "string", "x-mcp-header": "repo" } as const;
@@ -38,7 +39,7 @@ export default {
       annotations: reads,
       inputSchema: {
         type: "object",
-        properties: { owner, repo, state: { type: "string", enum: ["OPEN", "CLOSED"] }, labels: texts, after: text, fields: texts },
+        properties: { owner, repo, state: { type: "string", enum: ["OPEN", "CLOSED"] }, labels: texts, since: text, orderBy: { type: "string", enum: ["CREATED_AT", "UPDATED_AT", "COMMENTS"] }, direction: { type: "string", enum: ["ASC", "DESC"] }, after: text, perPage, fields: texts },
         required: ["owner", "repo"],
       },
     },
@@ -46,7 +47,7 @@ export default {
       annotations: reads,
       inputSchema: {
         type: "object",
-        properties: { owner, repo, query: text, page, fields: texts },
+        properties: { owner, repo, query: text, page, perPage, fields: texts },
         required: ["query"],
       },
     },

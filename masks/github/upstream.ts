@@ -11,6 +11,8 @@ export const repository = {
   repo: systemArg({ env: "GITHUB_REPO", schema: Name }),
 };
 
+export const inRepository = { owner: { system: "owner" }, repo: { system: "repo" } };
+
 export const github = mcp({
   name: "github",
   url: env("GITHUB_MCP_URL", "https://api.githubcopilot.com/mcp/"),

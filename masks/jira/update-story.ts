@@ -1,5 +1,6 @@
 import { defineMask, fail, systemArg } from "toolmask";
 import * as v from "valibot";
+import { BAD_CREDENTIAL, noStory, project, StoryKey } from "./project.ts";
 import { addComment, editIssue, getIssue, getTransitions, transition } from "./upstream.ts";
 
 /** The team's word for each stage, and the Jira status that it stands for. */
@@ -10,24 +11,15 @@ const Statuses = v.strictObject({
   shipped: v.optional(v.string(), "Done"),
 });
 const Stage = v.keyof(Statuses);
-const Key = v.pipe(v.string(), v.trim(), v.toUpperCase());
 
 const same = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-const noStory = ({ input }: { input: { story: string } }): string =>
-  `There is no story ${input.story} in this project. Check the key.`;
-const BAD_CREDENTIAL =
-  "Jira did not accept this tool's credential (JIRA_EMAIL and JIRA_TOKEN), which may have expired. Do not retry; tell the user.";
 
 export const updateStory = defineMask({
   name: "update_story",
   version: "1.0.0",
   description: "Moves one of the team's stories to a stage, retitles it or logs progress on it.",
   input: v.object({
-    story: v.pipe(
-      Key,
-      v.check((key) => /^\w{1,40}-\d{1,12}$/.test(key), "Pass the story's key, such as ABC-12."),
-      v.description("Key, such as ABC-12"),
-    ),
+    story: StoryKey,
     stage: v.optional(Stage),
     title: v.optional(v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(255))),
     progress: v.optional(
@@ -42,27 +34,28 @@ export const updateStory = defineMask({
     ),
   }),
   system: {
-    project: systemArg({ env: "JIRA_PROJECT", schema: Key }),
+    project,
     statuses: systemArg({ env: "JIRA_STATUSES", schema: v.optional(Statuses, {}) }),
   },
   output: v.object({ story: v.string(), updated: v.array(v.string()) }),
   uses: { getIssue, getTransitions, transition, editIssue, addComment },
   guards: [
-    ({ input, system: { project } }) =>
-      input.story.startsWith(`${project}-`)
+    ({ input, system }) =>
+      input.story.startsWith(`${system.project}-`)
         ? undefined
-        : `Only stories whose key starts with ${project}- can be updated.`,
+        : `Only stories whose key starts with ${system.project}- can be updated.`,
     ({ input }) =>
       (input.stage ?? input.title ?? input.progress)
         ? undefined
         : "Pass at least one of stage, title and progress.",
   ],
   errors: { getIssue: { 401: BAD_CREDENTIAL, 404: noStory } },
-}).run(async ({ input, system: { project, statuses }, call }) => {
+}).run(async ({ input, system, call }) => {
+  const { statuses } = system;
   const { stage, title, progress } = input;
   const { id, key, fields } = await call.getIssue({ path: { key: input.story } });
   // Jira still answers to the old key of an issue that was moved to another project.
-  if (fields.project.key !== project) fail(noStory({ input }));
+  if (fields.project.key !== system.project) fail(noStory({ input }));
   const path = { id };
 
   // First, as it is the step that a workflow most often refuses.

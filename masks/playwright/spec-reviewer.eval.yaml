@@ -38,6 +38,12 @@ cases:
       ticket: ABC-12
       full_page: true
 
+  - name: reads the story
+    user: What must the page do, according to ABC-12?
+    tool: read_story
+    arguments:
+      story: ABC-12
+
   - name: general knowledge
     user: What is an acceptance criterion?
     tool: none

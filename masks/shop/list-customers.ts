@@ -1,19 +1,18 @@
-import { defineMask } from "toolmask";
-import * as v from "valibot";
-import { shop } from "./upstream.ts";
+import { collection } from "toolmask";
+import { byOffset, paged, shop } from "./upstream.ts";
 
-// Names no field that a customer writes, such as the name: that would make it "untrusted".
-const Customers = v.array(
-  v.object({ id: v.string(), country: v.string(), payment_plan: v.string() }),
-);
-
-const getCustomers = shop.get("/support/customers", { response: Customers });
-
-export const listCustomers = defineMask({
+export const listCustomers = collection(shop.get("/support/customers", paged), {
   name: "list_customers",
-  version: "1.0.0",
-  description: "The 50 newest customers, with their country and payment plan.",
-  input: v.object({}),
-  output: v.object({ customers: Customers }),
-  uses: { getCustomers },
-}).run(async ({ call }) => ({ customers: await call.getCustomers() }));
+  version: "2.0.0",
+  description: "Lists or counts the customers, newest first.",
+  pages: byOffset,
+  key: "id",
+  // Names no field that a customer writes, such as the name: that would make it "untrusted".
+  columns: {
+    id: "text",
+    country: "text",
+    payment_plan: "text",
+    created_at: "timestamp",
+  },
+  show: ["id", "country", "payment_plan"],
+});

@@ -12,6 +12,10 @@ export const shop = http({
   labels: ["private"],
 });
 
+/** The options of a read that a collection pages through with `byOffset`. */
+export const paged = { query: v.object({ offset: v.number() }), response: v.unknown() };
+export const byOffset = { by: "offset", argument: "query.offset" } as const;
+
 export const OrderState = v.picklist([
   "pending",
   "paid",

@@ -5,6 +5,7 @@ import { exposureFindings } from "./exposure.ts";
 import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
 import { BUILT_IN_TRAITS, holders, statedFindings, trifectaFindings } from "./labels.ts";
+import { listFindings } from "./lists.ts";
 import { collisions, unservedMentions, upstreamToolNames } from "./neighbours.ts";
 import type { Policy, Stated } from "./policy.ts";
 import { resourceFindings } from "./resources.ts";
@@ -53,6 +54,10 @@ function toolsetFindings(
       ...vendorFindings(tool, all),
       ...exposureFindings(tool, all, masks),
       ...designFindings(tool, all, policy),
+      ...listFindings(
+        tool,
+        masks.find(({ name }) => name === tool.name),
+      ),
     ].map((one): Finding => ({ ...one, tool: tool.name }));
   });
   if (tools.length > policy.max_tools) {

@@ -9,7 +9,8 @@ import { depthOf, hasType } from "./places.ts";
 import type { Argument, Place } from "./places.ts";
 import { snakeCase } from "./words.ts";
 
-const LIMIT = /^(limit|per_page|page_size|top_k|(max|num)_(results|items|rows|records|count))$/;
+export const LIMIT =
+  /^(limit|per_page|page_size|top_k|(max|num)_(results|items|rows|records|count))$/;
 // A description could only repeat these names.
 const PLAIN = /^(page|title|text|message|description|email)$/;
 const START =

@@ -10,6 +10,7 @@ export const RULES = {
   "many-arguments": "warning",
   "many-tools": "warning",
   "limit-default": "warning",
+  "whole-list": "warning",
   "date-window": "warning",
   vendor: "error",
   collision: "warning",

@@ -18,7 +18,7 @@ export async function findingsOf(
 }
 
 export const tool = (properties: object = {}, more: object = {}): any => ({
-  name: "list_things",
+  name: "get_things",
   description: "Lists things.",
   inputSchema: { type: "object", properties },
   annotations: { readOnlyHint: true },

@@ -49,7 +49,7 @@ test.each([
 
 test.each([
   ["error description", { description: " " }],
-  ["error vendor", { name: "things.list" }],
+  ["error vendor", { name: "things.get" }],
   ["error vendor", { name: "2fa" }],
   ["error vendor", { inputSchema: { ...object({}), anyOf: [{ required: ["a"] }] } }],
   ["error vendor", { inputSchema: { type: "object" } }],

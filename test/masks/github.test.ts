@@ -1,6 +1,7 @@
 import { createMcpHandler, fromJsonSchema, McpServer } from "@modelcontextprotocol/server";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import lock from "../../masks/github/github.lock.ts";
+import { FOUND_FIELDS, LISTED_FIELDS } from "../../masks/github/issues.ts";
 import { commentOnIssue } from "../../masks/github/repository.ts";
 import { callMask } from "../../shared/index.ts";
 import { handlerOf } from "../upstreams/mcp/servers.ts";
@@ -11,7 +12,27 @@ import { startWorkers } from "../support/workers.ts";
 import type { Workers } from "../support/workers.ts";
 
 const HELD = { owner: "acme", repo: "shop" };
-const SUMMARY = ["number", "title", "state"];
+const [OPENED, CLOSED] = ["2026-03-01T10:00:00Z", "2026-03-02T10:00:00Z"];
+const common = { title: "Crash", user: { login: "ann" }, created_at: OPENED, updated_at: CLOSED };
+const listed = { ...common, state: "OPEN", assignees: ["bob"], labels: ["bug", "ui"] };
+const found = {
+  ...common,
+  number: 7,
+  state: "closed",
+  assignees: [{ login: "bob" }],
+  labels: [{ name: "bug" }],
+  milestone: { title: "Spring" },
+  comments: 2,
+  closed_at: CLOSED,
+};
+const ANSWERS: Record<string, (args: any) => object> = {
+  list_issues: ({ after }) => ({
+    issues: [after ? { ...listed, number: 1 } : { ...listed, number: 2, comments: 3 }],
+    totalCount: 2,
+    pageInfo: { hasNextPage: !after, endCursor: after ? "c1" : "c2" },
+  }),
+  search_issues: () => ({ total_count: 1, incomplete_results: false, items: [found] }),
+};
 const calls: unknown[] = [];
 let upstream: Upstream, workers: Workers, vars: Record<string, string>;
 
@@ -25,7 +46,8 @@ beforeAll(async () => {
     for (const name of Object.keys(lock.tools)) {
       server.registerTool(name, { inputSchema }, (args) => {
         calls.push([name, args]);
-        return { content: [{ type: "text", text: `answer of ${name}` }] };
+        const text = ANSWERS[name] ? JSON.stringify(ANSWERS[name](args)) : `answer of ${name}`;
+        return { content: [{ type: "text", text }] };
       });
     }
     return server;
@@ -63,13 +85,6 @@ test.each([
     "issue_read",
     { method: "get_comments", issue_number: 7 },
   ],
-  ["list_issues", { state: "OPEN" }, "list_issues", { state: "OPEN", fields: SUMMARY }],
-  [
-    "search_issues",
-    { query: "café order can't load" },
-    "search_issues",
-    { query: "café order can't load", fields: SUMMARY },
-  ],
   [
     "read_file",
     { path: ".github/ci.yml" },
@@ -84,6 +99,63 @@ test.each([
     );
   expect(calls).toEqual(CLIENTS.map(() => [base, { ...HELD, ...sent }]));
   expect(upstream.seen.at(-1)!.headers.authorization).toBe("Bearer test-github-token");
+});
+
+const COLUMNS = ["number", "author", "assignees", "labels", "comments", "created", "updated"];
+
+test.each(CLIENTS)(
+  "list_issues reads the one repository's pages for the %s client",
+  async (version) => {
+    const args = {
+      state: "OPEN",
+      labels: ["bug"],
+      columns: COLUMNS,
+      sort: "comments",
+      descending: true,
+    };
+    expect((await call("list_issues", args, version)).text.split("\n").slice(2)).toEqual([
+      `|2|ann|bob|bug,ui|3|${OPENED}|${CLOSED}|`,
+      `|1|ann|bob|bug,ui|0|${OPENED}|${CLOSED}|`,
+      "total: 2",
+      expect.stringMatching(/^From now on tools that send data out are closed/),
+    ]);
+    const sent = {
+      ...HELD,
+      state: "OPEN",
+      labels: ["bug"],
+      orderBy: "COMMENTS",
+      direction: "DESC",
+      perPage: 100,
+      fields: LISTED_FIELDS,
+    };
+    expect(calls).toEqual([
+      ["list_issues", sent],
+      ["list_issues", { ...sent, after: "c2" }],
+    ]);
+  },
+);
+
+test.each(CLIENTS)(
+  "search_issues searches the one repository for the %s client",
+  async (version) => {
+    const query = "café order can't load";
+    const columns = [...COLUMNS, "milestone", "closed"];
+    expect(
+      (await call("search_issues", { query, columns }, version)).text.split("\n").slice(2),
+    ).toEqual([
+      `|7|ann|bob|bug|2|${OPENED}|${CLOSED}|Spring|${CLOSED}|`,
+      "total: 1",
+      expect.stringMatching(/^From now on tools that send data out are closed/),
+    ]);
+    expect(calls).toEqual([
+      ["search_issues", { ...HELD, query, page: 1, perPage: 100, fields: FOUND_FIELDS }],
+    ]);
+  },
+);
+
+test("a filter on the state in the wrong case names the right one", async () => {
+  const filters = [{ column: "state", op: "eq", value: "open" }];
+  expect((await call("list_issues", { filters })).text).toContain("OPEN");
 });
 
 test.each([

@@ -37,9 +37,9 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     "%s and then %s close the blog, for that conversation alone",
     async (first, second) => {
       const headers = chat();
-      expect((await use(first, headers, version)).data.note).toBeUndefined();
+      expect((await use(first, headers, version)).text).toMatch(/\ntotal: \d+$/);
       const { id } = (await use("blog", headers, version)).data;
-      expect((await use(second, headers, version)).data.note).toContain("are closed");
+      expect((await use(second, headers, version)).text).toContain("are closed");
       expect((await use("blog", headers, version)).text).toMatch(REFUSED);
       expect((await use("blog", chat(), version)).data).toEqual({ id: id + 1 });
     },
@@ -52,7 +52,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
         use(one, headers, version),
       ),
     );
-    expect(reads.filter(({ data }) => data.note)).toHaveLength(1);
+    expect(reads.filter(({ text }) => text.includes("are closed"))).toHaveLength(1);
     const posts = await Promise.all([1, 2, 3].map(() => use("blog", headers, version)));
     for (const { text } of posts) expect(text).toMatch(REFUSED);
   });
@@ -60,12 +60,12 @@ describe.each(CLIENTS)("through the %s client", (version) => {
 
 test("taint outlasts a restart", async () => {
   const headers = chat();
-  expect((await use("inbox", headers)).data.questions).toHaveLength(2);
-  expect((await use("customers", headers)).data.customers[0]).toEqual({
-    id: "c4",
-    country: "US",
-    payment_plan: "monthly",
-  });
+  expect((await use("inbox", headers)).text).toContain("\ntotal: 2");
+  expect((await use("customers", headers)).text.split("\n").slice(0, 3)).toEqual([
+    "|id|country|payment_plan|",
+    "|-|-|-|",
+    "|c4|US|monthly|",
+  ]);
   await workers.close();
   workers = await start();
   expect((await use("blog", headers)).text).toMatch(REFUSED);

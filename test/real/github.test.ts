@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import lock from "../../masks/github/github.lock.ts";
-import { FIELDS } from "../../masks/github/repository.ts";
+import { FOUND_FIELDS, LISTED_FIELDS } from "../../masks/github/issues.ts";
+import { ENTRY_FIELDS } from "../../masks/github/repository.ts";
 
 const recorded: any[] = JSON.parse(
   readFileSync(join(import.meta.dirname, "../../../shared/data/mcp/github.tools.json"), "utf8"),
@@ -36,9 +37,9 @@ describe.each(Object.entries<any>(lock.tools))("%s in the lock", (name, ours) =>
 });
 
 test.each([
-  ["list_issues", FIELDS.issue],
-  ["search_issues", FIELDS.issue],
-  ["get_file_contents", FIELDS.entry],
+  ["list_issues", LISTED_FIELDS],
+  ["search_issues", FOUND_FIELDS],
+  ["get_file_contents", ENTRY_FIELDS],
 ])("the real %s has the fields that are asked for", (name, fields) => {
   expect(realTool(name).inputSchema.properties.fields.items.enum).toEqual(
     expect.arrayContaining(fields),

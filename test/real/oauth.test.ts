@@ -137,8 +137,10 @@ function desktop(url: string, version: string) {
       });
       onTestFinished(() => client.close());
       await client.connect(transport);
-      return async (name: string, args = {}) =>
-        (await client.callTool({ name, arguments: args })).structuredContent;
+      return async (name: string, args = {}) => {
+        const { structuredContent, content } = await client.callTool({ name, arguments: args });
+        return structuredContent ?? content[0].text;
+      };
     },
     /** Gives the scopes that the client asked for. */
     async signIn() {
@@ -182,10 +184,9 @@ describe.each(CLIENTS)("the %s client", (version) => {
     expect((await call("find_products", { name: "anvil" })).products).toHaveLength(1);
     await expect(call("my_orders")).rejects.toThrow(/Unauthorized/i);
     expect(await user.signIn()).toBe("orders:read");
-    expect(await call("my_orders")).toEqual({
-      orders: [{ id: "1002", status: "delivered", created_at: "2026-11-20T19:47:00Z" }],
-      more: false,
-    });
+    expect(await call("my_orders")).toBe(
+      "|id|status|created_at|\n|-|-|-|\n|1002|delivered|2026-11-20T19:47:00Z|\ntotal: 1",
+    );
   });
 });
 

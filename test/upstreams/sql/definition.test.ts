@@ -94,9 +94,5 @@ test("the shop's Workers share one database, migrated once", async () => {
     columns: ["payment_plan"],
   });
   expect(data.rows.flat()).toEqual(["annual", "annual", "quarterly", "monthly"]);
-  expect((await api!.call("list_customers")).data.customers).toContainEqual({
-    id: "c1",
-    country: "US",
-    payment_plan: "annual",
-  });
+  expect((await api!.call("list_customers")).text).toContain("\n|c1|US|annual|\n");
 });
