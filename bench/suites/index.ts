@@ -4,6 +4,7 @@ import { bundles } from "./bundles.ts";
 import { calls } from "./calls.ts";
 import { cli } from "./cli.ts";
 import { cold } from "./cold.ts";
+import { collection } from "./collection.ts";
 import { direct } from "./direct.ts";
 import { gateway } from "./gateway.ts";
 import { jwt } from "./jwt.ts";
@@ -23,6 +24,7 @@ export const suites: Suite[] = [
   bundles,
   proxy,
   sql,
+  collection,
   direct,
   cli,
 ];

@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { sha256 } from "../../shared/util/sha256.ts";
+import { SHOWN, ticket } from "../collection/tickets.ts";
+import { underLoad } from "../harness/contenders.ts";
+import type { Server } from "../harness/contenders.ts";
+import type { Figure, Scenario, Suite } from "../harness/suite.ts";
+import type { Job } from "../harness/visit.ts";
+
+const KEY = "a-key-for-the-collection-benchmark-0123456789";
+const keys = [{ caller: "bench", sha256: await sha256(KEY), scopes: [], claims: {} }];
+const headers = { authorization: `Bearer ${KEY}` };
+const FIRST = Array.from({ length: SHOWN }, (_, at) => ticket((at + 1) * 10)).map(
+  ({ id, subject, assignee }) => [id, subject, assignee.login],
+);
+
+function jobs(total: number): Record<"floor" | "toolmask", Job> {
+  const shared = { headers, tool: "list_tickets" };
+  return {
+    floor: {
+      ...shared,
+      protocol: "plain",
+      arguments: { status: "open", label: "billing" },
+      mark: `"total":${total}}`,
+      verify: ({ structuredContent }) =>
+        assert.deepEqual(structuredContent, { rows: FIRST, total }),
+    },
+    toolmask: {
+      ...shared,
+      protocol: "2025",
+      arguments: {
+        filters: [
+          { column: "status", op: "eq", value: "open" },
+          { column: "labels", op: "contains", value: "billing" },
+        ],
+      },
+      mark: String.raw`total: ${total}\n`,
+      verify({ content }) {
+        const lines = (content as { text: string }[])[0]!.text.split("\n").slice(2, -1);
+        assert.deepEqual(lines, [...FIRST.map((row) => `|${row.join("|")}|`), `total: ${total}`]);
+      },
+    },
+  };
+}
+
+function scenario(name: string, rows: number, title: string): Scenario {
+  const servers = Object.entries(jobs(rows / 10)).map(([contender, job]): Server => ({
+    name: contender,
+    job,
+    workers: {
+      main: {
+        main: `bench/collection/${contender}.ts`,
+        services: { DESK: "desk" },
+        vars: { TOOLMASK_API_KEYS: JSON.stringify(keys) },
+      },
+      desk: { main: "bench/collection/upstream.ts", vars: { ROWS: String(rows) } },
+    },
+  }));
+  return {
+    name,
+    title,
+    contenders: () => servers.map(underLoad),
+    metric: "cpu",
+    against: ["floor"],
+  };
+}
+
+const overFloor = (figure: Figure, name: string): number =>
+  figure(name, "toolmask", "cpu") / figure(name, "floor", "cpu");
+
+export const collection: Suite = {
+  scenarios: [
+    scenario("collection", 10_000, "A filter and its total over 10,000 rows in 20 pages"),
+    scenario("collection-large", 100_000, "The same over 100,000 rows in 200 pages"),
+  ],
+  targets: [
+    {
+      claim: "`collection`: CPU a call ÷ floor",
+      value: (figure) => overFloor(figure, "collection"),
+      bound: { atMost: 1.3 },
+    },
+    {
+      claim: "`collection-large`: growth in CPU from `collection` ÷ floor's growth",
+      value: (figure) => overFloor(figure, "collection-large") / overFloor(figure, "collection"),
+      bound: { atMost: 1 },
+    },
+  ],
+};
