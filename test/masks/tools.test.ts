@@ -11,7 +11,7 @@ import type { Workers } from "../support/workers.ts";
 /** For each Worker: the most tokens that its tools/list may take, and its labels. */
 const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["order-status", 200, ["private"]],
-  ["storefront", 700, ["private"]],
+  ["storefront", 200, ["private"]],
   ["stock-price", 150, []],
   ["finance", 900, []],
   ["notify", 150, ["egress"]],

@@ -20,6 +20,7 @@ test.each([
       "many-tools": 1,
       tokens: 1,
       "unserved-tool": 1,
+      "whole-list": 1,
     },
   ],
   [
