@@ -77,4 +77,12 @@ export const cli: Suite = {
   scenarios: [
     { name: "cli", title: "One command", contenders, metric: "wall", against: ["sdk-script"] },
   ],
+  targets: [
+    {
+      claim: "`cli`: wall time of `toolmask list` ÷ an SDK script's",
+      value: (figure) =>
+        figure("cli", "toolmask-list", "wall") / figure("cli", "sdk-script", "wall"),
+      bound: { atMost: 1.3 },
+    },
+  ],
 };
