@@ -8,7 +8,9 @@ import { keepDigits } from "../arguments.ts";
 import { explain } from "../explain.ts";
 import { readTextFile } from "../read-text-file.ts";
 
-const { AgentName, MAX_IMPORT, Ref, Spec, Toolset } = await load.records();
+const { AgentName, Ref, Spec, Toolset } = await load.records();
+
+const MAX_FILE = 32 * 1024 * 1024;
 
 const { parsePack } = await load.packParser();
 
@@ -27,7 +29,7 @@ function valid<Value>(schema: v.GenericSchema<unknown, Value>, given: unknown): 
 }
 
 function readText(path: string): string {
-  if (statSync(path).size > MAX_IMPORT) throw new Error(`It is over ${MAX_IMPORT} bytes.`);
+  if (statSync(path).size > MAX_FILE) throw new Error(`It is over ${MAX_FILE} bytes.`);
   return readTextFile(path);
 }
 

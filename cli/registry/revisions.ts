@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { load } from "../../shared/tooling.ts";
 import type { Difference, Shown } from "../../shared/tooling.ts";
 import { printJson, readJson } from "./files.ts";
 import { withRegistry } from "./remote.ts";
@@ -87,7 +88,14 @@ export function exportAll(options: Options): Promise<void> {
   });
 }
 
+const Revisions = v.array(
+  v.object({ agent: v.string(), number: v.number(), live_at: v.nullable(v.string()) }),
+);
+
 export async function importAll(file: string, options: Options): Promise<void> {
   const data = readJson(file, v.looseObject({}));
-  await withRegistry(options, (registry) => sendImport(registry, data));
+  // History is most of a large export, and would count against the request's size.
+  const { lastLive } = await load.records();
+  const revisions = v.is(Revisions, data.revisions) ? lastLive(data.revisions) : data.revisions;
+  await withRegistry(options, (registry) => sendImport(registry, { ...data, revisions }));
 }

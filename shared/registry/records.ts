@@ -6,7 +6,8 @@ import type { Effect, Label } from "../mask/types.ts";
 
 export const MAX_TOOLS = 200;
 export const MAX_SPLITS = 4;
-export const MAX_IMPORT = 32 * 1024 * 1024;
+// As text and parsed, a larger one may not fit a Worker's memory.
+export const MAX_IMPORT = 16 * 1024 * 1024;
 /** Of an export. */
 export const FORMAT = 1;
 /** The caller of the local key, which `toolmask dev` admits to every agent. */
@@ -143,4 +144,12 @@ export class Refused extends Error {
     this.status = status;
     this.more = more;
   }
+}
+
+/** Of each agent's revisions, the last that went live. An import uses no other. */
+export function lastLive<One extends { agent: string; number: number; live_at?: string | null }>(
+  revisions: readonly One[],
+): One[] {
+  const wereLive = revisions.filter(({ live_at }) => live_at).sort((a, b) => a.number - b.number);
+  return [...new Map(wereLive.map((one) => [one.agent, one])).values()];
 }

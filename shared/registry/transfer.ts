@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { canonical } from "../schema/canonical.ts";
 import type { RegistryContext } from "./context.ts";
-import { AgentName, basesOf, FORMAT, Ref, Refused, Spec, Toolset } from "./records.ts";
+import { AgentName, basesOf, FORMAT, lastLive, Ref, Refused, Spec, Toolset } from "./records.ts";
 import { publishToolset } from "./toolsets.ts";
 import { attachPack, publishVersion } from "./versions.ts";
 
@@ -73,10 +73,7 @@ export async function importAll(
   };
   for (const { ref } of versions) await add(ref);
 
-  const wereLive = revisions.filter(({ live_at }) => live_at).sort((a, b) => a.number - b.number);
-  for (const { agent, number, toolset } of new Map(
-    wereLive.map((one) => [one.agent, one]),
-  ).values()) {
+  for (const { agent, number, toolset } of lastLive(revisions)) {
     await attempt(agent, async () => {
       const parent = (await context.store.live(agent))?.number ?? 0;
       return (

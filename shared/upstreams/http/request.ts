@@ -51,7 +51,13 @@ export async function buildRequest(
   const url = buildUrl(upstream, path, query ? pairs(query, options.styles?.query) : [], call);
 
   const headers: Record<string, string> = {
-    accept: options.response === "text" ? "*/*" : "application/json",
+    // Some services refuse a request for JSON where they have no body to send.
+    accept:
+      options.response === "text"
+        ? "*/*"
+        : options.response
+          ? "application/json"
+          : "application/json, */*;q=0.1",
   };
   const own = part("headers", {});
   for (const name in own) {

@@ -23,9 +23,12 @@ export function rewriteEvents(
       // The parser would hold a long line twice, in pieces and whole, at up to twice its bytes.
       const line: Uint8Array[] = [];
       read((chunk) => {
-        line.push(chunk);
-        if (chunk.includes(LINE_FEED) || chunk.includes(RETURN))
-          parser.feed(decoder.decode(joinBytes(line.splice(0)), { stream: true }));
+        const end = Math.max(chunk.lastIndexOf(LINE_FEED), chunk.lastIndexOf(RETURN)) + 1;
+        if (end > 0) {
+          const lines = joinBytes([...line.splice(0), chunk.subarray(0, end)]);
+          parser.feed(decoder.decode(lines));
+        }
+        if (end < chunk.length) line.push(chunk.subarray(end));
       })
         .then(() => controller.close())
         .catch((error: unknown) => controller.error(error));
