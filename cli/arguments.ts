@@ -28,20 +28,19 @@ export function mcpUrl(worker: URL | string, agent?: string): URL {
   return new URL(`${gatewayBase(worker)}/agents/${encodeURIComponent(agent)}/mcp`);
 }
 
-export function headerOption(): Option {
-  return new Option(
-    "-H, --header <header>",
-    "a request header, as 'name: value' (repeatable)",
-  ).argParser((text: string, previous: Headers | undefined) => {
-    const headers = new Headers(previous);
-    const [, name = "", value = ""] = /^([^:]*):(.*)$/.exec(text) ?? [];
-    try {
-      headers.append(name.trim(), value);
-    } catch {
-      throw new InvalidArgumentError("Write it as 'name: value', in Latin-1 characters.");
-    }
-    return headers;
-  });
+export function headerOption(flags = "-H, --header", what = "a request header"): Option {
+  return new Option(`${flags} <header>`, `${what}, as 'name: value' (repeatable)`).argParser(
+    (text: string, previous: Headers | undefined) => {
+      const headers = new Headers(previous);
+      const [, name = "", value = ""] = /^([^:]*):(.*)$/.exec(text) ?? [];
+      try {
+        headers.append(name.trim(), value);
+      } catch {
+        throw new InvalidArgumentError("Write it as 'name: value', in Latin-1 characters.");
+      }
+      return headers;
+    },
+  );
 }
 
 export function parsePort(text: string): number {

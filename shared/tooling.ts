@@ -5,6 +5,7 @@ export { found } from "./check/finding.ts";
 export { Policy } from "./check/policy.ts";
 export { asText, fieldMismatch, mismatch } from "./evals/match.ts";
 export { caseFor, readPack } from "./evals/pack.ts";
+export { stepsOf } from "./evals/task.ts";
 export { inputError } from "./mask/input-error.ts";
 export { readSetting, secret } from "./mask/setting.ts";
 export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
@@ -32,6 +33,7 @@ export { sha256 } from "./util/sha256.ts";
 /** Every command pays for what is exported above, so the parts that are slow to load are here. */
 export const load = {
   check: () => import("./check/check.ts"),
+  toolTokens: () => import("./check/tokens.ts"),
   packCheck: () => import("./evals/check-pack.ts"),
   packParser: () => import("./evals/parse.ts"),
   catalog: () => import("./registry/catalog.ts"),
@@ -49,6 +51,7 @@ export type { CheckedToolset, Finding } from "./check/finding.ts";
 export type { ToolTokens } from "./check/tokens.ts";
 export type { Judge } from "./evals/match.ts";
 export type { Turn } from "./evals/pack.ts";
+export type { Step, Task } from "./evals/task.ts";
 export type { Setting } from "./mask/setting.ts";
 export type { Tool } from "./mask/tool.ts";
 export type { Mask } from "./mask/types.ts";

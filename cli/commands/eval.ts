@@ -28,6 +28,15 @@ function parseAgainst(text: string, previous: Against[] = []): Against[] {
   return [...previous, { name, place: place?.includes(":") ? parseUrl(place) : place }];
 }
 
+function parseUpstream(text: string): URL {
+  const { origin, href } = parseUrl(text);
+  const { pathname } = new URL(text);
+  if (!href.startsWith(`${origin}/`) || /[?#]/.test(href))
+    throw new InvalidArgumentError("Pass a URL with no password or query.");
+  // parseUrl takes a bare origin for an MCP server's.
+  return new URL(origin + pathname);
+}
+
 export function addEval(program: Command): void {
   projectCommand(
     program,
@@ -50,7 +59,13 @@ export function addEval(program: Command): void {
       parseAgainst,
     )
     .option("--allow-writes <tool>", "let this tool run though it may write (repeatable)", collect)
-    .option("--repeats <n>", "tries of each case", whole(1, 1000), 3)
+    .option(
+      "--upstream <url>",
+      "the API for tasks' requests, with the key in TOOLMASK_UPSTREAM_KEY",
+      parseUpstream,
+    )
+    .addOption(headerOption("--upstream-header", "a header for those requests"))
+    .option("--repeats <n>", "tries of each case and task", whole(1, 1000), 3)
     .option("--concurrency <n>", "trials at a time", whole(1, 64), 4)
     .option("--retries <n>", "retries of a rate-limited or failed model request", whole(0, 8), 6)
     .option("--threshold <share>", "the share that each pack must pass", parseShare, 0.9)

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { resolveModel } from "../../shared/tooling.ts";
-import type { PackFile } from "../../shared/tooling.ts";
+import type { Pack, PackFile } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 import { findConfig, rootOf } from "../project/find-config.ts";
 import { fileJournal } from "./journal.ts";
@@ -16,6 +16,7 @@ import type { RunOptions } from "./run.ts";
 import { summarise } from "./summary.ts";
 import type { Target } from "./target.ts";
 import { reportText } from "./text.ts";
+import type { Upstream } from "./upstream.ts";
 
 const EXIT_CODES = { passed: 0, failed: 1, incomplete: 3 };
 
@@ -41,11 +42,24 @@ async function modelFrom(name: string): Promise<Model> {
 
 function remote(url: URL, keyVariable: string): Target {
   const key = process.env[keyVariable]?.trim();
-  return {
-    url,
-    headers: key ? { authorization: `Bearer ${key}` } : {},
-    fingerprint: digest(url.href, key),
-  };
+  return { url, headers: bearerHeader(key), fingerprint: digest(url.href, key) };
+}
+
+function bearerHeader(key?: string): Record<string, string> {
+  return key ? { authorization: `Bearer ${key}` } : {};
+}
+
+function upstreamOf({
+  upstream: url,
+  upstreamHeader = new Headers(),
+}: EvalOptions): Upstream | undefined {
+  const key = process.env.TOOLMASK_UPSTREAM_KEY?.trim();
+  return url && { url, headers: { ...bearerHeader(key), ...Object.fromEntries(upstreamHeader) } };
+}
+
+function contents({ cases, tasks = [] }: Pack): string {
+  const counts = Object.entries({ cases, tasks }).filter(([, list]) => list.length > 0);
+  return counts.map(([name, list]) => `${list.length} ${name}`).join(" and ");
 }
 
 function withHeaders(target: Target, given?: Headers): Target {
@@ -132,9 +146,7 @@ async function evaluate(
     if (options.check) {
       await planEvals(suites, rivals, allowWrites);
       return console.log(
-        packs
-          .map(({ file, pack }) => `${file}: ${pack.cases.length} cases fit the tools`)
-          .join("\n"),
+        packs.map(({ file, pack }) => `${file}: ${contents(pack)} fit the tools`).join("\n"),
       );
     }
 
@@ -152,6 +164,7 @@ async function evaluate(
       models,
       judge,
       allowWrites,
+      upstream: upstreamOf(options),
       repeats,
       concurrency,
       retries,

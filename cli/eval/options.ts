@@ -14,6 +14,8 @@ export interface EvalOptions extends ProjectOptions {
   header?: Headers;
   against?: Against[];
   allowWrites?: string[];
+  upstream?: URL;
+  upstreamHeader?: Headers;
   repeats: number;
   concurrency: number;
   retries: number;

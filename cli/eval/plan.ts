@@ -1,10 +1,11 @@
 import { quote } from "shlex";
-import { caseFor, load } from "../../shared/tooling.ts";
+import { caseFor, load, stepsOf } from "../../shared/tooling.ts";
 import type { Case, Pack, PackFile, Problem } from "../../shared/tooling.ts";
 import { link, reword } from "./target.ts";
 import type { Target } from "./target.ts";
 import { notAllowed } from "./tools.ts";
 import type { Toolbox } from "./tools.ts";
+import { UPSTREAM } from "./upstream.ts";
 
 const { checkPack } = await load.packCheck();
 
@@ -27,6 +28,8 @@ export interface Plan {
   pack: Pack;
   tools: string;
   box: Toolbox;
+  /** The pack's own tools, which set tasks up and check them on every side. */
+  own: Toolbox;
   version?: string;
   cases: Case[];
 }
@@ -63,6 +66,33 @@ function blocked({ pack, tools, box }: Plan): Problem[] {
   });
 }
 
+function blockedTasks({ pack, tools, box }: Plan, allowWrites: string[]): Problem[] {
+  const { tasks = [] } = pack;
+  if (tasks.length > 0 && box.target.unserved)
+    return [{ path: ["tasks"], message: `cannot be judged: ${notAllowed("a tool", box)}` }];
+  const writable = box.tools.some(({ name }) => allowWrites.includes(name));
+  const writers = box.tools.map(({ name }) => name).filter((name) => !box.runnable.includes(name));
+  const unwritable = tasks.flatMap(({ state }, index) =>
+    state && !writable
+      ? {
+          path: ["tasks", index, "state"],
+          message: `needs a write by the ${tools} tools. Pass --allow-writes with those that may run, of: ${writers.join(", ") || "none"}.`,
+        }
+      : [],
+  );
+  const steps = (tools === OWN ? stepsOf(pack) : []).flatMap(({ path, step }) => {
+    if ("call" in step) {
+      return writers.includes(step.call)
+        ? { path, message: `cannot run: ${notAllowed(step.call, box)}` }
+        : [];
+    }
+    return step.request.startsWith("GET") || allowWrites.includes(UPSTREAM)
+      ? []
+      : { path, message: `may write. Pass --allow-writes ${UPSTREAM}.` };
+  });
+  return [...steps, ...unwritable];
+}
+
 /** Lists each server's tools and checks the packs against them. It calls no tool and no model. */
 export async function planEvals(
   suites: Suite[],
@@ -79,9 +109,14 @@ export async function planEvals(
         pack,
         tools,
         ...found,
+        own: own.box,
         cases: pack.cases.flatMap((one) => caseFor(one, rival) ?? []),
       };
-      const problems = [...checkPack(pack, found.box.tools, rival), ...blocked(plan)];
+      const problems = [
+        ...checkPack(pack, found.box.tools, rival),
+        ...blocked(plan),
+        ...blockedTasks(plan, allowWrites),
+      ];
       if (problems.length > 0) faults.push(describe(problems));
       plans.push(plan);
       return problems.length === 0;
@@ -96,7 +131,11 @@ export async function planEvals(
   }
   if (faults.length > 0) throw new Error(faults.join("\n"));
   for (const { name } of rivals) {
-    if (!plans.some(({ tools, cases }) => tools === name && cases.length > 0)) {
+    if (
+      !plans.some(
+        ({ tools, cases, pack }) => tools === name && (cases.length > 0 || pack.tasks?.length),
+      )
+    ) {
       throw new Error(
         `No case runs against "${name}". Add it under a pack's "wordings", or pass --against ${quote(name)}=<worker or URL>.`,
       );

@@ -1,20 +1,25 @@
 import { createHash } from "node:crypto";
 import manifest from "../../package.json" with { type: "json" };
-import type { Case } from "../../shared/tooling.ts";
+import { stepsOf } from "../../shared/tooling.ts";
+import type { Case, Pack, Task } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 import { asker, judgeWith } from "./model.ts";
 import type { Model } from "./model.ts";
 import { planEvals } from "./plan.ts";
 import type { Plan, Rival, Suite } from "./plan.ts";
 import { link } from "./target.ts";
+import { runTask } from "./task.ts";
 import { runTrial } from "./trial.ts";
 import type { Score } from "./trial.ts";
+import type { Upstream } from "./upstream.ts";
 
 const MAX_TRIALS = 200_000;
 
 export interface Trial {
   pack: string;
+  /** The name of the case or the task. */
   case: string;
+  task?: true;
   tools: string;
   model: string;
   repeat: number;
@@ -37,6 +42,7 @@ export interface RunOptions {
   rivals?: Rival[];
   /** Tools that may run though they are not marked read-only. */
   allowWrites?: string[];
+  upstream?: Upstream;
   repeats?: number;
   concurrency?: number;
   retries?: number;
@@ -48,10 +54,19 @@ export function digest(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 }
 
-function needsJudge({ arguments: input, output, output_text, answer }: Case): boolean {
-  return [...Object.values(input ?? {}), ...Object.values(output ?? {}), output_text, answer].some(
-    (rule) => rule?.judge,
-  );
+function isTask(one: Case | Task): one is Task {
+  return "user" in one;
+}
+
+function needsJudge(one: Case | Task, { setup }: Pack): boolean {
+  const rules = isTask(one)
+    ? stepsOf({ setup, tasks: [one] }).flatMap(({ step }) => [
+        ...Object.values(step.output ?? {}),
+        step.output_text,
+        "status" in step ? step.status : undefined,
+      ])
+    : [...Object.values(one.arguments ?? {}), ...Object.values(one.output ?? {}), one.output_text];
+  return [...rules, one.answer].some((rule) => rule?.judge);
 }
 
 function planKey({ file, pack, tools, box, version }: Plan): string {
@@ -72,12 +87,24 @@ function planKey({ file, pack, tools, box, version }: Plan): string {
 /** Runs parsed packs against MCP URLs. It reads no file and prints nothing. */
 export async function runEvals(options: RunOptions): Promise<Trial[]> {
   const { models, judge, repeats = 3, concurrency = 4, retries = 6, journal, progress } = options;
-  const plans = await planEvals(options.suites, options.rivals, options.allowWrites);
+  const { allowWrites = [], upstream } = options;
+  const direct = options.suites.find(({ pack }) =>
+    stepsOf(pack).some(({ step }) => "request" in step),
+  );
+  if (direct && !upstream)
+    throw new Error(`${direct.file}: has "request" steps. Pass --upstream <the API's URL>.`);
+  const plans = await planEvals(options.suites, options.rivals, allowWrites);
   const cases = plans.flatMap((plan) => {
     const key = planKey(plan);
-    return plan.cases.map((one) => ({ plan, one, key: digest(key, one) }));
+    const { setup, tasks = [] } = plan.pack;
+    const taskKey = digest(key, setup, plan.own.target.fingerprint, upstream);
+    return [...plan.cases, ...tasks].map((one) => ({
+      plan,
+      one,
+      key: digest(isTask(one) ? taskKey : key, one),
+    }));
   });
-  const judged = cases.find(({ one }) => needsJudge(one));
+  const judged = cases.find(({ one, plan }) => needsJudge(one, plan.pack));
   if (judged && !judge)
     throw new Error(
       `${judged.plan.file}: "${judged.one.name}" needs a judge. Pass --judge provider:model.`,
@@ -104,13 +131,20 @@ export async function runEvals(options: RunOptions): Promise<Trial[]> {
     ask,
     repeat,
   }: (typeof jobs)[number]): Promise<Trial> {
-    const trial = { pack: plan.file, case: one.name, tools: plan.tools, model: model.name, repeat };
+    const trial: Trial = {
+      pack: plan.file,
+      case: one.name,
+      tools: plan.tools,
+      model: model.name,
+      repeat,
+    };
+    if (isTask(one)) trial.task = true;
     const id = digest(
       key,
       model.name,
       model.fingerprint,
       repeat,
-      needsJudge(one) && [judge?.name, judge?.fingerprint],
+      needsJudge(one, plan.pack) && [judge?.name, judge?.fingerprint],
     );
     const saved = journal?.get(id);
     if (saved) return { ...trial, score: saved, resumed: true };
@@ -122,7 +156,10 @@ export async function runEvals(options: RunOptions): Promise<Trial[]> {
       ask,
       judge: verdict,
     };
-    const outcome: Pick<Trial, "score" | "error"> = await runTrial(one, setting)
+    const running = isTask(one)
+      ? runTask(one, setting, { pack: plan.pack, own: plan.own, upstream, judge: verdict })
+      : runTrial(one, setting);
+    const outcome: Pick<Trial, "score" | "error"> = await running
       .then(
         (score) => ({ score }),
         (error: unknown) => ({ error: explain(error) }),
@@ -133,14 +170,19 @@ export async function runEvals(options: RunOptions): Promise<Trial[]> {
   }
 
   const trials: Trial[] = [];
-  const queue = jobs.entries();
   let done = 0;
-  const lanes = Array.from({ length: concurrency }, async () => {
-    for (const [index, job] of queue) {
-      const trial = (trials[index] = await attempt(job));
-      progress?.(++done, total, trial);
-    }
-  });
-  await Promise.all(lanes);
+  async function runAll(tasks: boolean, width: number): Promise<void> {
+    const queue = jobs.entries().filter(([, { one }]) => isTask(one) === tasks);
+    const lanes = Array.from({ length: width }, async () => {
+      for (const [index, job] of queue) {
+        const trial = (trials[index] = await attempt(job));
+        progress?.(++done, total, trial);
+      }
+    });
+    await Promise.all(lanes);
+  }
+  await runAll(false, concurrency);
+  // Tasks share the upstream, so one that writes would change what another finds there.
+  await runAll(true, allowWrites.length > 0 ? 1 : concurrency);
   return trials;
 }

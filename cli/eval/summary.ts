@@ -1,5 +1,8 @@
+import { grouped } from "./grouped.ts";
 import { OWN } from "./plan.ts";
 import type { Trial } from "./run.ts";
+import { sidesOf } from "./sides.ts";
+import type { Side } from "./sides.ts";
 import { amount, mean, rate, rateDifference } from "./stats.ts";
 import type { Estimate } from "./stats.ts";
 
@@ -18,19 +21,18 @@ export interface Report {
   /** A run with a trial that could not be scored never passes. */
   status: "passed" | "failed" | "incomplete";
   threshold: number;
+  /** The figures of the cases. Those of the tasks are in `tasks`. */
   arms: (Arm & { metrics: Metrics })[];
-  packs: (Arm & { pack: string; pass?: Estimate; below: boolean })[];
+  /** A pack's tasks have an entry apart from its cases. */
+  packs: (Arm & { pack: string; task?: true; pass?: Estimate; below: boolean })[];
   /** `arm` less `baseline`, on the cases that both have. */
   comparisons: { baseline: Arm; arm: Arm; metrics: Metrics }[];
+  tasks: Side[];
   trials: Trial[];
 }
 
 export function isRate(metric: Metric): boolean {
   return metric !== "tokens" && metric !== "ms";
-}
-
-export function grouped(trials: Trial[], ...keys: (keyof Trial)[]): Map<string, Trial[]> {
-  return Map.groupBy(trials, (trial) => JSON.stringify(keys.map((key) => trial[key])));
 }
 
 function caseMeans(trials: Trial[], metric: Metric): Map<string, number> {
@@ -66,12 +68,14 @@ export function isBelow(share: number, threshold: number): boolean {
 /** The threshold holds for each pack and model on its own, so that no average hides a broken tool. */
 export function summarise(trials: Trial[], threshold: number): Report {
   const armOf = ([first]: Trial[]): Arm => ({ tools: first!.tools, model: first!.model });
-  const arms = [...grouped(trials, "tools", "model").values()];
-  const packs = [...grouped(trials, "pack", "tools", "model").values()].map((group) => {
+  const ofCases = trials.filter(({ task }) => !task);
+  const arms = [...grouped(ofCases, "tools", "model").values()];
+  const packs = [...grouped(trials, "pack", "task", "tools", "model").values()].map((group) => {
     const { pass } = metricsOf(group);
     const arm = armOf(group);
     return {
       pack: group[0]!.pack,
+      task: group[0]!.task,
       ...arm,
       pass,
       below: arm.tools === OWN && pass !== undefined && isBelow(pass.mean, threshold),
@@ -94,6 +98,7 @@ export function summarise(trials: Trial[], threshold: number): Report {
     arms: arms.map((group) => ({ ...armOf(group), metrics: metricsOf(group) })),
     packs,
     comparisons,
+    tasks: sidesOf(trials),
     trials,
   };
 }

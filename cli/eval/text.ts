@@ -1,8 +1,10 @@
 import { printable } from "../printable.ts";
+import { grouped } from "./grouped.ts";
 import { OWN } from "./plan.ts";
 import type { Trial } from "./run.ts";
+import type { Side, Totals } from "./sides.ts";
 import type { Estimate } from "./stats.ts";
-import { grouped, isRate, METRICS } from "./summary.ts";
+import { isRate, METRICS } from "./summary.ts";
 import type { Arm, Metric, Metrics, Report } from "./summary.ts";
 
 const MAX_LISTED = 30;
@@ -21,6 +23,10 @@ export function armName({ tools, model }: Arm): string {
   return tools === OWN ? model : `${model} on ${tools}`;
 }
 
+export function packName({ pack, task }: Pick<Trial, "pack" | "task">): string {
+  return task ? `${pack}, tasks` : pack;
+}
+
 function figure(metric: Metric, { mean, low, high, cases }: Estimate, signed = false): string {
   const show = (value: number): string => {
     const rounded = Math.round(isRate(metric) ? value * 100 : value);
@@ -37,6 +43,41 @@ function block(title: string, metrics: Metrics, signed = false): string {
     return estimate ? `  ${LABELS[metric].padEnd(16)}${figure(metric, estimate, signed)}` : [];
   });
   return [title, ...(rows.length > 0 ? rows : ["  nothing was scored"])].join("\n");
+}
+
+function taskRow(label: string, cells: string[]): string {
+  return `  ${label.padEnd(16)}${cells.map((cell) => cell.padStart(12)).join("")}`;
+}
+
+function totalsRow(label: string, { done, tasks, read }: Totals): string {
+  const tokens = [read.list, read.results, read.total].map((count) =>
+    Math.round(count).toLocaleString("en"),
+  );
+  return taskRow(label, [`${Number(done.toFixed(1))} of ${tasks}`, ...tokens]);
+}
+
+function taskBlock(sides: Side[]): string {
+  const rows = sides.flatMap((side) => {
+    if (side.tasks === 0) return `  ${side.tools.padEnd(16)}nothing was scored`;
+    if (!side.paired) return totalsRow(side.tools, side);
+    const { own, share } = side.paired;
+    const shares = [share.list, share.results, share.total].map((part) =>
+      part === undefined ? "-" : `${(part * 100).toFixed(1)}%`,
+    );
+    const isPartial = sides.some(
+      ({ tools, tasks }) => [OWN, side.tools].includes(tools) && tasks > own.tasks,
+    );
+    return [
+      totalsRow(side.tools, side),
+      taskRow(`${OWN} / ${side.tools}`, ["", ...shares]) +
+        (isPartial ? `  on the ${own.tasks} that both had scored` : ""),
+    ];
+  });
+  return [
+    `Tasks of ${sides[0]!.model}, with the tokens read (estimated)`,
+    taskRow("tools", ["done", "tool list", "results", "both"]),
+    ...rows,
+  ].join("\n");
 }
 
 function listing(title: string, lines: string[]): string {
@@ -63,6 +104,7 @@ export function reportText({
   arms,
   comparisons,
   packs,
+  tasks,
   trials,
   status,
   threshold,
@@ -79,6 +121,7 @@ export function reportText({
     ...comparisons.map(({ arm, baseline, metrics }) =>
       block(`${armName(arm)} less ${armName(baseline)}, on the same cases`, metrics, true),
     ),
+    ...[...Map.groupBy(tasks, ({ model }) => model).values()].map(taskBlock),
     listing("Wrong", misses(trials)),
     listing(
       "Not scored",
@@ -90,7 +133,7 @@ export function reportText({
       "Below the threshold",
       packs
         .filter(({ below }) => below)
-        .map((one) => `${one.pack} (${one.model}): ${(one.pass!.mean * 100).toFixed(1)}%`),
+        .map((one) => `${packName(one)} (${one.model}): ${(one.pass!.mean * 100).toFixed(1)}%`),
     ),
     `Trials: ${trials.length}${resumed > 0 ? `, ${resumed} resumed` : ""}. ${verdict}`,
   ];

@@ -8,7 +8,7 @@ import type { Reading, Toolbox } from "./tools.ts";
 const MAX_STEPS = 8;
 const MAX_CORRECTIONS = 2;
 
-/** One case, tried once. A check that the case does not make, or did not reach, is absent. */
+/** One case or task, tried once. A check that it does not make, or did not reach, is absent. */
 export interface Score {
   pass: boolean;
   tool?: boolean;
@@ -16,6 +16,12 @@ export interface Score {
   output?: boolean;
   answer?: boolean;
   recovery?: boolean;
+  /** Of a task: whether the upstream ended as it should. */
+  state?: boolean;
+  /** Of a task: the model's final message. */
+  said?: string;
+  /** Of a task: the estimated tokens of the tool list and of the results, each counted once. */
+  read?: { list: number; results: number };
   /** Absent when the provider does not count them. */
   tokens?: number;
   ms: number;
@@ -49,8 +55,8 @@ async function choice(one: Case, calls: Reading[], judge: Judge): Promise<Verdic
   return { tool: true, arguments: true };
 }
 
-async function outputMismatch(
-  one: Case,
+export async function outputMismatch(
+  one: Pick<Case, "output" | "output_text">,
   { failed, text, data }: Reply,
   judge: Judge,
 ): Promise<string | undefined> {
@@ -59,6 +65,13 @@ async function outputMismatch(
     (await fieldMismatch(one.output, data ?? parseJson(text), judge)) ??
     (one.output_text && (await mismatch("the output", one.output_text, text, judge)))
   );
+}
+
+export function spend(score: Score, { tokens, ms, calls }: Move): void {
+  score.tokens =
+    tokens === undefined || score.tokens === undefined ? undefined : score.tokens + tokens;
+  score.ms += ms;
+  score.calls.push(...calls.map(({ name, input }) => ({ name, input })));
 }
 
 /** Throws when the trial cannot be scored, which is not the same as a wrong answer. */
@@ -77,16 +90,10 @@ export async function runTrial(
     score.reason ??= reason;
     return { ...score, pass: score.reason === undefined };
   };
-  const spend = ({ tokens, ms, calls }: Move): void => {
-    score.tokens =
-      tokens === undefined || score.tokens === undefined ? undefined : score.tokens + tokens;
-    score.ms += ms;
-    score.calls.push(...calls.map(({ name, input }) => ({ name, input })));
-  };
 
   for (let step = 0; step < MAX_STEPS; step++) {
     const move = await ask(instructions, messages, box.tools);
-    spend(move);
+    spend(score, move);
     const calls = move.calls.map((call) => readCall(call, box));
     const judged = chosen
       ? []

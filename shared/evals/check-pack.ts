@@ -10,6 +10,8 @@ import { branches } from "../schema/walk.ts";
 import { caseFor } from "./pack.ts";
 import type { Case, Pack } from "./pack.ts";
 import type { Rule } from "./rule.ts";
+import { stepsOf } from "./task.ts";
+import type { Step } from "./task.ts";
 
 /** A tool as any MCP server lists it. */
 export interface EvalTool {
@@ -62,20 +64,27 @@ function ruleFault(rule: Rule, schema: JsonSchema): string | undefined {
   return undefined;
 }
 
-function fieldProblems(key: "arguments" | "output", one: Case, root: JsonSchema): Problem[] {
-  return Object.entries(one[key] ?? {}).flatMap(([path, rule]) => {
+function fieldProblems(
+  key: string,
+  rules: Record<string, Rule> | undefined,
+  root: JsonSchema,
+): Problem[] {
+  return Object.entries(rules ?? {}).flatMap(([path, rule]) => {
     const schema = schemaAt(root, path);
     const message = typeof schema === "string" ? schema : ruleFault(rule, schema);
     return message ? { path: [key, path], message } : [];
   });
 }
 
-function caseProblems(one: Case, tools: EvalTool[]): Problem[] {
+function unknownTool(path: unknown[], name: string, tools: EvalTool[]): Problem[] {
   const names = tools.map(({ name }) => name);
-  const unknown = (path: unknown[], name: string): Problem[] =>
-    names.includes(name)
-      ? []
-      : [{ path, message: `names "${name}", which is not a tool here. Use: ${names.join(", ")}.` }];
+  return names.includes(name)
+    ? []
+    : [{ path, message: `names "${name}", which is not a tool here. Use: ${names.join(", ")}.` }];
+}
+
+function caseProblems(one: Case, tools: EvalTool[]): Problem[] {
+  const unknown = (path: unknown[], name: string): Problem[] => unknownTool(path, name, tools);
   const problems = [
     ...(one.may_call ?? []).flatMap((name) => unknown(["may_call"], name)),
     ...one.conversation.flatMap((turn, at) =>
@@ -96,9 +105,22 @@ function caseProblems(one: Case, tools: EvalTool[]): Problem[] {
     ...problems,
     ...one.tool.flatMap((name) => unknown(["tool"], name)),
     ...expected.flatMap(({ inputSchema, outputSchema = {} }) => [
-      ...fieldProblems("arguments", one, inputSchema),
-      ...fieldProblems("output", one, outputSchema),
+      ...fieldProblems("arguments", one.arguments, inputSchema),
+      ...fieldProblems("output", one.output, outputSchema),
     ]),
+  ];
+}
+
+function stepProblems(step: Step, tools: EvalTool[]): Problem[] {
+  if (!("call" in step)) return [];
+  const tool = tools.find(({ name }) => name === step.call);
+  if (!tool) return unknownTool(["call"], step.call, tools);
+  return [
+    ...fit(step.arguments, tool.inputSchema).problems.map((problem) => ({
+      path: ["arguments"],
+      message: `do not fit the tool: ${problemText(problem)}.`,
+    })),
+    ...fieldProblems("output", step.output, tool.outputSchema ?? {}),
   ];
 }
 
@@ -137,5 +159,10 @@ export function checkPack(pack: Pack, tools: EvalTool[], rival?: string): Proble
       message: message + advice,
     }));
   });
-  return rival === undefined ? [...problems, ...wordingProblems(pack, tools)] : problems;
+  // The steps of tasks use the pack's own tools on every side.
+  if (rival !== undefined) return problems;
+  const inSteps = stepsOf(pack).flatMap(({ path, step }) =>
+    stepProblems(step, tools).map((problem) => ({ ...problem, path: [...path, ...problem.path] })),
+  );
+  return [...problems, ...inSteps, ...wordingProblems(pack, tools)];
 }

@@ -1,7 +1,8 @@
 import * as v from "valibot";
 import { isRecord } from "../schema/json-schema.ts";
-import type { Checked } from "../schema/shape.ts";
+import type { Checked, Problem } from "../schema/shape.ts";
 import { Literal, mapping, Rule, Scalar, section, some, Words } from "./rule.ts";
+import { Steps, Task } from "./task.ts";
 
 const MAX_CASES = 2000;
 const MAX_DEPTH = 32;
@@ -88,10 +89,20 @@ const Pack = section({
     ),
   ),
   wordings: v.optional(mapping(mapping(Wording))),
-  cases: v.pipe(
-    v.array(Case, 'must be a list. Start each case with "- name:".'),
-    v.nonEmpty("is empty. Add a case."),
-    v.maxLength(MAX_CASES, `has over ${MAX_CASES} cases. Split the pack.`),
+  cases: v.optional(
+    v.pipe(
+      v.array(Case, 'must be a list. Start each case with "- name:".'),
+      v.maxLength(MAX_CASES, `has over ${MAX_CASES} cases. Split the pack.`),
+    ),
+    [],
+  ),
+  // These have no default, since a stored pack must equal itself when it is read again.
+  setup: v.optional(Steps),
+  tasks: v.optional(
+    v.pipe(
+      v.array(Task, 'must be a list. Start each task with "- name:".'),
+      v.maxLength(MAX_CASES, `has over ${MAX_CASES} tasks. Split the pack.`),
+    ),
   ),
 });
 
@@ -119,11 +130,16 @@ export function readPack(data: unknown): Checked<Pack> {
     };
   }
   const seen = new Set<string>();
-  const problems = output.cases.flatMap(({ name }, index) =>
-    seen.size < seen.add(name).size
-      ? []
-      : { path: ["cases", index, "name"], message: "is used twice. Rename one case." },
+  const problems: Problem[] = (["cases", "tasks"] as const).flatMap((key) =>
+    (output[key] ?? []).flatMap(({ name }, index) =>
+      seen.size < seen.add(name).size
+        ? []
+        : { path: [key, index, "name"], message: "is used twice. Rename one." },
+    ),
   );
+  if (seen.size === 0) problems.push({ path: [], message: 'is empty. Add "cases" or "tasks".' });
+  else if (output.setup && !output.tasks?.length)
+    problems.push({ path: ["setup"], message: 'runs only before tasks. Add "tasks".' });
   return problems.length > 0 ? { problems } : { value: output };
 }
 

@@ -8,6 +8,10 @@ import type { Pack } from "./pack.ts";
 
 export const MAX_PACK_SIZE = 2_000_000;
 const MAX_LISTED = 30;
+const ITEMS = new Map<unknown, string>([
+  ["cases", "the case"],
+  ["tasks", "the task"],
+]);
 const QUOTE =
   "Put text that holds a colon or starts with a sign in quotes, and line up the indents.";
 const FIXES: Record<string, string> = {
@@ -90,10 +94,10 @@ export function parsePack(written: string, file: string): PackFile {
   const describe = (problems: Problem[]): string =>
     list(
       problems.map(({ path, message }) => {
-        const inCase = path[0] === "cases" && path.length > 1;
+        const item = path.length > 1 && ITEMS.get(path[0]);
         return [
           offsetOf(document, path),
-          `${pathText(path.slice(inCase ? 2 : 0)) || (inCase ? "the case" : "the pack")} ${message}`,
+          `${pathText(path.slice(item ? 2 : 0)) || item || "the pack"} ${message}`,
         ];
       }),
     );

@@ -129,3 +129,41 @@ test("a BOM and CRLF change nothing, and a pack survives storage as JSON", () =>
   expect(parsePack(text.replaceAll("\n", "\r"), "a").pack).toEqual(pack);
   expect(readPack(JSON.parse(JSON.stringify(pack))).value).toEqual(pack);
 });
+
+const task = "worker: shop\ntasks:\n  - name: one\n    user: Hello\n";
+const withState = (step: string) => `${task}    state:\n      - { ${step} }\n`;
+const withSetup = (step: string) => `${task}    answer: 3\nsetup:\n  - { ${step} }\n`;
+
+test.each([
+  [task, /:3: the task would be done with no work/],
+  ["worker: shop\ncases: []\n", /:1: the pack is empty/],
+  [`${head}setup: []\n`, /:6: setup runs only before tasks/],
+  [`${head}tasks: [{ name: one, user: Hi, answer: a }]\n`, /:6: name is used twice/],
+  [`${task}    answer: 3\n    max_steps: 101\n`, /:6: max_steps must be .* 1 to 100/],
+  [withState("call: find, output: {}"), /:6: state\[0\] tests nothing/],
+  [withState("tool: find"), /:6: .*must start with "call:" or "request:"/],
+  [withSetup("request: GET https://example.com/a"), /:7: .*a method and a path/],
+  [withSetup("request: GET /a/%2E./b"), /:7: .*must stay under/],
+  [withSetup("request: PUT /a, body: { id: 1 }"), /:7: .*JSON in single quotes/],
+  [withSetup("request: PUT /a, body: id=1"), /:7: .*JSON in single quotes/],
+  [withSetup("request: GET /a, body: '1'"), /:7: .*takes no body/],
+])("a broken task names the line and the fix: %#", (text, message) => {
+  expect(() => parsePack(text, "a.eval.yaml")).toThrow(message);
+});
+
+test.each([
+  [withSetup("call: fnd"), /:7: setup\[0\].call names "fnd".*Use: find/],
+  [withSetup("call: find, arguments: { limit: 51 }"), /:7: .*at most 50/],
+  [withState("call: find, output: { titel: A }"), /:6: state\[0\].output.titel .*Use: title/],
+])("a step must fit the pack's own tools, and not a rival's: %#", (text, message) => {
+  expect(faults(text)).toMatch(message);
+  expect(faults(text, "raw")).toBe("");
+});
+
+test("tasks survive storage, and a stored pack of cases gains no key", () => {
+  const text = `${withState("request: GET /a, status: 404")}    max_steps: 5\n`;
+  const { pack } = parsePack(text, "a");
+  expect(readPack(JSON.parse(JSON.stringify(pack))).value).toEqual(pack);
+  const cases = [{ name: "one", tool: ["find"], conversation: [{ user: "Hello" }] }];
+  expect(readPack({ worker: "shop", cases }).value).toStrictEqual({ worker: "shop", cases });
+});

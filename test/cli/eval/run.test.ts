@@ -235,3 +235,35 @@ test("OpenAI is told to store no case or result", async () => {
   await run(packOf(ask), [order("1001")], { models: [await model("openai:a")] });
   expect(server.requests[0]!.body.store).toBe(false);
 });
+
+test("each shipped task can be done from what the Worker's tools return", async () => {
+  const text = readFileSync(`${checkout}/masks/shop/shop-explore-tasks.eval.yaml`, "utf8");
+  const where = (column: string, value: unknown, op = "eq") => [{ column, op, value }];
+  const total = (column: string) => [{ fn: "sum", column }];
+  const cell = (table: string, at: number) => table.split("\n")[2]!.split("|")[at]!.trim();
+  const script: Script = ({ prompts: [request], results: [first, second] }) => {
+    if (request!.includes("payment plan")) {
+      if (second) return { text: cell(second, 1) };
+      return calls(
+        "find_rows",
+        first
+          ? { table: "customers", columns: ["payment_plan"], filters: where("id", cell(first, 1)) }
+          : { table: "orders", columns: ["customer_id"], filters: where("status", "pending") },
+      );
+    }
+    if (first) return { text: cell(first, 1) };
+    if (request!.includes("US"))
+      return calls("aggregate", { table: "customers", filters: where("country", "US") });
+    const sent = where("status", ["shipped", "delivered"], "in");
+    return calls(
+      "aggregate",
+      request!.includes("SKU")
+        ? { table: "order_items", group_by: ["sku"], measures: total("quantity"), order: "largest" }
+        : { table: "orders", filters: sent, measures: total("total_cents") },
+    );
+  };
+  const trials = await run(text, script, {}, "shop-explore");
+  expect(trials.map(({ score, error }) => error ?? score!.reason ?? "ok")).toEqual(
+    Array(4).fill("ok"),
+  );
+});
