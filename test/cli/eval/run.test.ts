@@ -240,18 +240,18 @@ test("each shipped task can be done from what the Worker's tools return", async 
   const text = readFileSync(`${checkout}/masks/shop/shop-explore-tasks.eval.yaml`, "utf8");
   const where = (column: string, value: unknown, op = "eq") => [{ column, op, value }];
   const total = (column: string) => [{ fn: "sum", column }];
-  const cell = (table: string, at: number) => table.split("\n")[2]!.split("|")[at]!.trim();
+  const cell = (result: string) => String(Object.values(JSON.parse(result).rows[0])[0]);
   const script: Script = ({ prompts: [request], results: [first, second] }) => {
     if (request!.includes("payment plan")) {
-      if (second) return { text: cell(second, 1) };
+      if (second) return { text: cell(second) };
       return calls(
         "find_rows",
         first
-          ? { table: "customers", columns: ["payment_plan"], filters: where("id", cell(first, 1)) }
+          ? { table: "customers", columns: ["payment_plan"], filters: where("id", cell(first)) }
           : { table: "orders", columns: ["customer_id"], filters: where("status", "pending") },
       );
     }
-    if (first) return { text: cell(first, 1) };
+    if (first) return { text: cell(first) };
     if (request!.includes("US"))
       return calls("aggregate", { table: "customers", filters: where("country", "US") });
     const sent = where("status", ["shipped", "delivered"], "in");
