@@ -29,7 +29,7 @@ async function rawSide(
   context: RegistryContext,
   { ref, definition, contract }: Listed,
 ): Promise<Html> {
-  if (definition.kind === "narrow") {
+  if ("base" in definition) {
     const base = await ask<Listed>(context, ["versions", definition.base]);
     return toolCard(html`Base ${toolLink(base.ref)}`, base.contract, tokens(base.tokens), contract);
   }

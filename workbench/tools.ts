@@ -13,7 +13,9 @@ function row([latest, ...older]: Listed[]): unknown[] {
       ${older.length > 0 && html`<span class="hint">and ${older.length} older</span>`}
       <p class="clamp">${printable(contract.tool.description.slice(0, 300))}</p>`,
     [
-      { deployed: "base", narrow: "variant", combine: "combined" }[definition.kind],
+      { deployed: "base", narrow: "variant", combine: "combined", collection: "collection" }[
+        definition.kind
+      ],
       state !== "ok" && badge(state),
     ],
     traits(contract),

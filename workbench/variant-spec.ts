@@ -1,10 +1,11 @@
+import { covers, plainPath } from "../shared/compose/fields/field-paths.ts";
 import { editTree } from "../shared/compose/narrow/edits.ts";
 import { isFilled, isHidden } from "../shared/compose/narrow/spec.ts";
 import type { ArgumentSpec, NarrowSpec } from "../shared/compose/narrow/spec.ts";
 import { Refused } from "../shared/registry/records.ts";
 import type { Contract } from "../shared/registry/records.ts";
 import { canonical } from "../shared/schema/canonical.ts";
-import { joinPath, splitPath } from "../shared/schema/field-path.ts";
+import { joinPath } from "../shared/schema/field-path.ts";
 import { isRecord } from "../shared/schema/json-schema.ts";
 import { parseJson } from "../shared/util/json.ts";
 import { argumentsIn, asTyped, fieldsIn, typedValue } from "./fields.ts";
@@ -24,7 +25,8 @@ export function argumentRows(base: Contract, spec: NarrowSpec): ArgumentRow[] {
   const mentioned = editTree(
     Object.fromEntries([...(spec.only ?? []), ...given.keys()].map((key) => [key, {}])),
   ).members;
-  return argumentsIn(base.tool).map((field) => {
+  const fields = argumentsIn(base.tool).filter(({ path }) => path !== base.fieldsArgument);
+  return fields.map((field) => {
     const plain = joinPath([field.path]);
     const key = [...given.keys()].find((one) => plainPath(one) === plain) ?? plain;
     const own = given.get(key) ?? {};
@@ -37,18 +39,16 @@ export function argumentRows(base: Contract, spec: NarrowSpec): ArgumentRow[] {
   });
 }
 
-const plainPath = (path: string): string => joinPath(splitPath(path.replace(/\?$/, "")));
-const covers = (pick: string, path: string): boolean =>
-  `${path}.`.startsWith(`${plainPath(pick)}.`);
+const keeps = (pick: string, path: string): boolean => covers(plainPath(pick), path);
 
 /** The base's fields, and any picked path that is not among them. */
 export function fieldRows(base: Contract, { pick }: NarrowSpec): { path: string; on: boolean }[] {
   const paths = fieldsIn(base).map(({ path }) => path);
   if (paths.length === 0) return [];
-  const others = pick?.filter((one) => !paths.some((path) => covers(one, path))) ?? [];
+  const others = pick?.filter((one) => !paths.some((path) => keeps(one, path))) ?? [];
   return [...paths, ...others.map(plainPath)].map((path) => ({
     path,
-    on: pick?.some((one) => covers(one, path)) ?? true,
+    on: pick?.some((one) => keeps(one, path)) ?? true,
   }));
 }
 
@@ -92,9 +92,9 @@ function editedPick(base: Contract, spec: NarrowSpec, form: URLSearchParams): st
   if (rows.every(({ path, on }) => on === ticked.has(path))) return spec.pick;
   if (ticked.size === 0) throw new Refused(422, "Tick at least one field for it to return.");
   const kept = (spec.pick ?? []).filter((pick) =>
-    rows.every(({ path }) => ticked.has(path) || !covers(pick, path)),
+    rows.every(({ path }) => ticked.has(path) || !keeps(pick, path)),
   );
-  return [...kept, ...[...ticked].filter((path) => !kept.some((pick) => covers(pick, path)))];
+  return [...kept, ...[...ticked].filter((path) => !kept.some((pick) => keeps(pick, path)))];
 }
 
 export function editedSpec(base: Contract, spec: NarrowSpec, form: URLSearchParams): NarrowSpec {

@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { LIMITS } from "../compose/collection/scan.ts";
+import { CollectionSpec } from "../compose/collection/spec.ts";
 import { CombineSpec } from "../compose/combine/spec.ts";
 import { NarrowSpec, unknownOption } from "../compose/narrow/spec.ts";
 import type { Tool } from "../mask/tool.ts";
@@ -31,10 +33,32 @@ export const AgentName = v.pipe(
 );
 const Names = v.optional(v.pipe(v.array(v.pipe(v.string(), v.nonEmpty())), v.maxLength(1000)), []);
 
+const MAX_ANSWER_ROWS = 1000;
+
+/** An editor may lower what one call reads, and only code may raise it. */
+const StoredCollection = v.pipe(
+  CollectionSpec,
+  v.rawCheck(({ dataset, addIssue }) => {
+    if (!dataset.typed) return;
+    const { limits = {}, limit } = dataset.value;
+    for (const [name, most] of Object.entries(LIMITS))
+      if (limits[name as keyof typeof LIMITS]! > most)
+        addIssue({ message: `a stored collection's \`limits.${name}\` can be at most ${most}` });
+    if ((limit?.max ?? 0) > MAX_ANSWER_ROWS)
+      addIssue({
+        message: `a stored collection's \`limit.max\` can be at most ${MAX_ANSWER_ROWS}`,
+      });
+  }),
+);
+
 /** What an editor may publish. The steps of a `combine` name their masks by ref. */
 export const Spec = v.variant("kind", [
   v.strictObject({ kind: v.literal("narrow"), base: Ref, spec: NarrowSpec }, unknownOption),
   v.strictObject({ kind: v.literal("combine"), spec: CombineSpec }, unknownOption),
+  v.strictObject(
+    { kind: v.literal("collection"), base: Ref, spec: StoredCollection },
+    unknownOption,
+  ),
 ]);
 
 export type Spec = v.InferOutput<typeof Spec>;
@@ -80,6 +104,8 @@ export interface Contract {
   tool: Tool;
   /** The fields that a spec may pick, also of a mask that renders text. */
   output?: object;
+  /** The argument by which the model asks for more fields. */
+  fieldsArgument?: string;
   effect: Effect;
   labels: readonly Label[];
   scopes: readonly string[];
@@ -129,9 +155,9 @@ export function refsOf({ tools }: Toolset): string[] {
 
 export function basesOf(definition: Definition): string[] {
   if (definition.kind === "deployed") return [];
-  return definition.kind === "narrow"
-    ? [definition.base]
-    : definition.spec.steps.map(({ mask }) => mask);
+  return definition.kind === "combine"
+    ? definition.spec.steps.map(({ mask }) => mask)
+    : [definition.base];
 }
 
 /** A refusal of the registry's API, in words for the person who asked. */

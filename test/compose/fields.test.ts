@@ -148,6 +148,17 @@ test.each([true, false])("over a third-party tool, with an output schema: %s", a
   expect((await call("first", { fields: ["email"] })).isError).toBe(true);
 });
 
+test("a total is sent unasked when it alone shows that the list goes on", async () => {
+  const { tool, env } = pinned(
+    ({ total }) => ({ content: [block({ total_count: total, took: 5, items: [{ id: 1 }] })] }),
+    { inputSchema: { type: "object", properties: { total: { type: "number" } } } },
+  );
+  const mask = narrow(tool, { pick: ["total_count", "took", "items.id"], show: ["items"] });
+  const { call } = await served([mask], env);
+  expect((await call("tool", { total: 1 })).text).toBe('{"items":[{"id":1}]}');
+  expect((await call("tool", { total: 9 })).text).toBe('{"total_count":9,"items":[{"id":1}]}');
+});
+
 test("a spec renames and flattens fields and adds constants, and the schema follows", async () => {
   const flat = narrow(plain, {
     pick: ["issues.number", "issues.user.login", "issues.labels.name"],

@@ -129,3 +129,68 @@ test("a fixed value that the mask would refuse fails at construction", () => {
   const step = { name: "wiki", mask: "wiki", arguments: { ...q, limit: { value: "many" } } };
   expect(() => make([step])).toThrow("wiki would refuse the value of limit");
 });
+
+const lookup = defineMask({
+  ...base,
+  name: "lookup",
+  input: v.object({
+    filter: v.object({ ids: v.array(v.string()), state: v.picklist(["open", "closed"]) }),
+    "page.size": v.optional(v.number()),
+  }),
+  output: v.object({ sent: v.string() }),
+}).run(({ input }) => ({ sent: JSON.stringify(input) }));
+const repeats = { lookup, wiki: search("wiki", ["a", "b", "a"]), mail: search("mail", ["c", "b"]) };
+const shape = (steps: object[], more = {}) =>
+  combine({ name: "all", description: "D.", steps, ...more } as never, repeats);
+const wired = {
+  "filter.ids": { from: "a.hits.id", unique: true },
+  "filter.state": { from: "input.state" },
+};
+const looks = (more: object) => ({ name: "b", mask: "lookup", arguments: { ...wired, ...more } });
+
+test("a nested argument takes a field from each item of a list, without duplicates", async () => {
+  const steps = [{ ...find, hide: true }, looks({ "page.size": { value: 5 } })];
+  const mask = shape(steps);
+  expect(toTool(mask).inputSchema).toMatchObject({
+    properties: { state: { enum: ["open", "closed"] } },
+    required: ["query", "state"],
+  });
+  expect(await callMask(mask, { query: "x", state: "open" })).toEqual({
+    b: { sent: '{"filter":{"ids":["a","b"],"state":"open"},"page.size":5}' },
+  });
+  const none = { query: "none", state: "open" };
+  await expect(callMask(mask, none)).rejects.toThrow("a found too few items");
+  const skipIf = { from: "a.hits.id", equals: [] };
+  expect(await callMask(shape([steps[0]!, { ...steps[1], skipIf }]), none)).toEqual({});
+});
+
+test.each([
+  ["hits", "id", [{ id: "a" }, { id: "c" }, { id: "b" }]],
+  ["hits.id", true, ["a", "c", "b"]],
+])("merging %s removes duplicates", async (merge, unique, items) => {
+  const mask = shape(
+    ["wiki", "mail"].map((name) => ({ name, mask: name, arguments: q, merge })),
+    { unique },
+  );
+  const output = await callMask(mask, { query: "x" });
+  expect((output.results as any[]).map(({ item }) => item)).toEqual(items);
+  expect(new Validator(toTool(mask).outputSchema as never, "2020-12").validate(output).valid).toBe(
+    true,
+  );
+});
+
+test.each([
+  [[find, looks({ "filter.stat": { value: 1 } })], {}, 'no argument "filter.stat"'],
+  [[find, looks({ "filter.state": { value: "all" } })], {}, "refuse the value of filter.state"],
+  [[find, looks({ "filter.state": { from: "a.hits.id" } })], {}, '"filter.state" takes no list'],
+  [[find, looks({ filter: { from: "input.filter" } })], {}, "wired twice"],
+  [
+    [{ ...looks({}), arguments: { "filter.ids": { value: [] } } }],
+    {},
+    '"filter.state" is required',
+  ],
+  [[{ ...find, merge: "hits" }], { unique: "url" }, 'no field "url"'],
+  [[find], { unique: true }, "needs a step with `merge`"],
+])("bad wiring fails at construction: %#", (steps, more, message) => {
+  expect(() => shape(steps, more)).toThrow(message);
+});

@@ -7,6 +7,7 @@ import { guard } from "../../policy/guard.ts";
 import { open } from "../../schema/schema-parts.ts";
 import { check, problemText } from "../../schema/shape.ts";
 import { invalid, MaskError } from "../../util/errors.ts";
+import { inheritedSystem } from "../inherited-system.ts";
 import { jsonIn } from "../narrow/output.ts";
 import { paging } from "../paging.ts";
 import { Filters, GroupBy, Measures, Scalars } from "../query/grammar.ts";
@@ -17,13 +18,14 @@ import { answerQuery } from "./answer-query.ts";
 import type { Collection, Query } from "./answer-query.ts";
 import { fieldOf } from "./cells.ts";
 import type { Field, Row } from "./cells.ts";
+import { checkPaths } from "./check-paths.ts";
 import type { Grid } from "./list-rows.ts";
 import { argumentSchema } from "./request.ts";
 import { CollectionSpec } from "./spec.ts";
 
 /** The parts of a collection that are code, and so cannot stand in its spec. */
 export interface CollectionCode {
-  /** The system arguments that the spec may name. */
+  /** The system arguments that the spec may name, beside those of a source that is a mask. */
   system?: Readonly<Record<string, SystemArg>>;
   /** Labels of the source that do not apply here, each with the reason. */
   drop?: Mask["drop"];
@@ -51,6 +53,7 @@ export function collection(
   const { name, version = "1.0.0", title, examples, scopes, budget, pages: paged } = spec;
   if (paged?.by === "cursor" && !(paged.next ?? paged.nextInLastRow))
     refuse('pages by "cursor" need `next`, the path of the next cursor in a result.');
+  if (source.kind === "mask") checkPaths(source, spec, refuse);
 
   const fields = Object.entries(spec.columns).map(([column, type]) => fieldOf(owner, column, type));
   if (fields.length === 0) refuse("`columns` is empty.");
@@ -87,6 +90,7 @@ export function collection(
     ...pages.input,
   };
   const own: v.ObjectEntries = {};
+  const offered = { ...inheritedSystem(source), ...code.system };
   const system: Record<string, SystemArg> = { [ZONE]: code.zone ?? timeZone };
   for (const [path, argument] of Object.entries(spec.arguments ?? {})) {
     const { name: shown, fixed, system: from } = argument;
@@ -94,9 +98,9 @@ export function collection(
       refuse(`"${path}" needs one of \`name\`, \`fixed\` and \`system\`.`);
     if (shown && (shown in query || shown in own)) refuse(`the name "${shown}" is taken.`);
     if (shown) own[shown] = argumentSchema(argument);
-    if (from && !Object.hasOwn(code.system ?? {}, from))
+    if (from && !Object.hasOwn(offered, from))
       refuse(`there is no system argument "${from}". Pass it in \`system\`.`);
-    if (from) system[from] = code.system![from]!;
+    if (from) system[from] = offered[from]!;
   }
 
   const definition = definitionOf({

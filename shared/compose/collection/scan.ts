@@ -4,7 +4,7 @@ import type { SourcePage, Token } from "./page.ts";
 import type { CollectionSpec, PagesSpec } from "./spec.ts";
 
 // A free Worker has 50 subrequests, of which 6 may wait for their headers at once.
-const LIMITS = { rows: 50_000, pages: 40, bytes: 32 * 1024 * 1024, ms: 20_000 };
+export const LIMITS = { rows: 50_000, pages: 40, bytes: 32 * 1024 * 1024, ms: 20_000 };
 const AT_ONCE = 5;
 // After the first page, these leave an answer from the pages before.
 const PASSING: readonly ErrorKind[] = ["timeout", "unreachable", "status", "too_large", "limited"];

@@ -2,15 +2,17 @@ import { createMask } from "../../mask/create-mask.ts";
 import { resultText, textOf } from "../../mask/result.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import type { Mask, RunContext } from "../../mask/types.ts";
+import { canonical } from "../../schema/canonical.ts";
 import { indexedPath, splitPath, valueAt } from "../../schema/field-path.ts";
-import type { JsonSchema } from "../../schema/json-schema.ts";
 import { jsonShape } from "../../schema/json-shape.ts";
 import { check, problemText } from "../../schema/shape.ts";
 import { fail, invalid, MaskError, toMaskError } from "../../util/errors.ts";
+import { nested } from "../collection/request.ts";
 import type { Refuse } from "../narrow/spec.ts";
 import { inputSchema, outputSchema, resultSchema, schemaAt } from "./schemas.ts";
 import type { Step } from "./schemas.ts";
 import { CombineSpec } from "./spec.ts";
+import { checkSources, wiresOf } from "./wires.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -29,21 +31,10 @@ export function combine(
     // Its arguments are not known before the call starts, so a person could not be shown them.
     if (used.confirm)
       refuse(`${used.name} needs approval, so it cannot be a step. Write this mask in code.`);
-    const unknown = Object.keys(step.arguments ?? {}).find(
-      (name) => !schemaAt(used.input.json, [name]),
-    );
-    if (unknown) refuse(`${step.name}: ${used.name} has no argument "${unknown}".`);
-    const unwired = used.input.json.required?.find((name) => !step.arguments?.[name]);
-    if (unwired) refuse(`${step.name}: the argument "${unwired}" is required.`);
-    for (const [name, source] of Object.entries(step.arguments ?? {})) {
-      const { problems = [] } = "value" in source ? used.input.check({ [name]: source.value }) : {};
-      const own = problems.find(({ path }) => path[0] === name);
-      if (own) refuse(`${step.name}: ${used.name} would refuse the value of ${problemText(own)}`);
-    }
-    return { ...step, used };
+    return { ...step, used, wires: wiresOf(step, used, refuse) };
   });
   const input = inputSchema(spec, steps, refuse);
-  checkWires(steps, input, spec.parallel, refuse);
+  const gathered = checkSources(steps, input, spec.parallel, refuse);
 
   const {
     name,
@@ -68,38 +59,27 @@ export function combine(
     confirm: confirm ? () => confirm : undefined,
     input: jsonShape(input),
     // Each part has passed its own mask's `output`.
-    output: { json: outputSchema(steps, refuse), check: (value) => ({ value }) },
+    output: { json: outputSchema(spec, steps, refuse), check: (value) => ({ value }) },
     structured: true,
     system: {},
     uses: Object.fromEntries(steps.map((step) => [step.name, step.used])),
-    run: (context) => run(spec, steps, context),
+    run: (context) => run(spec, steps, gathered, context),
     present: (data) => ({ data: data as Fields }),
   }) as Mask<Fields, Fields>;
 }
 
-function checkWires(
-  steps: Step[],
-  input: JsonSchema,
-  parallel: boolean | undefined,
-  refuse: Refuse,
-): void {
-  const known = new Map([["input", input]]);
-  const names = new Set<string>();
-  for (const step of steps) {
-    if (names.has(step.name)) refuse(`two steps are named "${step.name}".`);
-    names.add(step.name);
-    for (const source of [...Object.values(step.arguments ?? {}), step.skipIf ?? {}]) {
-      if (!("from" in source)) continue;
-      const [start, ...path] = indexedPath(source.from as string);
-      const schema = known.get(String(start));
-      if (schema && schemaAt(schema, path)) continue;
-      const allowed = parallel
-        ? "input, which is all that parallel steps can read"
-        : "input or field of an earlier step";
-      refuse(`${step.name}: "${source.from as string}" is no ${allowed}.`);
-    }
-    if (!parallel) known.set(step.name, resultSchema(step));
-  }
+/** What a path through lists leads to, as one list without the empty values. */
+function gather(found: unknown): unknown[] {
+  return [found].flat(Infinity).filter((item) => item !== undefined && item !== null);
+}
+
+/** The first item of each key. One that has no key is like no other. */
+function distinct<Item>(items: Item[], keyOf: (item: Item) => unknown): Item[] {
+  const seen = new Set<string>();
+  return items.filter((item) => {
+    const key = keyOf(item) ?? undefined;
+    return key === undefined || seen.size < seen.add(canonical(key)).size;
+  });
 }
 
 /** Whether a path asks a step's result for an item past the end of its list. */
@@ -115,31 +95,41 @@ function lacksItem(values: Fields, path: string): boolean {
 async function run(
   spec: CombineSpec,
   steps: Step[],
+  gathered: ReadonlySet<string>,
   { input, call, note }: RunContext,
 ): Promise<Fields> {
   const defaults = Object.entries(spec.input ?? {}).map(([name, one]) => [name, one.default]);
   const values: Fields = { input: { ...Object.fromEntries(defaults), ...(input as Fields) } };
-  const read = (path: string): unknown => valueAt(values, indexedPath(path));
+  const read = (path: string): unknown => {
+    const found = valueAt(values, indexedPath(path));
+    // What a skipped step would have given is absent, and not an empty list.
+    return gathered.has(path) && Object.hasOwn(values, splitPath(path)[0]!) ? gather(found) : found;
+  };
   const failures = new Map<string, MaskError>();
 
   const runStep = async (step: Step): Promise<void> => {
     const { name, skipIf, used } = step;
     if (skipIf && JSON.stringify(read(skipIf.from) ?? null) === JSON.stringify(skipIf.equals))
       return;
-    const args = Object.entries(step.arguments ?? {})
-      .map(([key, source]) => [key, "from" in source ? read(source.from) : source.value])
-      .filter(([, value]) => value !== undefined);
     try {
-      // Without that argument, such as a filter, the call would mean something else.
-      for (const source of Object.values(step.arguments ?? {})) {
-        const failure = "from" in source && failures.get(splitPath(source.from)[0]!);
-        if (failure) throw failure;
-        if ("from" in source && lacksItem(values, source.from))
-          fail(
-            `${splitPath(source.from)[0]} found too few items, so ${name} was not run. Try other arguments.`,
-          );
-      }
-      const result = await call[name]!(Object.fromEntries(args));
+      const args = step.wires.map(([path, source]) => {
+        if (!("from" in source)) return [path, source.value];
+        const [start] = splitPath(source.from);
+        const value = read(source.from);
+        // Without that argument, such as a filter, the call would mean something else.
+        if (failures.has(start!)) throw failures.get(start!)!;
+        if (
+          gathered.has(source.from)
+            ? (value as unknown[] | undefined)?.length === 0
+            : lacksItem(values, source.from)
+        )
+          fail(`${start} found too few items, so ${name} was not run. Try other arguments.`);
+        return [
+          path,
+          source.unique && Array.isArray(value) ? distinct(value, (item) => item) : value,
+        ];
+      });
+      const result = await call[name]!(nested(Object.fromEntries(args) as Fields));
       values[name] = used.relays ? relayed(result as ToolResult, name, note) : result;
     } catch (thrown) {
       const error = toMaskError(thrown);
@@ -163,7 +153,7 @@ async function run(
     done.filter(({ hide, merge }) => !hide && !merge).map(({ name }) => [name, values[name]]),
   );
   return steps.some(({ hide, merge }) => merge && !hide)
-    ? { ...output, results: merged(done, values) }
+    ? { ...output, results: merged(done, values, spec.unique) }
     : output;
 }
 
@@ -174,10 +164,16 @@ function relayed(result: ToolResult, step: string, note: RunContext["note"]): un
 }
 
 /** Takes from each list in turn, so that a cut to the size budget loses no whole source. */
-function merged(steps: Step[], values: Fields): Fields[] {
-  const ranked = steps.flatMap(({ name: source, merge, hide }) => {
-    const list = merge && !hide ? valueAt(values[source], indexedPath(merge)) : undefined;
+function merged(steps: Step[], values: Fields, unique: CombineSpec["unique"]): Fields[] {
+  const ranked = steps.flatMap((step) => {
+    const { name: source, merge, hide } = step;
+    if (!merge || hide) return [];
+    const found = valueAt(values[source], indexedPath(merge));
+    const list = schemaAt(resultSchema(step), indexedPath(merge)) ? found : gather(found);
     return Array.isArray(list) ? list.map((item: unknown, rank) => ({ rank, source, item })) : [];
   });
-  return ranked.sort((a, b) => a.rank - b.rank).map(({ source, item }) => ({ source, item }));
+  const all = ranked.sort((a, b) => a.rank - b.rank).map(({ source, item }) => ({ source, item }));
+  return unique
+    ? distinct(all, ({ item }) => (unique === true ? item : valueAt(item, indexedPath(unique))))
+    : all;
 }

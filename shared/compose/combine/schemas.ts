@@ -1,13 +1,19 @@
 import type { Mask } from "../../mask/types.ts";
 import { compact, mapSchemas } from "../../schema/compact.ts";
-import { indexedPath, schemasAt, splitPath } from "../../schema/field-path.ts";
+import {
+  indexedPath,
+  isList,
+  schemasAt,
+  splitPath,
+  throughLists,
+} from "../../schema/field-path.ts";
 import type { Path } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { branches } from "../../schema/walk.ts";
 import type { Refuse } from "../narrow/spec.ts";
-import type { CombineSpec, StepSpec } from "./spec.ts";
+import type { CombineSpec, Source, StepSpec } from "./spec.ts";
 
-export type Step = StepSpec & { used: Mask };
+export type Step = StepSpec & { used: Mask; wires: [argument: string, source: Source][] };
 
 const TEXT: JsonSchema = {
   type: "object",
@@ -36,6 +42,14 @@ export function schemaAt(schema: JsonSchema, path: Path, root = schema): JsonSch
   return schemasAt(schema, path, root).find(({ lists }) => lists === 0)?.schema;
 }
 
+/** The members that every form of the object at a path requires. */
+export function requiredAt(schema: JsonSchema, path: Path, root = schema): string[] {
+  const forms = branches(schemaAt(schema, path, root)!, root).filter((form) => form.properties);
+  return (forms[0]?.required ?? []).filter((name) =>
+    forms.every((form) => form.required?.includes(name)),
+  );
+}
+
 /** Each input has the schema of the first argument that it is wired to. */
 export function inputSchema(spec: CombineSpec, steps: Step[], refuse: Refuse): JsonSchema {
   const $defs = {};
@@ -43,13 +57,17 @@ export function inputSchema(spec: CombineSpec, steps: Step[], refuse: Refuse): J
   const required = new Set<string>();
   for (const step of steps) {
     const target = adopt(step.used.input.json, step.name, $defs);
-    for (const [argument, source] of Object.entries(step.arguments ?? {})) {
+    for (const [argument, source] of step.wires) {
       const [start, name, ...rest] = "from" in source ? splitPath(source.from) : [];
       if (start !== "input") continue;
       if (!name || rest.length > 0)
         refuse(`${step.name}.${argument} must come from a whole input, such as "input.query".`);
-      if (!properties.has(name)) properties.set(name, target.properties![argument]!);
-      if (target.required?.includes(argument) && !step.skipIf) required.add(name);
+      const path = splitPath(argument);
+      if (!properties.has(name)) properties.set(name, schemaAt(target, path, { $defs })!);
+      const needed = path.every((key, at) =>
+        requiredAt(target, path.slice(0, at), { $defs }).includes(key),
+      );
+      if (needed && !step.skipIf) required.add(name);
     }
   }
   for (const [name, { required: needed, ...keywords }] of Object.entries(spec.input ?? {})) {
@@ -68,7 +86,18 @@ export function inputSchema(spec: CombineSpec, steps: Step[], refuse: Refuse): J
   };
 }
 
-export function outputSchema(steps: Step[], refuse: Refuse): JsonSchema {
+/** The schema of an item of the list at a path, or of the field that the path takes from each item. */
+function mergedItem(schema: JsonSchema, path: Path, root: JsonSchema): JsonSchema | undefined {
+  const list = schemaAt(schema, path, root);
+  if (list) return branches(list, root).find(({ items }) => items)?.items;
+  const forms = schemasAt(schema, path, root)
+    .flatMap((found) => throughLists(found.schema, root))
+    .map((form) => form.schema)
+    .filter((form) => !isList(form));
+  return forms.length > 0 ? { anyOf: forms } : undefined;
+}
+
+export function outputSchema({ unique }: CombineSpec, steps: Step[], refuse: Refuse): JsonSchema {
   const $defs = {};
   const properties: Record<string, JsonSchema> = {};
   const required: string[] = [];
@@ -80,18 +109,20 @@ export function outputSchema(steps: Step[], refuse: Refuse): JsonSchema {
       if (!step.optional && !step.skipIf) required.push(step.name);
       continue;
     }
-    const list = schemaAt(schema, indexedPath(step.merge), { $defs });
-    const item = list && branches(list, { $defs }).find(({ items }) => items)?.items;
+    const item = mergedItem(schema, indexedPath(step.merge), { $defs });
     if (!item)
       refuse(
         `${step.name}: \`merge\` is "${step.merge}", which is no list in the result of ${step.used.name}.`,
       );
+    if (typeof unique === "string" && !schemaAt(item, indexedPath(unique), { $defs }))
+      refuse(`${step.name}: its items have no field "${unique}" for \`unique\`.`);
     merged.push({
       type: "object",
       properties: { source: { const: step.name }, item },
       required: ["source", "item"],
     });
   }
+  if (unique && merged.length === 0) refuse("`unique` needs a step with `merge`.");
   if (merged.length > 0) {
     properties.results = { type: "array", items: { anyOf: merged } };
     required.push("results");

@@ -10,7 +10,10 @@ const Name = v.pipe(
 const Text = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 
 const Source = v.union(
-  [v.strictObject({ from: Text }), v.strictObject({ value: v.unknown() })],
+  [
+    v.strictObject({ from: Text, unique: v.optional(v.literal(true)) }),
+    v.strictObject({ value: v.unknown() }),
+  ],
   'must be { "from": "input.name" }, { "from": "step.field" } or { "value": ... }',
 );
 
@@ -19,6 +22,7 @@ const Step = v.strictObject(
     /** Its key in the output, and the start of paths into its result. */
     name: v.pipe(Name, v.notValues(["input", "note", "results"], "is reserved")),
     mask: Text,
+    /** By name; a nested argument by its dotted path. */
     arguments: v.optional(v.record(v.string(), Source)),
     skipIf: v.optional(v.strictObject({ from: Text, equals: v.unknown() }, unknownOption)),
     /** Its failure becomes a note, and the other steps still answer. */
@@ -51,6 +55,8 @@ export const CombineSpec = v.strictObject(
     description: Text,
     /** Default: one after another. */
     parallel: v.optional(v.boolean()),
+    /** Removes duplicates from `results`: equal items, or those with the same value at this path. */
+    unique: v.optional(v.union([v.literal(true), Text])),
     input: v.optional(v.record(Name, Input)),
     steps: v.pipe(v.array(Step), v.nonEmpty("must not be empty"), v.maxLength(MAX_STEPS)),
   },
@@ -58,4 +64,5 @@ export const CombineSpec = v.strictObject(
 );
 
 export type CombineSpec = v.InferInput<typeof CombineSpec>;
+export type Source = v.InferInput<typeof Source>;
 export type StepSpec = CombineSpec["steps"][number];

@@ -1,7 +1,7 @@
 import type { ToolResult } from "../../mask/result.ts";
 import type { MaskDefinition } from "../../mask/types.ts";
-import { isCursor, moreFlag } from "../../schema/cursors.ts";
-import { splitPath } from "../../schema/field-path.ts";
+import { isCursor, moreFlag, saysMore } from "../../schema/cursors.ts";
+import { splitPath, valueAt } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { invalid } from "../../util/errors.ts";
 import { covers, fieldTree, plainPath } from "./field-paths.ts";
@@ -13,7 +13,7 @@ import { mapResult } from "./map-result.ts";
 /** The model must always learn that a list goes on, and where. */
 export function tellsOfPages(path: string): boolean {
   const name = splitPath(path).at(-1)!;
-  return isCursor(name, "any") || moreFlag(name, true) !== undefined;
+  return name === "at_least" || isCursor(name, "any") || moreFlag(name, true) !== undefined;
 }
 
 function select(value: unknown, sent: FieldTree): unknown {
@@ -25,6 +25,15 @@ function select(value: unknown, sent: FieldTree): unknown {
         .map(([name, member]) => [name, select(member, sent.get(name)!)]),
     ),
   );
+}
+
+/** The fields in `sent`, and any other, such as a total, that alone shows that a list goes on. */
+function selection(data: unknown, sent: string[], hidden: string[]): unknown {
+  const withMore = (more: string[]): unknown => select(data, fieldTree([...sent, ...more]));
+  const selected = withMore([]);
+  if (!saysMore(data) || saysMore(selected)) return selected;
+  const outsideLists = hidden.filter((path) => !Array.isArray(valueAt(data, splitPath(path))));
+  return withMore(outsideLists.filter((path) => saysMore(withMore([path]))));
 }
 
 /** A schema that the whole output fits, and every selection from it. */
@@ -68,17 +77,15 @@ export function onRequest<Definition extends Omit<MaskDefinition, "run">>(
 
   let argument = "fields";
   while (input.json.properties?.[argument] || argument in system) argument = `more_${argument}`;
-  const byDefault = fieldTree(shown);
   const { json } = output;
   return {
     ...definition,
     input: withFieldsArgument(input, argument, fields, hidden),
-    output: { ...output, json: json && relaxed(json, json, fieldTree(fields), byDefault) },
+    output: { ...output, json: json && relaxed(json, json, fieldTree(fields), fieldTree(shown)) },
     onRequest: { argument, fields, hidden },
     present(value: unknown, asked?: readonly string[]) {
-      const more = asked?.flatMap((one) => fieldsNamed(one, fields));
-      const sent = more ? fieldTree([...shown, ...more]) : byDefault;
-      const selected = (data: unknown): unknown => select(data, sent);
+      const sent = [...shown, ...(asked ?? []).flatMap((one) => fieldsNamed(one, fields))];
+      const selected = (data: unknown): unknown => selection(data, sent, hidden);
       return definition.present(
         relays ? mapResult(value as ToolResult, selected) : selected(value),
       );
