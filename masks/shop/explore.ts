@@ -33,6 +33,7 @@ export const exploreShop = explore(database, {
         expected_on: ["date?", "The expected day of delivery"],
         created_at: ["timestamp", "When it was placed"],
       },
+      relations: { customer: { table: "customers", by: ["customer_id"] } },
     },
     order_items: {
       description: "The lines of each order.",
@@ -44,6 +45,10 @@ export const exploreShop = explore(database, {
         name: "text",
         quantity: "integer",
         unit_price_cents: "integer",
+      },
+      relations: {
+        order: { table: "orders", by: ["order_id"] },
+        product: { table: "products", by: ["sku"] },
       },
     },
     products: {

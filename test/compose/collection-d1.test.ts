@@ -38,6 +38,8 @@ const VALUES = {
     "2026-03-28T23:00:00.5Z",
     "2026-03-29T23:59:59+02:00",
     "2026-03-31T22:30:00Z",
+    "2025-10-26T22:30:00Z",
+    "2025-12-31T23:00:00Z",
   ],
 };
 const NAMES = Object.keys(VALUES) as (keyof typeof VALUES)[];
@@ -68,9 +70,10 @@ const listing = fc.record({
   descending: fc.boolean(),
   limit: fc.integer({ min: 4, max: 30 }),
 });
+const PERIODS = ["day", "week", "month"].flatMap((span) => [`${span}(at)`, `${span}(day)`]);
 const grouping = fc.record({
   filters,
-  group_by: fc.uniqueArray(oneOf(NAMES), { maxLength: 2 }),
+  group_by: fc.uniqueArray(oneOf([...NAMES, ...PERIODS, "day(label)"]), { maxLength: 2 }),
   measures: fc.array(
     fc.record({
       fn: oneOf(["count", "count_distinct", "sum", "avg", "min", "max"]),

@@ -10,8 +10,11 @@ import { MANY, MIDDLE, ORDERS, pageQueries } from "../upstreams/sql/deep-page.ts
 import { exploringTests } from "../upstreams/sql/exploring.ts";
 import { POSTGRES_FORMS } from "../upstreams/sql/forms.ts";
 import { largeTests } from "../upstreams/sql/large.ts";
+import { POSTGRES_LISTS, listTests } from "../upstreams/sql/lists.ts";
 import { operationTests, TICKET } from "../upstreams/sql/operations.ts";
+import { periodTests } from "../upstreams/sql/periods.ts";
 import { propertyTest } from "../upstreams/sql/property.ts";
+import { relationTests } from "../upstreams/sql/relations.ts";
 import { useDatabase } from "../upstreams/sql/setup.ts";
 import { storedFormsTest } from "../upstreams/sql/stored-forms.ts";
 import { startPostgres } from "../support/postgres.ts";
@@ -58,6 +61,9 @@ const db = useDatabase({
 
 operationTests(db);
 exploringTests(db);
+relationTests(db);
+periodTests(db);
+listTests(db, POSTGRES_LISTS);
 propertyTest(db);
 storedFormsTest(db, POSTGRES_FORMS);
 largeTests(db, (text, times) => `repeat('${text}', ${times})`, "::jsonb");

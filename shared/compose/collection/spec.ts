@@ -11,7 +11,7 @@ const Scalar = v.union([v.string(), v.number(), v.boolean()]);
 /** From paths in the source's input to the values to send there. */
 const Sent = v.optional(v.record(v.string(), Scalar));
 
-type Present = Exclude<TypeName, `${string}?`>;
+type Present = Exclude<TypeName, `${string}?` | `${string}[]`>;
 /** Any column may be empty in a row. `[]` makes it a list. */
 export type ColumnType = Present | `${Present}[]`;
 const Type = v.custom<ColumnType>((type) => typeof type === "string", "must be a type's name");

@@ -1,9 +1,12 @@
 import * as v from "valibot";
-import { readMeasure, settled, sortable } from "../query/columns.ts";
+import { fail } from "../../util/errors.ts";
+import { readMeasure, settled } from "../query/columns.ts";
 import { GroupBy, Measures } from "../query/grammar.ts";
 import type { Measure } from "../query/grammar.ts";
 import { shortened } from "../query/shorten.ts";
 import type { Context } from "./context.ts";
+import { readGroups } from "./groups.ts";
+import { anyMember } from "./lists.ts";
 import type { Found } from "./query.ts";
 import type { RowsResult } from "./rows.ts";
 import { orderBy } from "./select.ts";
@@ -39,10 +42,17 @@ function measure(given: Measure, { table, bindings: { driver } }: Context): Outp
   const { name, fn, field } = readMeasure(table, given);
   if (!field) return count(name, "*");
   const { kind } = field;
+  if (field.list) return count(name, `case when ${anyMember(driver, field)} then 1 end`);
   // A decimal's `order` is what checks its stored form.
   if (fn === "count") return count(name, kind === "decimal" ? field.order : field.ref);
   if (fn === "count_distinct") return count(name, `distinct ${field.order}`);
   const adds = fn === "sum" || fn === "avg";
+  if (adds && field.origin) {
+    const parent = field.origin.join.parent.name;
+    fail(
+      `${name} would count a row of ${parent} once for each of its rows in ${table.name}. Aggregate the table ${parent}.`,
+    );
+  }
 
   const order = adds
     ? `sum(${driver.addend?.(field, field.order) ?? field.order})`
@@ -81,10 +91,10 @@ export async function aggregate(
   run: (select: Select) => Promise<Found>,
 ): Promise<RowsResult> {
   const { table, bindings, note } = context;
-  const fields = [...new Set(input.group_by?.map((name) => sortable(table, name)))];
-  const groups = fields.map((field): Output => {
-    const ref = bindings.driver.restore(field, field.order);
-    return { name: field.name, order: field.order, parts: [{ ...field, ref }] };
+  const grouped = await readGroups(input.group_by, where, context, run);
+  const groups = grouped.map(({ name, order, part, period }): Output => {
+    const month = ([day]: unknown[]): unknown => (day as string | null)?.slice(0, 7) ?? null;
+    return { name, order, parts: [part], value: period === "month" ? month : undefined };
   });
   const measures = input.measures.map((each) => measure(each, context));
   const outputs = [...groups, ...measures];
@@ -97,12 +107,13 @@ export async function aggregate(
     bindings,
     columns: outputs.flatMap(({ parts }) => parts),
     where,
-    compared: [...fields, ...measured],
+    compared: [...grouped.map(({ field }) => field), ...measured],
     scans: true,
+    spread: grouped.flatMap(({ spread }) => spread || []).join(" "),
     groups: groups.map(({ order }) => order),
     order: [
       ...(ranked ? [orderBy(measures[0]!.order, true, input.order === "largest")] : []),
-      ...fields.map(({ order, nullable }) => orderBy(order, nullable)),
+      ...grouped.map(({ order, part }) => orderBy(order, part.nullable)),
     ],
     limit: input.limit,
   });
@@ -115,6 +126,7 @@ export async function aggregate(
   const has_more = found.length > limit;
   const remedy = limit < input.limit ? "Add filters" : "Raise limit, or add filters";
   if (has_more) note(`There are more groups. ${remedy}.`);
+  if (grouped.some(({ spread }) => spread)) note("A row counts once for each member of a list.");
   const columns = outputs.map(({ name }) => name);
   return { columns, rows: shortened(rows, columns, note), has_more };
 }

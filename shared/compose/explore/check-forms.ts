@@ -1,6 +1,6 @@
 import { joined } from "../../upstreams/sql/joined.ts";
-import type { Field } from "./catalog.ts";
-import type { Select } from "./select.ts";
+import type { Field } from "./table.ts";
+import type { Scoped, Select } from "./select.ts";
 
 interface Doubt {
   field: Field;
@@ -20,7 +20,7 @@ export function checkedFields({ compared, where }: Select): Field[] {
  * The query itself would pass over such a row. Each filter's column is looked at before that filter
  * is trusted, and the other columns only in the rows that all filters leave.
  */
-export function checkedLimit(select: Select): string {
+export function checkedLimit(select: Scoped): string {
   const { table, bindings, where, scans, limit } = select;
   const doubts = checkedFields(select).flatMap((field) => {
     const unfit = bindings.driver.unfit?.(field, field.ref);
@@ -30,7 +30,7 @@ export function checkedLimit(select: Select): string {
   if (doubts.length === 0) return String(limit);
 
   const views: string[] = [];
-  let source = table.ref;
+  let { source } = select;
   const narrow = (filter: string): void => {
     const name = `toolmask_${views.length}`;
     views.push(`${name} as not materialized (select * from ${source} as t where ${filter})`);

@@ -4,7 +4,7 @@ import type { Column } from "../../upstreams/sql/types.ts";
 import { CUT, ROOM } from "../query/shorten.ts";
 import { checkedLimit } from "./check-forms.ts";
 import { TOO_LONG } from "./select.ts";
-import type { Select } from "./select.ts";
+import type { Scoped } from "./select.ts";
 
 /** About the most that one query reads: far more than a page can show. */
 export const PAGE_BYTES = 512 * 1024;
@@ -12,11 +12,11 @@ export const PAGE_BYTES = 512 * 1024;
 const clause = (keyword: string, parts: string[], between: string): string =>
   parts.length > 0 ? ` ${keyword} ${parts.join(between)}` : "";
 
-const isLong = ({ kind }: Column): boolean => kind === "text" || kind === "json";
+const isLong = ({ kind, list }: Column): boolean => list || kind === "text" || kind === "json";
 
 /** A null may stand for a value that the database could not send, so it proves nothing. */
-export function plainType(driver: Driver, { kind, nullable }: Column): string | undefined {
-  return nullable ? undefined : driver.plain[kind];
+export function plainType(driver: Driver, { kind, nullable, list }: Column): string | undefined {
+  return nullable || list ? undefined : driver.plain[kind];
 }
 
 /**
@@ -24,8 +24,8 @@ export function plainType(driver: Driver, { kind, nullable }: Column): string | 
  * seldom needed. The careful form converts all, lets a text fill a page, and stops after `PAGE_BYTES`.
  * Its last column is 1 for a row that starts beyond them.
  */
-export function compile(select: Select, careful: boolean): string {
-  const { table, bindings, columns, where, groups, order, limit } = select;
+export function compile(select: Scoped, careful: boolean): string {
+  const { source, spread, bindings, columns, where, groups, order, limit } = select;
   const { driver } = bindings;
   const share = PAGE_BYTES / Math.max(columns.filter(isLong).length, 1);
   const characters = Math.floor(Math.min(share / 2, ROOM));
@@ -44,7 +44,7 @@ export function compile(select: Select, careful: boolean): string {
   const tests = where.map(({ test }) => `(${test})`);
   const names = columns.map((_, at) => `c${at}`);
   const named = careful ? list.map((value, at) => `${value} as ${names[at]}`) : list;
-  const text = `select ${named.join(", ")} from ${table.ref} as t${clause("where", tests, " and ")}${clause("group by", groups, ", ")}${clause("order by", order, ", ")} limit ${checkedLimit(select)}`;
+  const text = `select ${named.join(", ")} from ${source} as t${spread ? ` ${spread}` : ""}${clause("where", tests, " and ")}${clause("group by", groups, ", ")}${clause("order by", order, ", ")} limit ${checkedLimit(select)}`;
   if (!careful) return text;
   const upTo = (rows: number): string =>
     `coalesce(sum(${rowSize(columns, names)}) over (rows between unbounded preceding and ${rows} preceding), 0)`;

@@ -1,5 +1,5 @@
 import { Bindings } from "./bindings.ts";
-import type { Table } from "./catalog.ts";
+import type { Table } from "./table.ts";
 
 export interface Context {
   table: Table;

@@ -1,7 +1,9 @@
 import * as v from "valibot";
 import { defineMask } from "../../mask/define-mask.ts";
 import type { Mask } from "../../mask/types.ts";
-import type { Catalog, Field } from "./catalog.ts";
+import { isTime } from "../query/columns.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Field, Relation } from "./table.ts";
 
 export interface Common {
   prefix: string;
@@ -9,8 +11,22 @@ export interface Common {
   table: v.PicklistSchema<string[], undefined>;
 }
 
-function typeText({ kind, scale, nullable }: Field): string {
-  return `${kind}${kind === "decimal" ? `(${scale})` : ""}${nullable ? " or null" : ""}`;
+function typeText({ kind, scale, nullable, list }: Field): string {
+  return `${kind}${kind === "decimal" ? `(${scale})` : ""}${list ? "[]" : ""}${nullable ? " or null" : ""}`;
+}
+
+/** Names the parent's columns, which saves the model a call. */
+function relationEntry({ name, parent }: Relation): {
+  name: string;
+  type: string;
+  description: string;
+} {
+  const names = [
+    ...parent.own.map((field) => field.name),
+    ...parent.relations.map((above) => `${above.name}.<column>`),
+  ];
+  const description = `Use like any column. From ${parent.name}: ${names.join(", ")}`;
+  return { name: `${name}.<column>`, type: "relation", description };
 }
 
 /** These answer from the allow-list and never ask the database, so they cannot show more. */
@@ -22,7 +38,9 @@ export function discoveryMasks({ tables }: Catalog, { prefix, shared, table }: C
     description: "The tables that can be read, and what each holds. Start here.",
     input: v.object({}),
     output: v.object({ tables: v.array(v.object(Named)) }),
-  }).run(() => ({ tables: [...tables.values()] }));
+  }).run(() => ({
+    tables: [...tables.values()].map(({ name, description }) => ({ name, description })),
+  }));
 
   const describe = defineMask({
     ...shared,
@@ -33,10 +51,15 @@ export function discoveryMasks({ tables }: Catalog, { prefix, shared, table }: C
       columns: v.array(v.object({ ...Named, type: v.string() })),
       key: v.array(v.string()),
     }),
-  }).run(({ input }) => {
-    const { fields, key } = tables.get(input.table)!;
+  }).run(({ input, note }) => {
+    const { own, key, relations } = tables.get(input.table)!;
+    const time = own.findLast(isTime)?.name;
+    if (time) note(`group_by also takes day(), week() or month() of a time, as in month(${time}).`);
     return {
-      columns: fields.map((field) => ({ ...field, type: typeText(field) })),
+      columns: [
+        ...own.map((field) => ({ ...field, type: typeText(field) })),
+        ...relations.map(relationEntry),
+      ],
       key: key.map(({ name }) => name),
     };
   });

@@ -3,8 +3,9 @@ import type { Comparison, Filter } from "../query/grammar.ts";
 import { readFilter } from "../query/read-filter.ts";
 import type { Operand, Test } from "../query/read-filter.ts";
 import type { Bindings } from "./bindings.ts";
-import type { Field } from "./catalog.ts";
+import type { Field } from "./table.ts";
 import type { Context } from "./context.ts";
+import { anyMember } from "./lists.ts";
 import type { Condition } from "./select.ts";
 import { matcher } from "./text.ts";
 
@@ -47,9 +48,24 @@ function condition(test: Test<Field>, context: Context): string {
   return tests.length === 1 ? tests[0]! : joined(tests, "or");
 }
 
+/** `ne` and `is_null` hold where no member passes their opposite. `contains` asks for a whole member. */
+function listCondition(test: Test<Field>, context: Context): string {
+  const { bindings } = context;
+  const found = anyMember(bindings.driver, test.field, (field) => {
+    if ("text" in test)
+      return matcher(bindings, test.text, test.op === "contains" ? "equals" : test.op)(field);
+    if (!("operands" in test)) return "true";
+    return condition({ ...test, field, op: test.op === "ne" ? "eq" : test.op }, context);
+  });
+  return test.op === "ne" || test.op === "is_null" ? `not ${found}` : found;
+}
+
 export function conditions(filters: Filter[] = [], context: Context): Condition[] {
   return filters.map((filter) => {
     const test = readFilter(context.table, filter, context);
-    return { test: condition(test, context), field: test.field };
+    return {
+      test: (test.field.list ? listCondition : condition)(test, context),
+      field: test.field,
+    };
   });
 }

@@ -9,6 +9,7 @@ import { checkedFields } from "./check-forms.ts";
 import { compile, plainType } from "./compile.ts";
 import { TOO_LONG } from "./select.ts";
 import type { Select } from "./select.ts";
+import { sourceOf, tenantTests } from "./source.ts";
 
 const MAX_STATEMENTS = 200;
 
@@ -33,24 +34,28 @@ export function selectOperation(options: SqlOptions, maxRows: number): Operation
   const statements = boundedCache<{ text: string; careful: boolean }>(MAX_STATEMENTS);
   return sqlOperation(options, `${options.name} explore`, "read", async (select, session) => {
     const { table, bindings, columns, groups, order } = select;
-    const tenant = table.tenant.map(([ref, name]) => ({
-      test: `${ref} = ${bindings.place(boundSystem(driver, name, session.system[name]), `system ${name}`)}`,
-    }));
-    const where = [...tenant, ...select.where];
-    const limit = Math.min(select.limit, maxRows);
+    const place = (name: string): string =>
+      bindings.place(boundSystem(driver, name, session.system[name]), `system ${name}`);
+    const scope = { driver, place };
+    const where = [...tenantTests(table, scope).map((test) => ({ test })), ...select.where];
+    const { source, shape } = sourceOf(select, scope);
+    const limit = Math.min(select.limit, select.maxRows ?? maxRows);
     const checked = checkedFields(select);
     const refs = [columns, checked].map((list) => list.map(({ ref }) => ref));
     const tests = where.map(({ test }) => test);
     // No part holds a NUL or a tab, so no two statements have one key.
-    const key = [[table.name, limit], ...refs, tests, groups, order]
+    const key = [[table.name, source, select.spread, limit], ...refs, tests, groups, order]
       .map((parts) => parts.join("\0"))
       .join("\t");
     const prepare = (careful: boolean): { text: string; careful: boolean } => {
-      const statement = { text: compile({ ...select, where, limit: limit + 1 }, careful), careful };
+      const statement = {
+        text: compile({ ...select, source, where, limit: limit + 1 }, careful),
+        careful,
+      };
       statements.set(key, statement);
       return statement;
     };
-    const compared = { from: `${table.ref} as t`, columns: checked };
+    const compared = { from: `${shape} as t`, columns: checked };
     const read = (text: string): Promise<Rows> =>
       driver.read(session.binding, { text, values: bindings.values, compared }, session);
 

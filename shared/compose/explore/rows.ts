@@ -5,7 +5,7 @@ import type { Paging } from "../paging.ts";
 import { findField, sortable } from "../query/columns.ts";
 import { markOf, OTHER_QUERY, Scalars } from "../query/grammar.ts";
 import { shortened } from "../query/shorten.ts";
-import type { Field } from "./catalog.ts";
+import type { Field } from "./table.ts";
 import type { Context } from "./context.ts";
 import { indexed } from "./filters.ts";
 import type { Found } from "./query.ts";
@@ -58,7 +58,7 @@ export async function findPage(
   const { sort, descending = false, cursor } = input;
   const shown = input.columns?.length
     ? [...new Set(input.columns.map((name) => findField(table, name)))]
-    : table.fields;
+    : table.own;
   const order = sort ? [...new Set([sortable(table, sort), ...table.key])] : table.key;
   const columns = [...new Set([...shown, ...order])];
 

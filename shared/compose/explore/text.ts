@@ -3,8 +3,9 @@ import { textColumn } from "../../upstreams/sql/types.ts";
 import { fail } from "../../util/errors.ts";
 import { fold, foldLetter, IRREGULAR } from "../query/fold.ts";
 import type { Bindings } from "./bindings.ts";
-import type { Field } from "./catalog.ts";
+import type { Field } from "./table.ts";
 import type { Context } from "./context.ts";
+import { anyMember } from "./lists.ts";
 
 export const BREADTHS = ["narrow", "medium", "wide"] as const;
 export type Breadth = (typeof BREADTHS)[number];
@@ -51,8 +52,13 @@ export function searchCondition(
   { table, bindings }: Context,
 ): string {
   if (table.search.length === 0) fail(`${table.name} has no text to search. Use filters.`);
-  const anywhere = (part: string, how: "equals" | "contains"): string =>
-    joined(table.search.map(matcher(bindings, part, how)), "or");
+  const anywhere = (part: string, how: "equals" | "contains"): string => {
+    const test = matcher(bindings, part, how);
+    const tests = table.search.map((field) =>
+      field.list ? anyMember(bindings.driver, field, test) : test(field),
+    );
+    return joined(tests, "or");
+  };
   if (breadth === "narrow") return anywhere(text, "equals");
   const words = [...new Set(text.split(/\s+/))];
   if (words.length > MAX_WORDS) fail(`Search for at most ${MAX_WORDS} words.`);

@@ -1,9 +1,12 @@
 import type { Setting } from "../../mask/setting.ts";
+import { MaskError } from "../../util/errors.ts";
+import { memberOf } from "./types.ts";
 import type { Column, Kind, Type } from "./types.ts";
 import { encode } from "./values.ts";
 
 export type Value = string | number | null;
 export type Rows = unknown[][];
+export type Span = "day" | "week" | "month" | "year";
 
 /** A value that `run` passes to a statement. */
 export interface Param extends Column {
@@ -36,6 +39,8 @@ export interface Driver {
   name(name: string): string;
   /** How to bind an encoded value. */
   value(type: Type, encoded: string): Value;
+  /** How to bind a list of encoded values. */
+  list(member: Type, encoded: string[]): string;
   /** Gives a placeholder its type. */
   cast(type: Type, placeholder: string): string;
   /** Makes a value leave the database with no rounding. */
@@ -60,6 +65,16 @@ export interface Driver {
   adapt?(owner: string, statement: string, params: readonly Param[]): string;
   /** SQL that fails the statement for its size. It is given any value of the row. */
   tooLarge(value: string): string;
+  /** A number in SQL that fails the statement, since a table has a key twice. It is given the count. */
+  twice(table: string, count: string): string;
+  /** A SELECT of a list's members that are not null, as a column with this quoted name. */
+  members(list: string, name: string): string;
+  /** What to join for a row for each distinct `value` in `from`, which may refer to the row before. */
+  spread(value: string, from: string): string;
+  /** A time as seconds since 1970. */
+  seconds(time: string): string;
+  /** The first day of the span that holds a date, or a time at `offset` seconds ahead of UTC. */
+  firstDay(span: Span, type: Type, value: string, offset: string): string;
   /** The name of the function that finds text in text, counting from 1. */
   readonly position: string;
   /** It can stop a statement that is under way. */
@@ -76,6 +91,15 @@ export interface Write extends Query {
 }
 
 export function bound(driver: Driver, column: Column, value: unknown): Value {
+  if (column.list && !(value === null && column.nullable)) {
+    if (!Array.isArray(value))
+      throw new MaskError("input", {}, `The value for ${column.name} must be a list.`);
+    const member = memberOf(column);
+    return driver.list(
+      member,
+      value.map((one) => encode(member, one)!),
+    );
+  }
   const encoded = encode(column, value);
   return encoded === null ? null : driver.value(column, encoded);
 }

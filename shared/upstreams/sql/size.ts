@@ -12,7 +12,7 @@ const JSON_WEIGHT = 4;
 /** SQL for the size of a row that holds these values. */
 export function rowSize(columns: readonly Type[], values: readonly string[]): string {
   const sizes = values.map((value, at) => {
-    const weight = columns[at]?.kind === "json" ? ` * ${JSON_WEIGHT}` : "";
+    const weight = columns[at]?.kind === "json" || columns[at]?.list ? ` * ${JSON_WEIGHT}` : "";
     return `coalesce(octet_length(${value}), 0)${weight}`;
   });
   return `${joined(sizes, "+")} + ${values.length * VALUE_BYTES}`;

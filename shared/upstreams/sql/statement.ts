@@ -64,8 +64,10 @@ export function parseStatement(
     invalid(owner, `the statement does not use :${name}.${fix}`);
   }
   const placed = params.map((param) => ({ ...param, column: columnOf(param.name, source) }));
+  // Where comparisons need adapting, a list is one JSON text.
+  const single = placed.map((param): Param => (param.list ? { ...param, kind: "json" } : param));
   return {
-    text: driver.adapt?.(owner, text, placed) ?? text,
+    text: driver.adapt?.(owner, text, single) ?? text,
     code,
     params: placed,
     values: (input, given) => [

@@ -13,17 +13,20 @@ interface Values {
   json: unknown;
 }
 
-type Present = keyof Values | `decimal(${number})`;
+type Single = keyof Values | `decimal(${number})`;
+type Present = Single | `${Exclude<Single, "json">}[]`;
 
-/** A `?` at the end allows null. A decimal states its digits after the point. */
+/** `[]` makes a list, and a `?` at the end allows null. A decimal states its digits after the point. */
 export type TypeName = Present | `${Present}?`;
 export type TypeNames = Readonly<Record<string, TypeName>>;
 
 type ValueOf<Name> = Name extends `${infer Base}?`
   ? ValueOf<Base> | null
-  : Name extends keyof Values
-    ? Values[Name]
-    : string;
+  : Name extends `${infer Member}[]`
+    ? ValueOf<Member>[]
+    : Name extends keyof Values
+      ? Values[Name]
+      : string;
 
 export type RowOf<Names extends TypeNames> = {
   -readonly [Key in keyof Names]: ValueOf<Names[Key]>;
@@ -35,6 +38,8 @@ export interface Type {
   kind: Kind;
   scale: number;
   nullable: boolean;
+  /** Each row holds a list of such values. */
+  list?: boolean;
 }
 
 export interface Column extends Type {
@@ -42,7 +47,7 @@ export interface Column extends Type {
 }
 
 const TYPE =
-  /^(?:(text|uuid|integer|bigint|real|boolean|date|timestamp|json)|decimal\((1[0-8]|\d)\))(\?)?$/;
+  /^(?:(text|uuid|integer|bigint|real|boolean|date|timestamp|json(?!\[))|decimal\((1[0-8]|\d)\))(\[\])?(\?)?$/;
 
 export function checkName(owner: string, name: string): string {
   if (/^[\p{L}_][\p{L}\p{N}_ $-]*$/u.test(name)) return name;
@@ -50,11 +55,26 @@ export function checkName(owner: string, name: string): string {
 }
 
 export function parseColumn(owner: string, name: string, type: string): Column {
-  const [matched, kind = "decimal", scale = 0, nullable] = TYPE.exec(type) ?? [];
+  const [matched, kind = "decimal", scale = 0, list, nullable] = TYPE.exec(type) ?? [];
   const known = "text, uuid, integer, bigint, real, decimal(2), boolean, date, timestamp or json";
-  if (!matched) invalid(owner, `the type of "${name}" must be ${known}, with ? to allow null.`);
+  if (!matched)
+    invalid(
+      owner,
+      `the type of "${name}" must be ${known}, with ? to allow null. Any but json takes [] for a list.`,
+    );
   checkName(owner, name);
-  return { name, kind: kind as Kind, scale: Number(scale), nullable: Boolean(nullable) };
+  return {
+    name,
+    kind: kind as Kind,
+    scale: Number(scale),
+    nullable: Boolean(nullable),
+    list: Boolean(list),
+  };
+}
+
+/** The type of each member of a list. */
+export function memberOf<Listed extends Type>(type: Listed): Listed {
+  return { ...type, list: false, nullable: false };
 }
 
 export function parseColumns(owner: string, names: TypeNames = {}): Column[] {

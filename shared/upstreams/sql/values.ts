@@ -1,5 +1,6 @@
 import { MaskError } from "../../util/errors.ts";
 import { holdsRounded, losesDigits, mayRound, parseExact } from "../../util/json.ts";
+import { memberOf } from "./types.ts";
 import type { Column, Kind, Type } from "./types.ts";
 
 const WHOLE = /^-?\d+$/;
@@ -76,14 +77,27 @@ export function formOf({ kind, scale }: Pick<Type, "kind" | "scale">, text: stri
 }
 
 /** Most values come from a database in their one form already. */
-export function isFinal({ kind }: Column, raw: unknown): boolean {
+export function isFinal({ kind, list }: Column, raw: unknown): boolean {
+  if (list) return false;
   if (typeof raw !== "string") return kind === "integer" && Number.isSafeInteger(raw);
   return kind === "text" || (kind === "timestamp" && PLAIN_TIME.test(raw));
+}
+
+/** A list comes as JSON. */
+function decodeList(column: Column, raw: unknown): unknown[] {
+  const members = typeof raw === "string" ? FORMS.json(raw, 0) : undefined;
+  if (!Array.isArray(members))
+    throw unreadable(`a value in ${column.name} that is not stored as a list`, true);
+  const member = memberOf(column);
+  return members
+    .filter((one) => one !== null)
+    .map((one) => decode(member, typeof one === "boolean" ? String(one) : one));
 }
 
 /** A value as it came from a database. */
 export function decode(column: Column, raw: unknown): unknown {
   if (raw === null && column.nullable) return null;
+  if (raw !== null && column.list) return decodeList(column, raw);
   const plain = typeof raw === "string" || typeof raw === "number";
   const value = plain ? formOf(column, String(raw)) : undefined;
   // D1 compares a UUID as it is stored, so a filter or a cursor with the lowered one would miss it.
@@ -103,6 +117,14 @@ export function unreadable(found: string, uncertain = false): MaskError {
     { detail: `The database has ${found}.`, uncertain },
     `The database has ${found}, so this tool cannot read it. Tell the user.`,
   );
+}
+
+/** Marks the failure of a statement that found a table's key in two rows. */
+export const TWICE = "key_twice";
+
+export function keyTwice(message: string): MaskError | undefined {
+  const table = new RegExp(`${TWICE} ([^:]+):`).exec(message)?.[1];
+  return table ? unreadable(`two rows of ${table} with a key that must name one`) : undefined;
 }
 
 const EXPECTED: Record<Kind, string> = {

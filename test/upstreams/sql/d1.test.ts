@@ -7,8 +7,11 @@ import { MANY, MIDDLE, ORDERS, pageQueries } from "./deep-page.ts";
 import { exploringTests } from "./exploring.ts";
 import { D1_FORMS } from "./forms.ts";
 import { largeTests } from "./large.ts";
+import { D1_LISTS, listTests } from "./lists.ts";
 import { operationTests } from "./operations.ts";
+import { periodTests } from "./periods.ts";
 import { propertyTest } from "./property.ts";
+import { relationTests } from "./relations.ts";
 import { useDatabase } from "./setup.ts";
 import { storedFormsTest } from "./stored-forms.ts";
 
@@ -28,6 +31,9 @@ const db = useDatabase({
 
 operationTests(db);
 exploringTests(db);
+relationTests(db);
+periodTests(db);
+listTests(db, D1_LISTS);
 propertyTest(db);
 storedFormsTest(db, D1_FORMS);
 largeTests(db, (text, times) => `replace(hex(zeroblob(${times})), '00', '${text}')`);

@@ -68,6 +68,21 @@ test("explore needs a tenant, and a key and a search that the model may see", ()
   expect(masks.map(({ effect }) => effect)).toEqual(Array(5).fill("read"));
 });
 
+test.each([
+  [{ relations: { up: { table: "hidden", by: ["id"] } } }, "must be in `tables`"],
+  [{ relations: { up: { table: "t", by: ["secret"] } } }, "give it away"],
+  [{ relations: { up: { table: "t", by: ["name"] } } }, "the key of t (id: integer)"],
+  [{ relations: { up: { table: "t", by: ["id", "id"] } } }, "the key of t (id: integer)"],
+  [{ relations: { "u`p": { table: "t", by: ["id"] } } }, "is not a table's or a column's name"],
+  [{ tenant: "tenant_id" }, "the name of a relation"],
+  [{ tenant: "up", relations: { up: { table: "t", by: ["id"] } } }, "leads back to this table"],
+  [{ columns: { id: "integer[]" } }, "none nullable, a list or JSON"],
+  [{ columns: { id: "integer", docs: "json[]" } }, "Any but json takes []"],
+])("explore refuses %j", (options, message) => {
+  const t = { description: "d", key: ["id"], columns: { id: "integer", name: "text" }, ...options };
+  expect(() => explore(db, { tenant: {}, tables: { t } } as never)).toThrow(message);
+});
+
 test("a D1 Worker holds no PostgreSQL driver, and one that does not explore none of that code", async () => {
   const project = readProject(join(import.meta.dirname, "../../../wrangler.toml"));
   const code = async (name: string) =>

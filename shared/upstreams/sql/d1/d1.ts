@@ -1,10 +1,11 @@
 import { binding } from "../../../mask/setting.ts";
-import type { Driver, Query, Rows, Write } from "../driver.ts";
+import type { Driver, Query, Rows, Span, Value, Write } from "../driver.ts";
 import { MAX_BYTES, rowSize } from "../size.ts";
 import type { Column, Kind, Type } from "../types.ts";
+import { TWICE } from "../values.ts";
 import { adapt } from "./adapt.ts";
 import { failure, raise, unfitFailure } from "./failure.ts";
-import { coarse, comparable, equals, UNFIT } from "./forms.ts";
+import { coarse, comparable, equals, UNFIT, unfitList } from "./forms.ts";
 
 interface Statement {
   bind(...values: unknown[]): Statement;
@@ -20,14 +21,29 @@ interface D1 {
 const WHOLE: ReadonlySet<Kind> = new Set(["integer", "bigint", "boolean"]);
 const AS_TEXT: ReadonlySet<Kind> = new Set(["bigint", "decimal", "json", "text"]);
 
+const STARTS: Record<Span, string> = {
+  day: "'start of day'",
+  week: "'-6 days', 'weekday 1'",
+  month: "'start of month'",
+  year: "'start of year'",
+};
+
 // Each of so many rows may return 1 KiB.
 const USUAL_ROWS = 4096;
 
 // SQLite would take an unknown name in double quotes for text.
 const quoted = (column: string): string => `\`${column}\``;
 
-function exact({ kind, nullable }: Type, value: string): string {
-  if (AS_TEXT.has(kind)) return `cast(${value} as text)`;
+function value({ kind }: Type, encoded: string): Value {
+  if (kind === "boolean") return Number(encoded === "true");
+  if (kind === "real") return Number(encoded);
+  if (kind !== "timestamp") return encoded;
+  // With milliseconds, it bounds stored times rightly whether or not they have a fraction.
+  return `${encoded.slice(0, 19)}.${encoded.slice(20, -1).padEnd(3, "0")}Z`;
+}
+
+function exact({ kind, nullable, list }: Type, value: string): string {
+  if (list || AS_TEXT.has(kind)) return `cast(${value} as text)`;
   return nullable ? `iif(${value} in (9e999, -9e999), 'Inf', ${value})` : value;
 }
 
@@ -71,30 +87,41 @@ export function d1(name: string): Driver {
     placeholder: (position) => `?${position}`,
     name: quoted,
     position: "instr",
-    value({ kind }, encoded) {
-      if (kind === "boolean") return Number(encoded === "true");
-      if (kind === "real") return Number(encoded);
-      if (kind !== "timestamp") return encoded;
-      // With milliseconds, it bounds stored times rightly whether or not they have a fraction.
-      return `${encoded.slice(0, 19)}.${encoded.slice(20, -1).padEnd(3, "0")}Z`;
+    value,
+    list(member, encoded) {
+      // Digits stay as they are, since a number would round a bigint.
+      const bare = WHOLE.has(member.kind);
+      return `[${encoded.map((one) => (bare ? one : JSON.stringify(value(member, one)))).join()}]`;
     },
-    cast: ({ kind }, place) => (WHOLE.has(kind) ? `cast(${place} as integer)` : place),
+    cast: ({ kind, list }, place) =>
+      !list && WHOLE.has(kind) ? `cast(${place} as integer)` : place,
     exact,
     // In a TEXT column, 10 sorts before 9.
-    checked: ({ kind }, value) =>
-      WHOLE.has(kind) || kind === "real" ? `iif(typeof(${value}) = 'text', '', ${value})` : value,
+    checked: ({ kind, list }, value) =>
+      !list && (WHOLE.has(kind) || kind === "real")
+        ? `iif(typeof(${value}) = 'text', '', ${value})`
+        : value,
     plain: { text: "string", integer: "number", boolean: "number", real: "number" },
     comparable,
     restore: ({ kind, scale }, value) =>
       kind === "decimal" ? `(${value} || 'e-${scale}')` : value,
     coarse,
     equals,
-    unfit({ kind }, value) {
+    unfit({ kind, list }, value) {
+      if (list) return { tests: [unfitList(kind, value)], failure: unfitFailure("list", value) };
       const tests = UNFIT[kind]?.(value);
       return tests ? { tests, failure: unfitFailure(kind, value) } : undefined;
     },
     adapt,
     tooLarge: () => raise("too_large"),
+    twice: (table) => raise(`${TWICE} ${table}:`),
+    members: (list, name) =>
+      `select value as ${name} from json_each(${list}) where value is not null`,
+    spread: (member, from) =>
+      `json_each((select json_group_array(distinct ${member}) from ${from}))`,
+    seconds: (time) => `unixepoch(${time})`,
+    firstDay: (span, _type, time, offset) =>
+      `date(unixepoch(${time}) + ${offset}, 'unixepoch', ${STARTS[span]})`,
     read: (database, query) =>
       prepare(database, query)
         .raw()

@@ -4,12 +4,13 @@ import { mentioned, refusal, suspected } from "../refusal.ts";
 import type { Refusal } from "../refusal.ts";
 import { tooLarge } from "../size.ts";
 import type { Kind } from "../types.ts";
-import { unreadable } from "../values.ts";
+import { keyTwice, unreadable } from "../values.ts";
 
 const STORAGE: Record<string, string> = {
   timestamp: "text such as 2026-01-31 09:30:00 or 2026-01-31T10:30:00+01:00",
   date: "text such as 2026-01-31",
   boolean: "1 or 0",
+  list: "a JSON array of its type",
   decimal: "plain digits, with no more places than its type has",
 };
 
@@ -19,8 +20,8 @@ export function raise(signal: string): string {
 }
 
 /** SQL that fails the statement, and names the column in `expression`. */
-export function unfitFailure(kind: Kind, expression: string): string {
-  const name = expression.replace(/'[^']*'|\w+\.|["`]/g, "").trim();
+export function unfitFailure(kind: Kind | "list", expression: string): string {
+  const name = expression.replace(/'[^']*'|`([^`]*)`|\w+\.|"/g, "$1").trim();
   return raise(`unfit ${kind} ${name.replaceAll("'", "")}`);
 }
 
@@ -28,6 +29,8 @@ export function failure({ message: detail }: Error, { params = [], values }: Que
   const counted = /'toolmask_(no_rows|too_many_rows)'/.exec(detail)?.[1];
   if (counted) throw refusal(counted as Refusal);
   if (detail.includes("'toolmask_too_large'")) throw tooLarge();
+  const twice = keyTwice(detail);
+  if (twice) throw twice;
   const [, kind, name] = /'toolmask_unfit (\w+) ([^']+)'/.exec(detail) ?? [];
   if (kind)
     throw unreadable(

@@ -78,3 +78,11 @@ export const UNFIT: Partial<Record<Kind, (value: string) => string[]>> = {
     `unixepoch(${value}, 'subsec') < ${YEAR_1}`,
   ],
 };
+
+/** The test for a value that is no JSON array, or has a member that would compare wrongly. */
+export function unfitList(kind: Kind, list: string): string {
+  const text = kind === "text" || kind === "uuid";
+  const tests = UNFIT[kind]?.("m.value") ?? (text ? ["m.type not in ('text', 'null')"] : ["false"]);
+  return `case when ${list} is null then false when not json_valid(${list}) then true
+    else json_type(${list}) <> 'array' or exists (select 1 from json_each(${list}) as m where ${tests.join(" or ")}) end`;
+}

@@ -25,7 +25,8 @@ export async function checkTypes(
 ): Promise<void> {
   const typed = columns.filter(({ kind }) => TYPE_IDS[kind]);
   if (typed.length === 0) return;
-  const text = `select ${typed.map(({ ref }) => ref).join(", ")} from ${from} limit 0`;
+  const values = typed.map(({ ref, list }) => (list ? `unnest(${ref})` : ref));
+  const text = `select ${values.join(", ")} from ${from} limit 0`;
   const described = await transaction.unsafe(text, [], { simple: false });
   const wrong = typed.find(
     ({ kind }, at) => !TYPE_IDS[kind]!.includes(described.columns[at]!.type),

@@ -3,6 +3,7 @@ import { MaskError } from "../../../util/errors.ts";
 import type { Param, Query } from "../driver.ts";
 import { mentioned, refusal, suspected } from "../refusal.ts";
 import { tooLarge } from "../size.ts";
+import { keyTwice, unreadable } from "../values.ts";
 
 export const TOO_LARGE = "toolmask_too_large";
 
@@ -58,6 +59,10 @@ export function failure(error: unknown, query: Query, committing: boolean): Mask
   if (!(error instanceof connect.PostgresError)) return new MaskError("unreachable", facts);
   const { code } = error;
   if (code === "22P02" && error.message.includes(TOO_LARGE)) return tooLarge();
+  const twice = code === "22P02" && keyTwice(error.message);
+  if (twice) return twice;
+  if (code === "42883" && error.message.includes("unnest("))
+    return unreadable("a column that is no array, though its type ends in []");
   if (code === "57014") return new MaskError("timeout", facts);
   if (/^(28|3D)/.test(code)) return new MaskError("config", facts);
   // Hyperdrive reports its own failures, a lost connection among them, as 58000.

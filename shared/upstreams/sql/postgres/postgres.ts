@@ -4,7 +4,9 @@ import { MaskError } from "../../../util/errors.ts";
 import type { Driver, Limits, Query, Rows } from "../driver.ts";
 import { refusal } from "../refusal.ts";
 import { capped } from "../size.ts";
+import { memberOf } from "../types.ts";
 import type { Kind, Type } from "../types.ts";
+import { TWICE } from "../values.ts";
 import { checkTypes } from "./column-types.ts";
 import { failure, TOO_LARGE } from "./failure.ts";
 
@@ -27,7 +29,15 @@ const SETTINGS = `select set_config('statement_timeout', $1, true),
 
 const quoted = (column: string): string => `"${column}"`;
 
-function exact({ kind }: Type, value: string): string {
+const members = (list: string, name: string): string =>
+  `select u.member as ${name} from unnest(${list}) as u(member) where u.member is not null`;
+
+function exact(type: Type, value: string): string {
+  const { kind, list } = type;
+  if (list) {
+    const texts = `select ${exact(memberOf(type), "e.member")} from (${members(value, "member")}) as e`;
+    return `case when ${value} is not null then to_json(array(${texts}))::text end`;
+  }
   const text = `(${value})::text`;
   if (kind !== "timestamp") return text;
   // By way of text, so that a column of another type fails later, by name. coalesce unwraps a domain.
@@ -83,8 +93,11 @@ export function postgres(name: string): Driver {
     name: quoted,
     position: "strpos",
     value: (_type, encoded) => encoded,
+    list: (_member, encoded) =>
+      `{${encoded.map((one) => `"${one.replace(/["\\]/g, "\\$&")}"`).join()}}`,
     // By way of text, so that the driver converts nothing. Bare text also suits an enum.
-    cast: ({ kind }, place) => (CASTS[kind] ? `(${place}::text::${CASTS[kind]})` : place),
+    cast: ({ kind, list }, place) =>
+      CASTS[kind] ? `(${place}::text::${CASTS[kind]}${list ? "[]" : ""})` : place,
     exact,
     checked: (_type, value) => value,
     plain: {},
@@ -97,6 +110,15 @@ export function postgres(name: string): Driver {
     addend: ({ kind }, value) => (kind === "real" ? `${value}::text::numeric` : value),
     restore: (_type, value) => value,
     tooLarge,
+    twice: (table, count) => `concat('${TWICE} ${table}:', ${count})::int`,
+    members,
+    spread: (value, from) => `lateral (select distinct ${value} as value from ${from})`,
+    seconds: (time) => `date_part('epoch', ${time}::timestamptz)`,
+    firstDay(span, { kind }, value, offset) {
+      const utc =
+        kind === "date" ? `${value}::timestamp` : `(${value}::timestamptz at time zone 'UTC')`;
+      return `date_trunc('${span}', ${utc} + ${offset} * interval '1 second')::date`;
+    },
     stops: true,
     read: transact,
     write(hyperdrive, query, limits) {

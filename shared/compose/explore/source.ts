@@ -1,0 +1,91 @@
+import type { Driver } from "../../upstreams/sql/driver.ts";
+import type { Select } from "./select.ts";
+import type { Field, Join, Relation, Table } from "./table.ts";
+
+export interface Scope {
+  driver: Driver;
+  /** Binds the system argument with this name. */
+  place: (name: string) => string;
+}
+
+const all = (tests: string[]): string => tests.join(" and ") || "true";
+
+function columnsOf(fields: Field[], alias: string, { driver }: Scope): string[] {
+  return fields.map(({ name }) => `${alias}.${driver.name(name)}`);
+}
+
+function matches({ parent, by }: Relation, child: string, alias: string, scope: Scope): string[] {
+  const held = columnsOf(by, child, scope);
+  // SQLite compares by the collation of the left side, which is the one that the key's index has.
+  return columnsOf(parent.key, alias, scope).map((key, at) => `${key} = ${held[at]}`);
+}
+
+/** A test that fails the statement if it finds two rows, since a listed key may not be unique. */
+function single({ ref, name }: Table, alias: string, tests: string[], { driver }: Scope): string {
+  const checked = `case when count(*) > 1 then ${driver.twice(name, "count(*)")} else 1 end`;
+  return `(select ${checked} from ${ref} as ${alias} where ${all(tests)}) = 1`;
+}
+
+/** The tests that a row is the caller's. */
+function owned({ tenant, owner }: Table, alias: string, scope: Scope): string[] {
+  if (!owner) return tenant.map(([column, name]) => `${alias}.${column} = ${scope.place(name)}`);
+  const { parent } = owner;
+  const above = `${alias}_up`;
+  const match = matches(owner, alias, above, scope);
+  const mine = `select 1 from ${parent.ref} as ${above} where ${all([...match, ...owned(parent, above, scope)])}`;
+  // If another tenant has a parent with the same key, nothing says whose the row is.
+  return [`case when exists (${mine}) then ${single(parent, above, match, scope)} else false end`];
+}
+
+/** The tests that keep a query's own table to the caller's rows. */
+export function tenantTests(table: Table, scope: Scope): string[] {
+  const tests = owned(table, "t", scope);
+  if (!table.owner) return tests;
+  // With this, the database can start from the caller's parents and skip the other tenants' rows.
+  const { parent, by } = table.owner;
+  const keys = `select ${columnsOf(parent.key, "p", scope).join()} from ${parent.ref} as p where ${all(owned(parent, "p", scope))}`;
+  return [`(${columnsOf(by, "t", scope).join()}) in (${keys})`, ...tests];
+}
+
+/**
+ * What a query reads as `t`: its table, with the parents' columns that it uses. `shape` has the
+ * same columns and binds no values.
+ */
+export function sourceOf(select: Select, scope: Scope): { source: string; shape: string } {
+  const { table, columns, compared = [], where } = select;
+  const alone = { source: table.ref, shape: table.ref };
+  if (table.relations.length === 0) return alone;
+  const { driver } = scope;
+  const joins = new Set<Join>();
+  const need = (join: Join): void => {
+    if (join.child) need(join.child);
+    joins.add(join);
+  };
+  const related: string[] = [];
+  for (const field of [...columns, ...compared, ...where.map((test) => test.field)]) {
+    if (!field?.origin) continue;
+    const { join, column } = field.origin;
+    need(join);
+    related.push(`${join.alias}.${driver.name(column)} as ${driver.name(field.name)}`);
+  }
+  if (joins.size === 0) return alone;
+
+  // By name, since a role may have the right to read only these.
+  const own = [
+    ...table.own.map(({ ref }) => ref),
+    ...table.tenant.map(([column]) => `t.${column}`),
+  ];
+  const list = [...new Set([...own, ...related])].join(", ");
+  const on = (join: Join, alias: string): string[] => [
+    ...matches(join, join.child?.alias ?? "t", alias, scope),
+    ...owned(join.parent, alias, scope),
+  ];
+  const steps = [...joins];
+  const joined = (tests: (join: Join) => string[]): string =>
+    `select ${list} from ${table.ref} as t ${steps.map((join) => `left join ${join.parent.ref} as ${join.alias} on ${all(tests(join))}`).join(" ")}`;
+  const once = steps.map((join) => single(join.parent, "d", on(join, "d"), scope));
+  return {
+    source: `(${joined((join) => on(join, join.alias))} where ${all(once)})`,
+    shape: `(${joined(() => [])})`,
+  };
+}
