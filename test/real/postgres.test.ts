@@ -116,7 +116,9 @@ test("a deep page reads only its own rows, given the indexes that the docs name"
     );
     const { Plan } = row!["QUERY PLAN"][0];
     expect(Plan["Actual Rows"]).toBe(2);
-    expect(Plan["Shared Hit Blocks"] + Plan["Shared Read Blocks"], text).toBeLessThan(15);
+    // A parent takes two more look-ups for each row.
+    const most = "columns" in order ? 30 : 15;
+    expect(Plan["Shared Hit Blocks"] + Plan["Shared Read Blocks"], text).toBeLessThan(most);
   }
 });
 

@@ -12,9 +12,10 @@ export async function pageQueries(driver: Driver, order: object, last: Rows[numb
   const sent: Query[] = [];
   const read = async (_: unknown, query: Query) => (sent.push(query), [[...last], last.with(0, 0)]);
   const columns = { id: "integer", label: "text", at: "timestamp" } as const;
+  const relations = { self: { table: "things", by: ["id"] } };
   const find = explore(sql({ name: "db", driver: { ...driver, read }, labels: [] }), {
     tenant: { tenant_id: systemArg({ header: "x-tenant-id" }) },
-    tables: { things: { description: "Things.", key: ["id"], columns } },
+    tables: { things: { description: "Things.", key: ["id"], columns, relations } },
   }).find(({ name }) => name === "find_rows")!;
   const options = { env: { DB: {} }, headers: { "x-tenant-id": "acme" } };
   const args = { table: "things", limit: 1, ...order };
@@ -26,6 +27,7 @@ export async function pageQueries(driver: Driver, order: object, last: Rows[numb
 export const ORDERS = [
   {},
   { sort: "label" },
+  { columns: ["id", "self.label", "at"] },
   { sort: "at", descending: true },
   { filters: [{ column: "id", op: "gte", value: 9000 }] },
   { sort: "at", filters: [{ column: "at", op: "during", value: "1970-01-01" }] },

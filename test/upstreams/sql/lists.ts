@@ -139,7 +139,9 @@ export function listTests(db: Db, { create, onlyNull, spoil }: Dialect) {
 
     test.each(spoil)("a list that is stored otherwise is an error: %s", async (change, undo) => {
       await db.query(change);
-      onTestFinished(async () => void (await db.query(undo)));
+      onTestFinished(async () => {
+        await db.query(undo);
+      });
       for (const args of [
         { filters: [{ column: "sizes", op: "gt", value: 9 }] },
         { group_by: ["sizes"] },

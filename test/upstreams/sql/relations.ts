@@ -18,7 +18,9 @@ export function relationTests(db: Db) {
 
   async function addBoard(tenant: string, id: number) {
     await db.query(`INSERT INTO boards (tenant_id, id, name) VALUES ('${tenant}', ${id}, 'twin')`);
-    onTestFinished(async () => void (await db.query("DELETE FROM boards WHERE name = 'twin'")));
+    onTestFinished(async () => {
+      await db.query("DELETE FROM boards WHERE name = 'twin'");
+    });
   }
 
   describe("relations", () => {
