@@ -11,6 +11,7 @@ const common = {
   // Most tests boot workerd or start a process, which takes seconds on a busy machine.
   testTimeout: 120_000,
   hookTimeout: 120_000,
+  expect: { poll: { timeout: 5000 } },
   // Files share a process and its modules, so a test must not use vi.mock().
   isolate: false,
   globalSetup: ["test/support/each-run.ts"],

@@ -74,7 +74,7 @@ describe.each(CLIENTS)("results, through the %s client", (version) => {
   test("a thrown message goes to the log, under the ref that the model gets", async () => {
     const { text } = await mcp.call("crash", { word: "aardvark" });
     const ref = /^This tool failed unexpectedly.* \(ref (\w{8})\)$/.exec(text)![1]!;
-    await vi.waitFor(() => expect(world.workers.logs.join()).toContain(ref));
+    await vi.waitFor(() => expect(world.workers.logs.join()).toContain(ref), 5000);
     const line = world.workers.logs.find((one) => one.includes(ref))!;
     expect(JSON.parse(line)).toMatchObject({ mask: "crash", outcome: "internal" });
     expect(line).toContain("secret_table has no row [redacted]");

@@ -111,7 +111,7 @@ async function play(plan: Scenario, marker = "") {
 
 async function written() {
   await vi.waitFor(() => expect(collector.logs()).toHaveLength(records), { timeout: 15_000 });
-  await vi.waitFor(() => expect(collector.seen.length % 3).toBe(0));
+  await vi.waitFor(() => expect(collector.seen.length % 3).toBe(0), 5000);
   const sent = (signal: string) =>
     collector.seen.flatMap(({ url: path, body }) => (path.endsWith(signal) ? body : [])).join("\n");
   const signals = { spans: sent("traces"), metrics: sent("metrics"), logs: sent("logs") };

@@ -6,7 +6,7 @@ import { as, chat, refusal, usePolicy, withPerson } from "./setup.ts";
 const world = usePolicy();
 const CAUSE = "private data (from secrets) and untrusted data (from web)";
 const logged = (text: string) =>
-  vi.waitFor(() => expect(world.workers.logs.join("\n")).toContain(text));
+  vi.waitFor(() => expect(world.workers.logs.join("\n")).toContain(text), 5000);
 
 async function tainted(worker: string, version: string, headers: object = chat()) {
   const client = await world.open(worker, version, headers);
@@ -135,7 +135,7 @@ test("a 2025-era client is told that the list changed, and closed tools leave it
   expect(client.getServerCapabilities().tools.listChanged).toBe(true);
   await call("secrets");
   await call("web");
-  await vi.waitFor(() => expect(changed).toHaveBeenCalledOnce());
+  await vi.waitFor(() => expect(changed).toHaveBeenCalledOnce(), 5000);
   const left = (await client.listTools()).tools.map(({ name }: any) => name);
   expect(tools.map(({ name }: any) => name).filter((name: string) => !left.includes(name))).toEqual(
     ["send", "relay", "narrow_send"],

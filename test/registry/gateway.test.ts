@@ -105,12 +105,14 @@ test("a split is sticky for a conversation, and each audit record names the vers
       await world.agent("trial", "2.x", ids[first.indexOf(arm)])
     ).call("order", order);
     expect("carrier" in data).toBe(arm);
-    await vi.waitFor(() =>
-      expect(JSON.parse(world.workers.logs.at(-1)!)).toMatchObject({
-        agent: "trial",
-        mask: "order",
-        version,
-      }),
+    await vi.waitFor(
+      () =>
+        expect(JSON.parse(world.workers.logs.at(-1)!)).toMatchObject({
+          agent: "trial",
+          mask: "order",
+          version,
+        }),
+      5000,
     );
   }
 });

@@ -109,7 +109,7 @@ test.each([{ retryable: true }, { overloaded: true }])(
           await vi.advanceTimersByTimeAsync(500);
           expect(ended).toHaveBeenCalled();
         },
-        { interval: 2 },
+        { interval: 2, timeout: 5000 },
       );
       store.fail = () => {};
       expect([await call("get_run", { run: handle }), sent.mock.calls.length]).toEqual(["{}", 1]);

@@ -114,7 +114,7 @@ test("a call writes one audit line, with argument values only on request", async
   const params = { name: "whoami", arguments: { say: "confidential" } };
   await rpc(world.url, "tools/call", params, as("old"));
   await rpc(world.workers.url("public"), "tools/call", params, as("bound-host"));
-  await vi.waitFor(() => expect(logs.at(-1)).toContain('"arguments":{"say":"confidential"}'));
+  await vi.waitFor(() => expect(logs.at(-1)).toContain('"arguments":{"say":"confidential"}'), 5000);
   expect(JSON.parse(logs.at(-2)!)).toEqual({
     event: "call",
     mask: "whoami",

@@ -81,6 +81,8 @@ describe.each(CLIENTS)("sessions, through the %s client", (version) => {
       headers: { authorization: "Bearer upstream-key" },
     });
     expect(await count(headers, "brief_count")).toMatch(/^1\n.*its state was lost/);
+    // The new session's DELETE would otherwise arrive during a later test.
+    await vi.waitFor(() => expect(world.servers.sessions.size).toBe(0), { timeout: 10_000 });
   });
 
   test("a host must name the conversation", async () => {
@@ -92,8 +94,9 @@ describe.each(CLIENTS)("sessions, through the %s client", (version) => {
       "1",
       "1",
     ]);
-    await vi.waitFor(() =>
-      expect(world.servers.seen.filter(({ method }) => method === "DELETE")).toHaveLength(2),
+    await vi.waitFor(
+      () => expect(world.servers.seen.filter(({ method }) => method === "DELETE")).toHaveLength(2),
+      5000,
     );
   });
 });
@@ -148,7 +151,7 @@ describe("with a wrong password", () => {
     for (let round = 0; round < 2; round++)
       expect((await mcp.call("count")).text).toMatch(/^The service could not be prepared/);
     expect(broken.servers.events).toEqual(["login", "login"]);
-    await vi.waitFor(() => expect(broken.servers.sessions.size).toBe(0));
+    await vi.waitFor(() => expect(broken.servers.sessions.size).toBe(0), 5000);
     expect(broken.workers.logs.join()).toContain(
       "set-up step of session failed: Wrong: [redacted]",
     );

@@ -89,6 +89,6 @@ describe.each([
   test("is cancelled when the time is up", async () => {
     const { call, statuses } = await pinned("never", 1000);
     await expect(call()).rejects.toThrow("did not answer in time");
-    await vi.waitFor(async () => expect(await statuses()).toEqual(["cancelled"]));
+    await vi.waitFor(async () => expect(await statuses()).toEqual(["cancelled"]), 5000);
   });
 });

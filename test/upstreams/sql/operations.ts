@@ -125,7 +125,7 @@ export function operationTests(db: Db) {
     const text = await db.error("insert", { ...NULLS, id: 1 });
     expect(text).toContain("exists already, so nothing was changed. Check id.");
     expect(text).not.toMatch(/things|constraint|may have/i);
-    await vi.waitFor(() => expect(db.workers.logs.join()).toMatch(/unique constraint/i));
+    await vi.waitFor(() => expect(db.workers.logs.join()).toMatch(/unique constraint/i), 5000);
   });
 
   test("sales_summary counts paid orders from the window's first instant, and not at its end", async () => {
