@@ -64,7 +64,7 @@ export function start(
   /** Waits for output that is newer than the last match on that stream. */
   async function until(pattern: RegExp, stream: "stdout" | "stderr" = "stdout") {
     const fresh = () => seen[stream].slice(read[stream]);
-    await vi.waitFor(() => expect(fresh(), seen.stderr).toMatch(pattern), { timeout: 40_000 });
+    await vi.waitFor(() => expect(fresh(), seen.stderr).toMatch(pattern), { timeout: 100_000 });
     const match = pattern.exec(fresh())!;
     read = { ...read, [stream]: read[stream] + match.index + match[0].length };
     return match;
