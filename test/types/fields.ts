@@ -1,5 +1,5 @@
 // Checked by `tsc` alone: each @ts-expect-error fails the check if its line compiles.
-import { callMask, defaultFields, defineMask, narrow } from "toolmask";
+import { callMask, collection, defaultFields, defineMask, narrow } from "toolmask";
 import * as v from "valibot";
 import { expectTypeOf } from "vitest";
 
@@ -51,3 +51,11 @@ expectTypeOf(output).toEqualTypeOf<{
   tickets: { id: number; author?: string; tags: string[]; open: true }[];
   source: "git";
 }>();
+
+const rows = { name: "rows", description: "Rows.", columns: { id: "integer" } } as const;
+collection(list, { ...rows, show: ["id"], key: "id" });
+collection(list, { ...rows, show: [] as string[] });
+// @ts-expect-error
+collection(list, { ...rows, show: ["id", "di"] });
+// @ts-expect-error
+collection(list, { ...rows, key: "di" });

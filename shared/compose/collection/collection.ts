@@ -38,14 +38,34 @@ export type CollectionResult = Grid & {
   only?: string;
 };
 
+/** A name that is known when compiling must be a column's. */
+type Among<Name, Column extends string> = string extends Name ? string : Column;
+
+interface SpecWith<Column extends string, Shown, Key> extends Omit<
+  CollectionSpec,
+  "columns" | "show" | "key"
+> {
+  /** The model can see, filter, sort and group by only these. */
+  columns: Record<Column, CollectionSpec["columns"][string]>;
+  /** The columns that are sent unasked. Default: all. */
+  show?: Shown[] & NoInfer<Among<Shown, Column>[]>;
+  /** The column that identifies a row, so that one that moves between pages counts once. */
+  key?: Key & NoInfer<Among<Key, Column>>;
+}
+
 const ZONE = "time_zone";
 
 /** Makes a mask that lists, filters, sorts and counts the rows that a read gives, across its pages. */
-export function collection(
+export function collection<
+  Column extends string,
+  Shown extends string = never,
+  Key extends string = never,
+>(
   source: Operation | Mask,
-  spec: CollectionSpec,
+  given: SpecWith<Column, Shown, Key>,
   code: CollectionCode = {},
 ): Mask<Record<string, unknown>, CollectionResult> {
+  const spec = given as CollectionSpec;
   const owner = `collection(${spec?.name})`;
   const refuse = (problem: string): never => invalid(owner, problem);
   const { problems } = check(CollectionSpec, spec);
