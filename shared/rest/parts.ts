@@ -12,6 +12,8 @@ export interface Piece {
   section: Section;
   start: number;
   end: number;
+  /** The number of the line in which it starts. */
+  line: number;
   heading: string;
 }
 
@@ -31,7 +33,10 @@ export function partsOf({ sections }: Remainder, budget: number): Piece[][] {
     for (let start = 0; start <= text.length;) {
       const heading = headingOf(section, line, continues ? ", continued" : "");
       const reach = start + room - heading.length - 2;
-      const lineEnd = reach >= text.length ? text.length : text.lastIndexOf("\n", reach);
+      const lineEnd =
+        reach >= text.length
+          ? text.length
+          : start + text.slice(start, Math.max(reach + 1, 0)).lastIndexOf("\n");
       const atLine = reach >= start && lineEnd >= start;
       const isFresh = parts.at(-1)!.length === 0;
       if (!isFresh && lineEnd < text.length && (!atLine || reach - start < MIN_PIECE)) {
@@ -40,7 +45,7 @@ export function partsOf({ sections }: Remainder, budget: number): Piece[][] {
         continue;
       }
       const end = atLine ? lineEnd : reach - Number(/[\uD800-\uDBFF]/.test(text[reach - 1]!));
-      parts.at(-1)!.push({ section, start, end, heading });
+      parts.at(-1)!.push({ section, start, end, line, heading });
       room -= heading.length + end - start + 2;
       line += countLines(text.slice(start, end)) + Number(atLine);
       [start, continues] = [end + Number(atLine), !atLine];

@@ -40,17 +40,23 @@ export function partReply(found: Found, parts: Piece[][], part: number): Reply {
 }
 
 export function searchReply(found: Found, parts: Piece[][], part: number, words: string): Reply {
-  const { shown, total, nextPart } = search(parts, words, found.budget, part);
-  const further = nextPart
-    ? `Only the first ${shown.length} fit; the next is in part ${nextPart}. Read that part, or search for something rarer.`
-    : "";
-  const end = found.remainder.incomplete
-    ? lostEnd(found)
-    : found.remainder.withheld.length > 0 &&
-      `Part ${parts.length} ends with what is known of further pages.`;
-  const count = `Matches in parts ${part} to ${parts.length}: ${total}. What the cut result showed was not searched.`;
+  const { shown, nextPart } = search(parts, words, found.budget, part);
+  const text = shown.join("\n") || "No match.";
+  if (nextPart) {
+    const further = nextPart > part ? "Search again with that part" : "Read that part";
+    return {
+      text,
+      note: `More match, from part ${nextPart} on. ${further}, or search for something rarer.`,
+    };
+  }
+  const { incomplete, withheld } = found.remainder;
+  const end = incomplete
+    ? ` ${lostEnd(found)}`
+    : withheld.length > 0
+      ? ` There may be further pages: see the end of part ${parts.length}.`
+      : "";
   return {
-    text: shown.join("\n") || "No match.",
-    note: [count, further, end].filter(Boolean).join(" "),
+    text,
+    note: `Searched parts ${part} to ${parts.length}, and not what the cut result showed.${end}`,
   };
 }

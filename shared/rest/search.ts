@@ -9,9 +9,8 @@ const REACH = 1000;
 const LONGER_NOTE = 100;
 
 export interface Matches {
-  /** As many as fit the budget. */
+  /** As many as fit the budget. Matches that are close share one. */
   shown: string[];
-  total: number;
   /** The part that holds the first one which did not fit. */
   nextPart?: number;
 }
@@ -23,53 +22,53 @@ export function search(
   budget: number,
   firstPart: number,
 ): Matches {
-  const pieces = new Map<Section, { end: number; part: number }[]>();
-  parts.forEach((part, at) => {
-    for (const { section, end } of part)
-      (pieces.get(section) ?? pieces.set(section, []).get(section)!).push({ end, part: at + 1 });
-  });
-  const patterns = {
-    line: patternOf(words),
-    json: patternOf(words, JSON.stringify(words).slice(1, -1)),
-  };
-  const matches: Matches = { shown: [], total: 0 };
+  const shown: string[] = [];
   let room = roomIn(budget) - LONGER_NOTE;
   const reach = Math.min(REACH, Math.floor(room / 4));
+  const spellings = [words, JSON.stringify(words).slice(1, -1)];
+  const escaped = spellings.map((one) => one.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const pattern = RegExp(escaped.join("|"), "giu");
+  const shownTo = new Map<Section, number>();
 
-  for (const [section, places] of pieces) {
-    const { text, unit } = section;
-    let shownTo = 0;
-    for (const { index, 0: found } of text.matchAll(patterns[unit === "line" ? "line" : "json"])) {
-      const { part } = places.find(({ end }) => index < end) ?? places.at(-1)!;
-      if (part < firstPart || index + found.length <= shownTo) continue;
-      const from = Math.max(index - reach, Math.min(shownTo && shownTo + 1, index));
-      const lines = unit === "line" ? 2 : 1;
-      const before = text.slice(from, index).split("\n").slice(-lines).join("\n");
-      const after = text
-        .slice(index + found.length, index + found.length + reach)
-        .split("\n", lines)
-        .join("\n");
-      const start = index - before.length;
-      shownTo = index + found.length + after.length;
-      matches.total++;
-      if (matches.nextPart) continue;
-      const shown = [
-        `${headingOf(section, section.first + countLines(text, start), `, in part ${part}`)}\n`,
-        start > 0 && text[start - 1] !== "\n" ? "…" : "",
-        text.slice(start, shownTo),
-        shownTo < text.length && text[shownTo] !== "\n" ? "…" : "",
-      ].join("");
-      room -= shown.length + 1;
-      if (room < 0 && matches.shown.length > 0) matches.nextPart = part;
-      else matches.shown.push(shown);
+  for (let part = firstPart; part <= parts.length; part++) {
+    for (const { section, start, end, line } of parts[part - 1]!) {
+      // Past its end, for a match that a part's edge runs through.
+      const text = section.text.slice(start, end + spellings[1]!.length);
+      for (const { index, 0: found } of text.matchAll(pattern)) {
+        const [at, floor] = [start + index, shownTo.get(section) ?? -1];
+        if (at >= end || at + found.length <= floor) continue;
+        const [from, to] = around(section, at, at + found.length, reach, floor);
+        const before = section.text.slice(Math.min(from, start), Math.max(from, start));
+        const number = line + Math.sign(from - start) * countLines(before);
+        const match = `${headingOf(section, number, `, in part ${part}`)}\n${excerptOf(section, from, to)}`;
+        room -= match.length + 1;
+        if (room < 0 && shown.length > 0) return { shown, nextPart: part };
+        shown.push(match);
+        shownTo.set(section, to);
+      }
     }
   }
-  return matches;
+  return { shown };
 }
 
-function patternOf(...spellings: string[]): RegExp {
-  return RegExp(
-    spellings.map((one) => one.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"),
-    "giu",
-  );
+/** What is shown with a match. It goes back no further than `floor`, where the last one ended. */
+function around(
+  { text, unit }: Section,
+  start: number,
+  end: number,
+  reach: number,
+  floor: number,
+): [from: number, to: number] {
+  const lines = unit === "line" ? 2 : 1;
+  const before = text
+    .slice(Math.max(start - reach, floor + 1), start)
+    .split("\n")
+    .slice(-lines);
+  const after = text.slice(end, end + reach).split("\n", lines);
+  return [start - before.join("\n").length, end + after.join("\n").length];
+}
+
+function excerptOf({ text }: Section, from: number, to: number): string {
+  const mark = (beside = "\n"): string => (beside === "\n" ? "" : "…");
+  return mark(text[from - 1]) + text.slice(from, to) + mark(text[to]);
 }

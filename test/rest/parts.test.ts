@@ -130,7 +130,7 @@ test("a search gives whole items, or lines with their neighbours, and says where
     /^\[rows, from item 151, in part \d\]\n\{"id":150,[^\n]*\}$/,
   );
   const common = await json.call("read_rest", { id, search: "hello", part: 2 });
-  expect(common.text).toMatch(/^\[rows, from item \d+, in part 2\][^]*the next is in part 2/);
+  expect(common.text).toMatch(/^\[rows, from item \d+, in part 2\][^]*More match, from part 2 on/);
   expect(common.text.length).toBeLessThanOrEqual(2000);
   expect(common.text).not.toContain("c200");
   expect((await json.call("read_rest", { id, search: ".*" })).texts[0]).toBe("No match.");
@@ -159,4 +159,15 @@ test("a rest that passes its limit says so, and gives no cursor", async () => {
     "Part 3 of 3. The result goes on, but only 2000000 characters of its rest can be read. Ask read for less at a time.",
   );
   expect(parts.at(-1)!.text).toMatch(/x"$/);
+});
+
+test("a search finds text that the edge of a part runs through", async () => {
+  const words = Array.from({ length: 1500 }, (_, at) => `w${at}x`);
+  const { call, first } = await thirdParty({ content: [block(words.join(""))] });
+  const id = idIn(first.text)!;
+  const [one, two] = await readParts(call, id);
+  const search = one!.text.slice(-6) + two!.text.split("\n")[1]!.slice(0, 6);
+  expect((await call("read_rest", { id, search })).texts[0]).toMatch(
+    RegExp(`^\\[the result, from line 1, in part 1\\]\\n…\\w+${search}\\w+…$`),
+  );
 });

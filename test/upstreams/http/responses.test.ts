@@ -131,3 +131,14 @@ test("a 202 is a success for a write, and for a read that gets its result", asyn
   answer(202, { id: 7 });
   expect(await read(Ticket)).toEqual({ got: { id: 7 } });
 });
+
+test("an operation that drops its body accepts any type of answer", async () => {
+  const plain = http({ name: "plain", baseUrl: upstream.url, labels: [] });
+  answer(200, {});
+  await run(plain.delete("/contents"));
+  await run(plain.get("/contents", { response: v.object({}) }));
+  expect(upstream.seen.map(({ headers }) => headers.accept)).toEqual([
+    "application/json, */*;q=0.1",
+    "application/json",
+  ]);
+});
