@@ -7,7 +7,7 @@ import { idIn } from "./support.ts";
 
 test("in workerd, one isolate reads the rest of another's write, and no cached read from before it", async () => {
   const api = await startUpstream();
-  onTestFinished(() => void api.close());
+  onTestFinished(() => api.close());
   const workers = await startWorkers({
     config: join(import.meta.dirname, "fixture/wrangler.toml"),
     vars: { TOOLMASK_API_KEYS: HOST_KEYS, API_URL: api.url },
