@@ -1,11 +1,12 @@
 import { recordRaw } from "../../mask/call.ts";
-import { effectTraits, requireLabels, systemValues } from "../../mask/operation.ts";
+import { checkedCache, effectTraits, requireLabels, systemValues } from "../../mask/operation.ts";
 import type { EffectOptions } from "../../mask/operation.ts";
 import { readSetting } from "../../mask/setting.ts";
 import type { Effect, Label, Operation, SystemArgs } from "../../mask/types.ts";
 import { inTime, withDeadline } from "../../util/deadline.ts";
 import { invalid } from "../../util/errors.ts";
 import { roughSize } from "../../util/rough-size.ts";
+import type { CacheOption } from "../cache-option.ts";
 import type { Driver, Limits, Rows } from "./driver.ts";
 import type { Column } from "./types.ts";
 import { decode, isFinal } from "./values.ts";
@@ -38,7 +39,7 @@ export function sqlOperation<Input, Output>(
     system = {},
     timeoutMs = 10_000,
     ...traits
-  }: SqlOptions & EffectOptions,
+  }: SqlOptions & EffectOptions & CacheOption,
   name: string,
   effect: Effect,
   work: (input: Input, session: Session) => Promise<Output>,
@@ -52,6 +53,7 @@ export function sqlOperation<Input, Output>(
     upstream,
     ...effectTraits(effect, traits),
     labels: requireLabels(`sql ${upstream}`, labels),
+    cache: checkedCache(`sql ${name}`, effect, traits),
     system,
     needs: [driver.binding],
     timeoutMs,

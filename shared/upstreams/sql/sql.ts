@@ -1,6 +1,7 @@
 import type { EffectOptions } from "../../mask/operation.ts";
 import type { Label, None, Operation } from "../../mask/types.ts";
 import { invalid, MaskError } from "../../util/errors.ts";
+import type { CacheOption } from "../cache-option.ts";
 import type { Rows } from "./driver.ts";
 import { sqlOperation } from "./operation.ts";
 import type { Defaults, SqlOptions } from "./operation.ts";
@@ -17,7 +18,7 @@ interface StatementOptions<Params> extends Defaults {
   labels?: readonly Label[];
 }
 
-export interface ReadOptions<Params, Row> extends StatementOptions<Params> {
+export interface ReadOptions<Params, Row> extends StatementOptions<Params>, CacheOption {
   /** The columns to return, by their names in the statement's result. */
   row: Row;
   /** More rows are an error. Default: 1,000. */

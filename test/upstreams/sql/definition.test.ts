@@ -4,9 +4,10 @@ import { expect, onTestFinished, test } from "vitest";
 import { bundle } from "../../../cli/project/bundle.ts";
 import { findWorker, readProject } from "../../../cli/project/config.ts";
 import { playwright } from "../../../masks/playwright/upstream.ts";
-import { defineMask, fn, http, systemArg } from "../../../shared/index.ts";
+import { cacheFor, defineMask, fn, http, systemArg } from "../../../shared/index.ts";
 import { d1, explore, postgres, sql } from "../../../shared/sql.ts";
 import { connect, HOST_KEYS } from "../../support/clients.ts";
+import { served } from "../../support/in-process.ts";
 import { startWorkers } from "../../support/workers.ts";
 
 const tenant = systemArg({ header: "x-tenant-id" });
@@ -55,6 +56,33 @@ test.each([
 test("a write needs a limit, and a parameter cannot stand in for a system argument", () => {
   expect(() => db.write("DELETE FROM t WHERE a = :tenant", {} as never)).toThrow("maxRows");
   expect(() => db.read("SELECT :tenant", { row, params: { tenant: "text" } })).toThrow("in both");
+});
+
+test("a read with a cache asks once for each input, and a write cannot have one", async () => {
+  let reads = 0;
+  const driver = { ...d1("DB"), read: async () => [[++reads]] };
+  const cache = cacheFor(60_000);
+  const get = sql({ name: "db", driver, labels: [] }).read("SELECT :id AS id", {
+    params: row,
+    row,
+    cache,
+  });
+  const Id = v.object({ id: v.number() });
+  const mask = defineMask({
+    name: "get",
+    version: "1.0.0",
+    description: "Get.",
+    input: Id,
+    output: Id,
+    uses: { get },
+  }).run(async ({ input, call }) => (await call.get(input))[0]!);
+  const { call } = await served([mask], { DB: {} });
+  const answers = [];
+  for (const id of [7, 7, 8]) answers.push((await call("get", { id })).data.id);
+  expect(answers).toEqual([1, 1, 2]);
+  expect(() => db.write("DELETE FROM t WHERE a = :tenant", { maxRows: 1, cache } as never)).toThrow(
+    "cannot have `cache`",
+  );
 });
 
 test("explore needs a tenant, and a key and a search that the model may see", () => {
