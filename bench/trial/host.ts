@@ -1,18 +1,16 @@
-// Runs one tool set and its own copy of the service, until it is told to stop. rig.ts starts it.
-import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+// Runs one tool set and its own copy of the service, until its pid file is removed. rig.ts starts it.
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { HOST_KEYS } from "../../test/support/clients.ts";
 import { startWorkers } from "../../test/support/workers.ts";
 import { giteaService } from "./gitea/service.ts";
 import { rabbitmqService } from "./rabbitmq/service.ts";
 import { serveRawTools } from "./raw-tools.ts";
-import { FOLDER, runFile } from "./runs.ts";
+import { FOLDER, pidFile, runFile } from "./runs.ts";
 import type { Run } from "./runs.ts";
 
 const set = process.argv[2]!;
-// Miniflare exits at once on SIGTERM, which would leave the service running.
-const stopped = once(process, "SIGUSR2");
 const service = await (set.startsWith("gitea") ? giteaService() : rabbitmqService());
 try {
   const vars = { ...service.worker.vars, TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) };
@@ -26,7 +24,8 @@ try {
   mkdirSync(run.folder);
   writeFileSync(runFile(set), JSON.stringify(run));
   process.send!("ready");
-  await stopped;
+  // With a Worker loaded, a signal ends this process at once and leaves the service running.
+  while (existsSync(pidFile(set))) await setTimeout(250);
   if (workers) await workers.close();
 } finally {
   await service.close();

@@ -4,10 +4,8 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { FOLDER, logFile, readRun, SETS } from "./runs.ts";
+import { FOLDER, logFile, pidFile, readRun, SETS } from "./runs.ts";
 import type { Entry } from "./runs.ts";
-
-const pidFile = (set: string): string => join(FOLDER, `${set}.pid`);
 
 async function start(set: string): Promise<void> {
   if (existsSync(pidFile(set)))
@@ -33,9 +31,12 @@ async function start(set: string): Promise<void> {
 async function stop(set: string): Promise<void> {
   if (!existsSync(pidFile(set))) return;
   const { api } = readRun(set);
-  process.kill(Number(readFileSync(pidFile(set), "utf8")), "SIGUSR2");
-  while (await fetch(api).catch(() => undefined)) await setTimeout(100);
   rmSync(pidFile(set));
+  const deadline = Date.now() + 30_000;
+  while (await fetch(api).catch(() => undefined)) {
+    if (Date.now() > deadline) throw new Error(`The service of ${set} still answers at ${api}.`);
+    await setTimeout(250);
+  }
 }
 
 async function reset(set: string): Promise<void> {

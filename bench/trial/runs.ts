@@ -24,6 +24,7 @@ export interface Entry {
   text: string;
 }
 
+export const pidFile = (set: string): string => join(FOLDER, `${set}.pid`);
 export const runFile = (set: string): string => join(FOLDER, `${set}.json`);
 export const logFile = (run: Run): string => join(run.folder, "calls.jsonl");
 
