@@ -2,22 +2,34 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { startRuntime } from "../../cli/local/runtime.ts";
+import type { Runtime } from "../../cli/local/runtime.ts";
+import { readProject, selectWorkers, withDependencies } from "../../cli/project/config.ts";
 import { HOST_KEYS } from "../../test/support/clients.ts";
-import { startWorkers } from "../../test/support/workers.ts";
 import { giteaService } from "./gitea/service.ts";
 import { rabbitmqService } from "./rabbitmq/service.ts";
 import { serveRawTools } from "./raw-tools.ts";
 import { FOLDER, pidFile, runFile } from "./runs.ts";
 import type { Run } from "./runs.ts";
+import type { Service } from "./service.ts";
+
+function startWorker({ config, name, vars }: Service["worker"]): Promise<Runtime> {
+  const project = readProject(config);
+  return startRuntime({
+    project,
+    workers: withDependencies(project, selectWorkers(project, [name])),
+    vars: () => ({ ...vars, TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) }),
+    log: console.log,
+  });
+}
 
 const set = process.argv[2]!;
 const service = await (set.startsWith("gitea") ? giteaService() : rabbitmqService());
 try {
-  const vars = { ...service.worker.vars, TOOLMASK_API_KEYS: JSON.stringify(HOST_KEYS) };
-  const workers = set.endsWith("masked") && (await startWorkers({ ...service.worker, vars }));
+  const workers = set.endsWith("masked") && (await startWorker(service.worker));
   const run: Run = {
     folder: join(FOLDER, `${set}-${Date.now()}`),
-    mcp: workers ? workers.url(service.worker.only[0]) : await serveRawTools(service),
+    mcp: workers ? `${workers.origin}/${service.worker.name}/mcp` : await serveRawTools(service),
     api: service.api,
     authorization: service.authorization,
   };

@@ -1,5 +1,3 @@
-import type { WorkersOptions } from "../../test/support/workers.ts";
-
 /** One endpoint as a tool. Arguments fill the path's `{names}`, then `body`, and the rest the query. */
 export interface Endpoint {
   name: string;
@@ -19,6 +17,6 @@ export interface Service {
   /** What a user of the raw tools must be told, because no tool says it. */
   instructions?: string;
   /** The Worker that masks it. */
-  worker: WorkersOptions & { only: [string] };
+  worker: { config: string; name: string; vars: Record<string, string> };
   close: () => Promise<void>;
 }

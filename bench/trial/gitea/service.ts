@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { startGitea } from "../../../test/support/gitea.ts";
 import type { Endpoint, Service } from "../service.ts";
 import { OWNER, REPO, seed } from "./seed.ts";
@@ -60,7 +61,8 @@ export async function giteaService(): Promise<Service> {
       endpoints: await readEndpoints(gitea.url),
       instructions: `The team's repository has the owner "${OWNER}" and the name "${REPO}".`,
       worker: {
-        only: ["gitea"],
+        config: join(import.meta.dirname, "../../../wrangler.toml"),
+        name: "gitea",
         vars: { GITEA_URL: gitea.url, GITEA_TOKEN: token, GITEA_OWNER: OWNER, GITEA_REPO: REPO },
       },
       close: gitea.close,

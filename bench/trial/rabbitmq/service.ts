@@ -75,7 +75,7 @@ export async function rabbitmqService(): Promise<Service> {
       endpoints: await readEndpoints(api),
       worker: {
         config: join(import.meta.dirname, "wrangler.toml"),
-        only: ["rabbitmq"],
+        name: "rabbitmq",
         vars: { RABBITMQ_URL: url, RABBITMQ_USER: USER, RABBITMQ_PASSWORD: password },
       },
       close,
