@@ -67,7 +67,7 @@ test("a read with a cache asks once for each input, and a write cannot have one"
     row,
     cache,
   });
-  const Id = v.object({ id: v.number() });
+  const Id = v.object({ id: v.string() });
   const mask = defineMask({
     name: "get",
     version: "1.0.0",
@@ -78,8 +78,8 @@ test("a read with a cache asks once for each input, and a write cannot have one"
   }).run(async ({ input, call }) => (await call.get(input))[0]!);
   const { call } = await served([mask], { DB: {} });
   const answers = [];
-  for (const id of [7, 7, 8]) answers.push((await call("get", { id })).data.id);
-  expect(answers).toEqual([1, 1, 2]);
+  for (const id of ["a", "a", "b"]) answers.push((await call("get", { id })).data.id);
+  expect(answers).toEqual(["1", "1", "2"]);
   expect(() => db.write("DELETE FROM t WHERE a = :tenant", { maxRows: 1, cache } as never)).toThrow(
     "cannot have `cache`",
   );
