@@ -24,6 +24,10 @@ const issues = narrow(tracker.tools.list_issues, {
   pick: ["[].number", "[].user.login"],
 });
 
-const brief = narrow(issues, { name: "numbers", show: ["number"] });
+const brief = narrow(issues, {
+  name: "numbers",
+  pick: ["[].number", "[].user.login"],
+  show: ["number"],
+});
 
 export default serve({ masks: [issues, brief], registry: registry() });
