@@ -12,6 +12,8 @@ export default {
   fetch(request: Request, env: { ROWS: string }): Response {
     const page = Number(new URL(request.url).searchParams.get("page"));
     const body = (bodies[page] ??= encodePage(page, Number(env.ROWS)));
-    return new Response(body, { headers: { "content-type": "application/json" } });
+    // HTTP would add the length, which a service binding does not.
+    const headers = { "content-type": "application/json", "content-length": String(body.length) };
+    return new Response(body, { headers });
   },
 };

@@ -8,23 +8,24 @@ export function inTime<Result>(
   work: () => Promise<Result>,
   stopped?: (error: MaskError) => void,
 ): Promise<Result> {
+  // workerd keeps these callbacks until a full collection, so they must let go of the result.
+  let stop: ((error: MaskError) => void) | undefined;
+  const cancel = (): void => stop?.(new MaskError("cancelled", { uncertain: true }));
+  const timer = setTimeout(() => {
+    stop?.(new MaskError("timeout", { detail: `${name} took over ${timeoutMs} ms.`, uncertain: true }));
+  }, timeoutMs);
+  const release = (): void => {
+    stop = undefined;
+    clearTimeout(timer);
+    call.signal?.removeEventListener("abort", cancel);
+  };
+  call.signal?.addEventListener("abort", cancel);
   return new Promise((resolve, reject) => {
-    const stop = (error: MaskError): void => {
+    stop = (error) => {
       release();
       reject(error);
       stopped?.(error);
     };
-    const cancel = (): void => stop(new MaskError("cancelled", { uncertain: true }));
-    const timer = setTimeout(() => {
-      stop(
-        new MaskError("timeout", { detail: `${name} took over ${timeoutMs} ms.`, uncertain: true }),
-      );
-    }, timeoutMs);
-    const release = (): void => {
-      clearTimeout(timer);
-      call.signal?.removeEventListener("abort", cancel);
-    };
-    call.signal?.addEventListener("abort", cancel);
     work().then(
       (result) => (release(), resolve(result)),
       (error: unknown) => (release(), reject(error as Error)),

@@ -70,9 +70,21 @@ function* longNumbers(text: string, picks: typeof losesDigits): Generator<[numbe
   }
 }
 
+const inNumber = (code: number): boolean => (code >= 48 && code <= 57) || code === 46;
+
+/** Whether `LONG_NUMBER` matches. It skips most characters, where a regular expression reads them all. */
+function hasLongNumber(text: string): boolean {
+  for (let end = 15; end < text.length; ) {
+    let at = end;
+    while (inNumber(text.charCodeAt(at))) if (end - --at === 16) return true;
+    end = at + 16;
+  }
+  return false;
+}
+
 /** Whether JSON text holds a number that loses digits in `JSON.parse`. */
 export function mayRound(text: string): boolean {
-  return text.search(LONG_NUMBER) >= 0 && !longNumbers(text, losesDigits).next().done;
+  return hasLongNumber(text) && !longNumbers(text, losesDigits).next().done;
 }
 
 /** Parses JSON, with the numbers that `asText` picks as strings of their digits: by default, long integers. */

@@ -1,4 +1,4 @@
-import { splitPath, valuesAt } from "../../schema/field-path.ts";
+import { splitPath } from "../../schema/field-path.ts";
 import { parseColumn } from "../../upstreams/sql/types.ts";
 import type { Column } from "../../upstreams/sql/types.ts";
 import { formOf, isFinal } from "../../upstreams/sql/values.ts";
@@ -24,12 +24,28 @@ export function fieldOf(owner: string, name: string, given: ColumnType | ColumnS
   if (typeof from === "function") return { ...rest, ...column, list, raw: from };
   const path = from ? splitPath(from) : [name];
   const raw = (row: Row): unknown => {
-    if (list) return valuesAt(row, path);
+    if (list) return addItems([], row, path, 0);
     let value: unknown = row;
-    for (const key of path) value = Object.hasOwn(value ?? {}, key) ? (value as Row)[key] : null;
+    for (const key of path) value = member(value, key);
     return value;
   };
   return { ...rest, ...column, list, raw };
+}
+
+/** Rows are JSON, so what a value inherits is a function or its prototype. */
+function member(value: unknown, key: string): unknown {
+  const found = (value as Row | null | undefined)?.[key];
+  return typeof found === "function" || key === "__proto__" ? null : found;
+}
+
+/** Adds each value at the path, through any lists. It runs for every row, so it makes no other list. */
+function addItems(items: unknown[], value: unknown, path: string[], at: number): unknown[] {
+  if (Array.isArray(value)) for (const item of value) addItems(items, item, path, at);
+  else if (at === path.length) items.push(value);
+  else if (typeof value === "object") addItems(items, member(value, path[at]!) ?? null, path, at + 1);
+  // Text in place of an object is odd, where a missing member is only empty.
+  else if (value !== undefined) items.push(NaN);
+  return items;
 }
 
 /** A value in the one form of its type, as a database's would be, or `undefined` if it has none. */
@@ -59,7 +75,12 @@ export class Cells {
       raw = NaN;
     }
     if (!field.list) return this.#value(field, row, raw);
-    return [raw].flat().flatMap((item) => this.#value(field, row, item) ?? []);
+    const values: unknown[] = [];
+    for (const item of Array.isArray(raw) ? raw : [raw]) {
+      const value = this.#value(field, row, item);
+      if (value !== null) values.push(value);
+    }
+    return values;
   }
 
   /** What the model must know of the cells that did not fit. */

@@ -68,8 +68,9 @@ export async function listInOrder(reading: Reading, listing: Listing): Promise<[
   const matches = await eachMatch(
     reading,
     (row, place, index) => {
+      if (found.length > limit) return;
       const after = [place.token ?? null, place.before, index + 1, earlier + found.length + 1];
-      if (found.length <= limit) found.push({ row, after });
+      found.push({ row, after });
     },
     {
       start: { token: (token ?? undefined) as Token | undefined, before },

@@ -30,17 +30,35 @@ function comparison(
   return op === "lt" ? (order) => order < wanted : (order) => order <= wanted;
 }
 
+/** The members of lists, such as labels, repeat from row to row, so each is tested once. */
+function remembered(holds: Holds): Holds {
+  const known = new Map<unknown, boolean>();
+  return (value) => {
+    let result = known.get(value);
+    if (result === undefined) known.set(value, (result = holds(value)));
+    return result;
+  };
+}
+
 /** The test of one value that is not null. `ne` and `is_null` hold where it does not. */
 function positive(test: Test<Field>): Holds {
   const { field } = test;
   if ("text" in test) {
     const text = fold(test.text);
-    if (test.op === "starts_with") return (value) => fold(value as string).startsWith(text);
-    if (field.list) return (value) => fold(value as string) === text;
-    return (value) => fold(value as string).includes(text);
+    const holds: Holds =
+      test.op === "starts_with"
+        ? (value) => fold(value as string).startsWith(text)
+        : field.list
+          ? (value) => fold(value as string) === text
+          : (value) => fold(value as string).includes(text);
+    return field.list ? remembered(holds) : holds;
   }
   if (!("operands" in test)) return () => true;
   const op = test.op === "ne" ? "eq" : test.op;
+  if (op === "eq" && field.kind === "text" && !test.operands.some(({ span }) => span)) {
+    const wanted = new Set(test.operands.map(({ value }) => givenValue(field, value)));
+    return (value) => wanted.has(value);
+  }
   const tests = test.operands.map((operand) => comparison(field, op, operand));
   return (value) => {
     const order = orderOf(field, value);
