@@ -1,4 +1,4 @@
-import { serve } from "toolmask";
+import { readRest, serve } from "toolmask";
 import { conversations } from "toolmask/state";
 import { commentOnIssue } from "../masks/gitea/comment-on-issue.ts";
 import { createIssue } from "../masks/gitea/create-issue.ts";
@@ -9,4 +9,5 @@ export default serve({
   name: "gitea",
   masks: [listIssues, readIssue, createIssue, commentOnIssue],
   state: conversations(),
+  rest: readRest(),
 });

@@ -1,4 +1,4 @@
-import { serve } from "toolmask";
+import { readRest, serve } from "toolmask";
 import { conversations } from "toolmask/state";
 import { listIssues, searchIssues } from "../masks/github/issues.ts";
 import { readRepository } from "../masks/github/repository.ts";
@@ -7,4 +7,5 @@ export default serve({
   name: "github",
   masks: [listIssues, searchIssues, ...readRepository],
   state: conversations(),
+  rest: readRest(),
 });

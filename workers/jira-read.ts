@@ -1,4 +1,4 @@
-import { serve } from "toolmask";
+import { readRest, serve } from "toolmask";
 import { conversations } from "toolmask/state";
 import { listStories } from "../masks/jira/list-stories.ts";
 import { readStory } from "../masks/jira/read-story.ts";
@@ -8,4 +8,5 @@ export default serve({
   name: "jira-read",
   masks: [listStories, readStory],
   state: conversations(),
+  rest: readRest(),
 });

@@ -1,4 +1,4 @@
-import { serve } from "toolmask";
+import { readRest, serve } from "toolmask";
 import { conversations } from "toolmask/state";
 import { readStory } from "../masks/jira/read-story.ts";
 import { browser } from "../masks/playwright/browser.ts";
@@ -8,4 +8,5 @@ export default serve({
   name: "spec-reviewer",
   masks: [...browser, captureEvidence, readStory],
   state: conversations(),
+  rest: readRest(),
 });

@@ -9,11 +9,12 @@ function encodePage(page: number, total: number): Uint8Array<ArrayBuffer> {
 }
 
 export default {
-  fetch(request: Request, env: { ROWS: string }): Response {
+  fetch(request: Request, env: { ROWS: string; CHUNKED: string }): Response {
     const page = Number(new URL(request.url).searchParams.get("page"));
     const body = (bodies[page] ??= encodePage(page, Number(env.ROWS)));
+    const headers: Record<string, string> = { "content-type": "application/json" };
     // HTTP would add the length, which a service binding does not.
-    const headers = { "content-type": "application/json", "content-length": String(body.length) };
+    if (!env.CHUNKED) headers["content-length"] = String(body.length);
     return new Response(body, { headers });
   },
 };

@@ -42,7 +42,7 @@ function jobs(total: number): Record<"floor" | "toolmask", Job> {
   };
 }
 
-function scenario(name: string, rows: number, title: string): Scenario {
+function scenario(name: string, rows: number, title: string, chunked = false): Scenario {
   const servers = Object.entries(jobs(rows / 10)).map(([contender, job]): Server => ({
     name: contender,
     job,
@@ -52,7 +52,10 @@ function scenario(name: string, rows: number, title: string): Scenario {
         services: { DESK: "desk" },
         vars: { TOOLMASK_API_KEYS: JSON.stringify(keys) },
       },
-      desk: { main: "bench/collection/upstream.ts", vars: { ROWS: String(rows) } },
+      desk: {
+        main: "bench/collection/upstream.ts",
+        vars: { ROWS: String(rows), CHUNKED: chunked ? "yes" : "" },
+      },
     },
   }));
   return {
@@ -70,7 +73,15 @@ const overFloor = (figure: Figure, name: string): number =>
 export const collection: Suite = {
   scenarios: [
     scenario("collection", 10_000, "A filter and its total over 10,000 rows in 20 pages"),
-    scenario("collection-large", 100_000, "The same over 100,000 rows in 200 pages"),
+    scenario("collection-chunked", 10_000, "The same, from pages that declare no length", true),
+    {
+      ...scenario(
+        "collection-large",
+        100_000,
+        "A filter and its total over 100,000 rows in 200 pages",
+      ),
+      rounds: (asked) => Math.ceil(asked / 2),
+    },
   ],
   targets: [
     {

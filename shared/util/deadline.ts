@@ -12,7 +12,9 @@ export function inTime<Result>(
   let stop: ((error: MaskError) => void) | undefined;
   const cancel = (): void => stop?.(new MaskError("cancelled", { uncertain: true }));
   const timer = setTimeout(() => {
-    stop?.(new MaskError("timeout", { detail: `${name} took over ${timeoutMs} ms.`, uncertain: true }));
+    stop?.(
+      new MaskError("timeout", { detail: `${name} took over ${timeoutMs} ms.`, uncertain: true }),
+    );
   }, timeoutMs);
   const release = (): void => {
     stop = undefined;

@@ -74,7 +74,7 @@ const inNumber = (code: number): boolean => (code >= 48 && code <= 57) || code =
 
 /** Whether `LONG_NUMBER` matches. It skips most characters, where a regular expression reads them all. */
 function hasLongNumber(text: string): boolean {
-  for (let end = 15; end < text.length; ) {
+  for (let end = 15; end < text.length;) {
     let at = end;
     while (inNumber(text.charCodeAt(at))) if (end - --at === 16) return true;
     end = at + 16;

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Metafile } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
+import { bundle } from "../../cli/project/bundle.ts";
+import { findWorker, readProject } from "../../cli/project/config.ts";
 import { checkout, startNode } from "../cli/project.ts";
 
 const MAX_GZIP_BYTES = 130_000;
@@ -61,4 +63,32 @@ test("wrangler builds stock-price within 130 KB gzipped, from only what it needs
   expect(uploaded.sort()).toEqual(["mcp-sdk.js", "stock-price.js"]);
   const sizes = uploaded.map((file) => gzipSync(readFileSync(join(folder, file))).length);
   expect(sizes[0]! + sizes[1]!).toBeLessThanOrEqual(MAX_GZIP_BYTES);
+});
+
+const PARTS = {
+  collection: ["shared/compose/collection/", "node_modules/http-link-header/"],
+  query: ["shared/compose/query/"],
+  lookup: ["shared/compose/lookup.ts"],
+  rest: ["shared/rest/"],
+  fields: ["shared/compose/fields/"],
+  cache: ["shared/cache/"],
+};
+
+test.each([
+  ["finance", []],
+  ["refunds", []],
+  ["shop-explore", ["query"]],
+  // narrow() takes `show` as data, so it brings the fields with it.
+  ["spec-reviewer", ["rest", "fields"]],
+  ["customers", ["collection", "query"]],
+  ["gitea", ["collection", "query", "lookup", "rest"]],
+])("of the optional parts, %s carries only %j", async (name, expected) => {
+  const worker = findWorker(readProject(join(checkout, "wrangler.toml")), name);
+  const { code } = await bundle(checkout, worker, { minify: false });
+  // esbuild heads the code that it keeps of each file with that file's path.
+  const kept = code.match(/^\/\/ \S+$/gm)!;
+  const carried = Object.entries(PARTS).filter(([, paths]) =>
+    kept.some((line) => paths.some((path) => line.includes(path))),
+  );
+  expect(carried.map(([part]) => part)).toEqual(expected);
 });

@@ -42,7 +42,8 @@ function member(value: unknown, key: string): unknown {
 function addItems(items: unknown[], value: unknown, path: string[], at: number): unknown[] {
   if (Array.isArray(value)) for (const item of value) addItems(items, item, path, at);
   else if (at === path.length) items.push(value);
-  else if (typeof value === "object") addItems(items, member(value, path[at]!) ?? null, path, at + 1);
+  else if (typeof value === "object")
+    addItems(items, member(value, path[at]!) ?? null, path, at + 1);
   // Text in place of an object is odd, where a missing member is only empty.
   else if (value !== undefined) items.push(NaN);
   return items;
