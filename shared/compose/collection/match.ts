@@ -55,8 +55,8 @@ function positive(test: Test<Field>): Holds {
   }
   if (!("operands" in test)) return () => true;
   const op = test.op === "ne" ? "eq" : test.op;
-  if (op === "eq" && field.kind === "text" && !test.operands.some(({ span }) => span)) {
-    const wanted = new Set(test.operands.map(({ value }) => givenValue(field, value)));
+  if (op === "eq" && field.kind === "text") {
+    const wanted = new Set(test.operands.map((one) => one.span ?? givenValue(field, one.value)));
     return (value) => wanted.has(value);
   }
   const tests = test.operands.map((operand) => comparison(field, op, operand));
