@@ -11,7 +11,7 @@ const SPY = `require("node:module").registerHooks({
   },
 });`;
 
-const ALWAYS = ["@valibot/to-json-schema", "commander", "tokenx", "valibot"];
+const ALWAYS = ["@valibot/to-json-schema", "commander", "valibot"];
 
 test.each([
   ["--help", ALWAYS],
