@@ -5,12 +5,12 @@ import type { Mask, Operation } from "../mask/types.ts";
 import { splitPath, valuesAt } from "../schema/field-path.ts";
 import { fail, invalid, MaskError } from "../util/errors.ts";
 import { nearest } from "../util/nearest.ts";
-import { dataOf } from "./collection/collection.ts";
 import type { CollectionCode } from "./collection/collection.ts";
 import { readPage } from "./collection/page.ts";
-import type { SourcePage } from "./collection/page.ts";
-import { nested, ownArguments } from "./collection/request.ts";
-import { firstToken, scan } from "./collection/scan.ts";
+import type { SourcePage, Token } from "./collection/page.ts";
+import { ownArguments, pageInput } from "./collection/request.ts";
+import { scan } from "./collection/scan.ts";
+import { dataOf } from "./collection/source-data.ts";
 import type { CollectionSpec } from "./collection/spec.ts";
 import { fold } from "./query/fold.ts";
 
@@ -97,9 +97,9 @@ export function lookup(
       if (wanted.length === 0) return { ids: [] };
       const { sent } = ownArguments(spec.arguments ?? {}, { input: {}, system: values }, []);
       const { pages } = spec;
-      const fetch = async (token = firstToken(pages)): Promise<SourcePage> => {
-        const paged = pages && { ...pages.size, [pages.argument]: token };
-        return readPage(dataOf(source, await call.source!(nested({ ...sent, ...paged }))), spec);
+      const fetch = async (token?: Token): Promise<SourcePage> => {
+        const result = await call.source!(pageInput({ ...pages?.size, ...sent }, pages, token));
+        return readPage(dataOf(source, result, spec), spec);
       };
       const entries = new Map<Id, Entry>();
       let seen = 0;

@@ -4,7 +4,6 @@ import { fail, invalid } from "../util/errors.ts";
 import { roughSize } from "../util/rough-size.ts";
 
 const decoder = new TextDecoder();
-const MAX_CURSOR = 1000;
 const BAD_CURSOR = "Pass next_cursor exactly as it came, or leave it out to start again.";
 
 export interface PagingOptions<Position> {
@@ -16,6 +15,8 @@ export interface PagingOptions<Position> {
   max?: number;
   /** The most characters of JSON in a page. Default: 30,000. */
   room?: number;
+  /** The most characters in a cursor. Default: 1,000. */
+  longest?: number;
 }
 
 export interface Page<Item> {
@@ -45,7 +46,7 @@ function read(cursor: string): unknown {
 }
 
 export function paging<Position>(options: PagingOptions<Position>): Paging<Position> {
-  const { position, max = 100, limit = Math.min(20, max), room = 30_000 } = options;
+  const { position, max = 100, limit = Math.min(20, max), room = 30_000, longest = 1000 } = options;
   if (!Number.isInteger(limit) || !Number.isInteger(max) || limit < 1 || limit > max)
     invalid("paging", "`limit` and `max` must be whole numbers, with 1 ≤ limit ≤ max.");
   const range = `Use a whole number from 1 to ${max}.`;
@@ -60,7 +61,7 @@ export function paging<Position>(options: PagingOptions<Position>): Paging<Posit
     v.string(),
     v.description("next_cursor of the page before"),
     v.rawTransform(({ dataset, addIssue, NEVER }) => {
-      const held = dataset.value.length <= MAX_CURSOR ? read(dataset.value) : undefined;
+      const held = dataset.value.length <= longest ? read(dataset.value) : undefined;
       const parsed = v.safeParse(position, held);
       if (held !== undefined && parsed.success) return parsed.output;
       addIssue({ message: BAD_CURSOR });
@@ -81,7 +82,7 @@ export function paging<Position>(options: PagingOptions<Position>): Paging<Posit
         items = items.slice(0, Math.floor(items.length * 0.75));
       if (items.length === all.length) return { items, has_more: false };
       const next_cursor = encode(JSON.stringify(positionOf(items.at(-1)!)));
-      if (next_cursor.length > MAX_CURSOR)
+      if (next_cursor.length > longest)
         fail("The values that this list is sorted by are too long to page by. Sort by another.");
       return { items, has_more: true, next_cursor };
     },

@@ -3,11 +3,18 @@ export function table<Row extends object>(
   rows: readonly Row[],
   columns?: readonly (keyof Row & string)[],
 ): string {
-  if (rows.length === 0) return "(no rows)";
   const names = columns ?? [...new Set(rows.flatMap((row) => Object.keys(row)))];
+  return grid(
+    names,
+    rows.map((row) => names.map((name) => row[name as keyof Row])),
+  );
+}
+
+/** The same for rows that are lists of cells. */
+export function grid(names: readonly string[], rows: readonly unknown[][]): string {
+  if (rows.length === 0) return "(no rows)";
   const line = (cells: readonly unknown[]): string => `|${cells.map(cell).join("|")}|`;
-  const body = rows.map((row) => line(names.map((name) => row[name as keyof Row])));
-  return [line(names), line(names.map(() => "-")), ...body].join("\n");
+  return [line(names), line(names.map(() => "-")), ...rows.map(line)].join("\n");
 }
 
 function cell(value: unknown): string {

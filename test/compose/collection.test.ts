@@ -318,3 +318,160 @@ test("its source must be a read", () => {
     "which writes",
   );
 });
+
+const over = (run: (input: any) => unknown, spec: object) => {
+  const source = fn({ name: "source", effect: "read", labels: [], run });
+  const mask = collection(source, {
+    name: "c",
+    description: "D.",
+    columns: { id: "integer" },
+    ...spec,
+  });
+  return (query: object = {}) => callMask(mask, { ...query });
+};
+const ids = (from: number, count: number) =>
+  Array.from({ length: count }, (_, at) => ({ id: from + at }));
+const COUNT = { measures: [{ fn: "count" }] };
+
+test.each([
+  ["a cursor's path is wrong", { by: "cursor", argument: "after", next: "nxet", more: "has_more" }],
+  ["nothing names its flag", { by: "cursor", argument: "after", next: "nxet" }],
+  ["the spec has no pages", undefined],
+])("the total is a lower bound where the source has more and %s", async (_, pages) => {
+  const ask = over(() => ({ items: ids(1, 10), has_more: true, next: "b" }), { pages });
+  expect(await ask(COUNT)).toMatchObject({
+    total: 10,
+    at_least: true,
+    note: expect.stringContaining("named no next page"),
+  });
+});
+
+test.each([
+  [
+    { by: "link", argument: "$skip", next: "@odata.nextLink" },
+    ({ $skip = 0 }: any) => ({
+      value: ids($skip, 10),
+      ...($skip < 20 && { "@odata.nextLink": `https://example.com/?$skip=${$skip + 10}` }),
+    }),
+  ],
+  [
+    { by: "offset", argument: "at", isLast: "isLast" },
+    ({ at }: any) => ({ values: ids(at, 10), isLast: at === 20 }),
+  ],
+  [
+    { by: "page", argument: "page", more: "more" },
+    ({ page }: any) => ({ items: page === 2 ? [] : ids(page * 10, 15), more: page < 3 }),
+  ],
+  [
+    { by: "page", argument: "page", total: "total" },
+    ({ page }: any) => ({ items: page > 3 ? [] : ids(page * 10, 10), total: "" }),
+  ],
+  [{ by: "page", argument: "page", size: { size: 100 } }, () => ids(1, 30)],
+  [
+    { by: "cursor", argument: "after", next: "next" },
+    ({ after }: any) => ({ items: ids(after ? 15 : 0, 15), next: after ? null : "x".repeat(1800) }),
+  ],
+])("pages by %j give all 30 rows", async (pages, run) => {
+  const ask = over(run, { pages });
+  expect(await ask(COUNT)).toEqual(expect.objectContaining({ total: 30, rows: [[30]] }));
+  expect((await ask(COUNT)).at_least).toBeUndefined();
+  expect((await ask({ limit: 17 })).rows).toHaveLength(17);
+});
+
+test("a row that is removed during a call makes its total a lower bound", async () => {
+  const run = ({ at }: any) => ({ items: ids(at ? at + 1 : 0, at ? 9 : 10), total: at ? 19 : 20 });
+  const ask = over(run, { pages: { by: "offset", argument: "at", total: "total" } });
+  expect(await ask(where("id", "eq", 10))).toMatchObject({ total: 0, at_least: true });
+});
+
+test("a filter or a sort replaces a default, and a fixed order is sorted here", async () => {
+  const run = ({ order, name }: any) =>
+    (order === "down" ? ids(1, 3).toReversed() : ids(1, 3)).map((row) => ({ ...row, name }));
+  const columns = {
+    id: { type: "integer", sort: { descending: { order: "down" } } },
+    name: { filter: { eq: "name" } },
+  };
+  for (const order of [{ name: "order", default: "up" }, { fixed: "up" }]) {
+    const ask = over(run, { columns, arguments: { order, name: { name: "name", default: "a" } } });
+    expect(
+      (await ask({ sort: "id", descending: true, limit: 1, ...where("name", "eq", "b") })).rows,
+    ).toEqual([[3, "b"]]);
+  }
+});
+
+test("a name that the source refuses or misses is looked for in all rows", async () => {
+  const all = [1, 2].map((id) => ({ id, tags: ["Bug"] }));
+  const run = ({ tag }: any) =>
+    tag === "bugs" ? v.parse(v.picklist(["Bug"]), tag) : tag ? [] : all;
+  const ask = over(run, {
+    columns: { id: "integer", tags: { type: "text[]", filter: { contains: "tag" } } },
+  });
+  const { total, next_cursor } = await ask({ ...where("tags", "contains", "bug"), limit: 1 });
+  expect([
+    total,
+    numbers(await ask({ ...where("tags", "contains", "bug"), cursor: next_cursor })),
+  ]).toEqual([2, [2]]);
+  expect((await ask(where("tags", "contains", "bugs"))).note).toContain('like "bugs": Bug');
+});
+
+test("a key may have several columns or be empty, and `where` always holds", async () => {
+  const rows = [
+    [1, 1],
+    [1, 2],
+    [1, 1],
+    [2, null],
+    [2, null],
+    [3, 0],
+  ].map(([count, id]) => ({ count, id }));
+  const columns = { id: "integer", count: "integer" };
+  const both = over(() => rows, {
+    columns,
+    key: ["count", "id"],
+    where: where("count", "lt", 3).filters,
+  });
+  expect((await both({ group_by: ["count"] })).rows).toEqual([
+    [1, 2],
+    [2, 1],
+  ]);
+  const ask = over(() => rows.slice(3), { columns, key: "id" });
+  const first = await ask({ sort: "count", limit: 1 });
+  expect((await ask({ sort: "count", cursor: first.next_cursor })).rows).toEqual([
+    [null, 2],
+    [0, 3],
+  ]);
+});
+
+test("a time goes to the source as seconds where it asks for that", async () => {
+  const sent: unknown[] = [];
+  const at = { type: "timestamp", epoch: "seconds", filter: { gte: "from", lt: "to" } };
+  const ask = over((input) => (sent.push(input), [{ at: 1767261600 }]), { columns: { at } });
+  expect((await ask(where("at", "during", "2026-01-01"))).rows).toEqual([["2026-01-01T10:00:00Z"]]);
+  expect(sent).toEqual([{ from: 1767225600, to: 1767312000 }]);
+});
+
+test("a cursor shows no hidden field, and a forged one names only a number", async () => {
+  const pages = { by: "cursor", argument: "after", nextInLastRow: "email" };
+  expect(() => over(() => [], { pages })).toThrow("must be the path of a column");
+  const { ask } = service(issuesOf(30), "page");
+  const position = JSON.parse(
+    Buffer.from((await ask({ limit: 15 })).next_cursor!, "base64url").toString(),
+  );
+  const cursor = Buffer.from(JSON.stringify(position.with(1, "1 OR x"))).toString("base64url");
+  await expect(ask({ cursor })).rejects.toThrow("another query");
+});
+
+test.each([
+  [[{ id: 1, tags: [] }], 1],
+  [[{ id: 1, children: [{ id: 8 }, { id: 9 }] }], 1],
+  [[{ items: [{ id: 8 }, { id: 9 }] }], 2],
+  [[{ id: 1 }, '{"id": NaN}', { id: 3 }], 2, "1 of the rows read were not records"],
+])("the blocks %j are %i rows", async (blocks, total, note = "") => {
+  const server = pinned(() => ({ content: blocks.map(block) }));
+  const mask = collection(server.tool, {
+    name: "c",
+    description: "D.",
+    columns: { id: "integer", a: "text", b: "text" },
+  });
+  const answer = await callMask(mask, {}, { env: server.env });
+  expect([answer.total, answer.note ?? ""]).toEqual([total, expect.stringContaining(note)]);
+});

@@ -1,18 +1,17 @@
 import * as v from "valibot";
 import { createMask } from "../../mask/create-mask.ts";
 import { definitionOf } from "../../mask/define-mask.ts";
-import type { ToolResult } from "../../mask/result.ts";
-import type { Mask, Operation, SystemArg, Use } from "../../mask/types.ts";
+import type { Mask, Operation, SystemArg } from "../../mask/types.ts";
 import { guard } from "../../policy/guard.ts";
 import { open } from "../../schema/schema-parts.ts";
 import { check, problemText } from "../../schema/shape.ts";
-import { invalid, MaskError } from "../../util/errors.ts";
 import { inheritedSystem } from "../inherited-system.ts";
-import { jsonIn } from "../narrow/output.ts";
+import { invalid } from "../../util/errors.ts";
 import { paging } from "../paging.ts";
-import { Filters, GroupBy, Measures, Scalars } from "../query/grammar.ts";
+import { isTime } from "../query/columns.ts";
+import { filtersOf, GroupBy, Measures, Scalars } from "../query/grammar.ts";
 import { ROOM } from "../query/shorten.ts";
-import { table } from "../table.ts";
+import { grid } from "../table.ts";
 import { timeZone } from "../time-window.ts";
 import { answerQuery } from "./answer-query.ts";
 import type { Collection, Query } from "./answer-query.ts";
@@ -21,6 +20,7 @@ import type { Field, Row } from "./cells.ts";
 import { checkPaths } from "./check-paths.ts";
 import type { Grid } from "./list-rows.ts";
 import { argumentSchema } from "./request.ts";
+import { dataOf } from "./source-data.ts";
 import { CollectionSpec } from "./spec.ts";
 
 /** The parts of a collection that are code, and so cannot stand in its spec. */
@@ -79,10 +79,22 @@ export function collection<
   if (fields.length === 0) refuse("`columns` is empty.");
   const listed = (column: string): Field =>
     fields.find((field) => field.name === column) ?? refuse(`"${column}" is not in \`columns\`.`);
-  const key = spec.key === undefined ? undefined : listed(spec.key);
-  if (key?.list || key?.kind === "json") refuse("`key` must be no list or JSON.");
+  const keys = [spec.key ?? []].flat().map(listed);
+  if (keys.some(({ list, kind }) => list || kind === "json"))
+    refuse("`key` must be no list or JSON.");
+  const joined = (row: Row): string => JSON.stringify(keys.map((field) => field.raw(row)));
+  const key = keys.length > 1 ? fieldOf(owner, "key", { from: joined }) : keys[0];
+  for (const { column } of spec.where ?? []) listed(column);
+  // The model can read a cursor, and ask for the page after a value of its own.
+  const sources = Object.entries(spec.columns).map(
+    ([column, one]) => (typeof one === "object" && one.from) || column,
+  );
+  if (paged?.nextInLastRow && !sources.includes(paged.nextInLastRow))
+    refuse("`pages.nextInLastRow` must be the path of a column, since cursors show it.");
   const pages = paging({
     position: Scalars,
+    // It holds the source's own.
+    longest: 8000,
     limit: spec.limit?.default,
     max: spec.limit?.max,
     room: Math.min(ROOM, (budget ?? Infinity) * 0.75),
@@ -96,15 +108,19 @@ export function collection<
     pages,
   };
 
+  const times = fields.some(isTime);
   const query = {
     columns: v.optional(
       v.pipe(v.array(v.string()), v.description(`Default: ${spec.show?.join(", ") ?? "all"}`)),
     ),
-    filters: Filters,
+    filters: filtersOf(times),
     sort: v.optional(v.pipe(v.string(), v.description("A column or a measure"))),
     descending: v.optional(v.boolean()),
     group_by: v.optional(
-      v.pipe(GroupBy, v.description("Columns, or day(column), week(column), month(column)")),
+      v.pipe(
+        GroupBy,
+        v.description(times ? "Columns, or day(column), week(column), month(column)" : "Columns"),
+      ),
     ),
     measures: v.optional(v.pipe(Measures, v.description("Default with group_by: count"))),
     ...pages.input,
@@ -158,7 +174,7 @@ export function collection<
         system: values,
         zone: values[ZONE] as string,
         note,
-        read: async (sent) => dataOf(source, await call.source!(sent)),
+        read: async (sent) => dataOf(source, await call.source!(sent), spec),
         bytes: () => running.call.rawSize,
       }),
   }) as Mask<Row, CollectionResult>;
@@ -170,28 +186,12 @@ function described({ name, kind, list, description }: Field): string {
   return about ? `${name} (${about})` : name;
 }
 
-/** An MCP tool's data is its structured result, or else the JSON in its text. */
-export function dataOf(source: Use, result: unknown): unknown {
-  if (!(source.kind === "mask" ? source.relays : "definition" in source)) return result;
-  const { structuredContent, content } = result as ToolResult;
-  if (structuredContent) return structuredContent;
-  const { found } = jsonIn(content.flatMap((block) => (block.type === "text" ? block.text : [])));
-  if (found.length === 0 && content.length > 0)
-    throw new MaskError("response", { detail: "The result has no JSON to read rows from." });
-  return found.length === 1 ? found[0] : found;
-}
-
 function render({ columns, rows, total, at_least, only, next_cursor }: CollectionResult): string {
   const cells = rows.map((row) =>
-    Object.fromEntries(
-      row.map((cell, at) => [
-        columns[at],
-        Array.isArray(cell) && cell.every(isPlainWord) ? cell.join(",") : cell,
-      ]),
-    ),
+    row.map((cell) => (Array.isArray(cell) && cell.every(isPlainWord) ? cell.join(",") : cell)),
   );
   return [
-    table(cells, columns),
+    grid(columns, cells),
     `total: ${at_least ? "at least " : ""}${total}${only ? ` (${only})` : ""}`,
     ...(next_cursor ? [`next_cursor: ${next_cursor}`] : []),
   ].join("\n");

@@ -30,14 +30,14 @@ const DAY_MS = 86_400_000;
 function tally(fn: Measure["fn"], field?: Field): Tally {
   let [count, real, exact] = [0, 0, 0n];
   let best: [unknown, Order | null] = [null, null];
-  const distinct = new Set<unknown>();
+  const distinct = fn === "count_distinct" ? new Set<unknown>() : undefined;
   return {
     add(value) {
       if (value === null || (field?.list && (value as unknown[]).length === 0)) return;
       count++;
       if (fn === "count") return;
       const order = orderOf(field!, value);
-      if (fn === "count_distinct") distinct.add(order);
+      if (distinct) distinct.add(order);
       else if (fn === "min" || fn === "max")
         best = compare(order, best[1], fn === "max") < 0 ? [value, order] : best;
       else if (field!.kind === "real") real += order as number;
@@ -45,7 +45,7 @@ function tally(fn: Measure["fn"], field?: Field): Tally {
     },
     result() {
       const same = (value: number): [number, number] => [value, value];
-      if (fn.startsWith("count")) return same(fn === "count" ? count : distinct.size);
+      if (fn.startsWith("count")) return same(distinct ? distinct.size : count);
       if (count === 0 || fn === "min" || fn === "max") return best;
       const { kind, scale } = field!;
       if (kind === "real") return same(settled(fn === "sum" ? real : real / count));
@@ -88,12 +88,12 @@ export async function groupRows(
   const [skip] = from;
   if (typeof skip !== "number" || !(skip >= 0)) fail(OTHER_QUERY);
 
+  const most = Math.floor(MAX_GROUPS / measures.length);
   const found = new Map<string, { values: unknown[]; tallies: Tally[] }>();
   const talliesOf = (values: unknown[]): Tally[] => {
     const id = JSON.stringify(values);
     if (!found.has(id)) {
-      if (found.size === MAX_GROUPS)
-        fail(`There are over ${MAX_GROUPS} groups. Group by less, or add filters.`);
+      if (found.size >= most) fail(`There are over ${most} groups. Group by less, or add filters.`);
       found.set(id, { values, tallies: measures.map(({ fn, field }) => tally(fn, field)) });
     }
     return found.get(id)!.tallies;
@@ -137,6 +137,7 @@ export async function groupRows(
     mark,
     skip + rows.indexOf(last) + 1,
   ]);
+  if (paging.has_more) note(`There are ${ranked.length} groups, and the total counts their rows.`);
   const total = { total: matches.count, ...(!matches.complete && { at_least: true }) };
   return [{ columns, rows: items, ...total, ...paging }, matches];
 }

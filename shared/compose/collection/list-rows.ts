@@ -9,6 +9,8 @@ import type { Token } from "./page.ts";
 import { eachMatch } from "./reading.ts";
 import type { Matches, Reading } from "./reading.ts";
 
+const MAX_SORTED_TEXT = 300;
+
 /** A mark of the query, and then where to go on. */
 export type Position = v.InferOutput<typeof Scalars>;
 
@@ -64,6 +66,8 @@ export async function listInOrder(reading: Reading, listing: Listing): Promise<[
   const [token, before, skip, earlier, known] = from;
   if (!isCount(before) || !isCount(skip) || !isCount(earlier) || typeof token === "boolean")
     fail(OTHER_QUERY);
+  const numbered = /^(page|offset)$/.test(reading.source.spec.pages?.by ?? "");
+  if (numbered && token !== null && !isCount(token)) fail(OTHER_QUERY);
   const found: Found[] = [];
   const matches = await eachMatch(
     reading,
@@ -96,6 +100,10 @@ export async function listInOrder(reading: Reading, listing: Listing): Promise<[
   ];
 }
 
+/** A cursor holds it, so a long text counts only by its start. */
+const sortValue = (value: unknown): unknown =>
+  typeof value === "string" ? value.slice(0, MAX_SORTED_TEXT) : value;
+
 /** The first rows by a column. Ties go by the key, or else by the source's order. */
 export async function listSorted(
   reading: Reading,
@@ -116,16 +124,14 @@ export async function listSorted(
   };
   const fits = (value: unknown, at: number): boolean =>
     fields[at] ? typed(fields[at], value) === value : isCount(value);
-  if (from && (from.length !== 2 || !from.every(fits))) fail(OTHER_QUERY);
+  if (from && (from.length !== fields.length + 1 || !from.every(fits))) fail(OTHER_QUERY);
   const start = from && ordersOf(from);
 
   // Only the rows that could still be on the page are kept.
   const best: (Found & { orders: (Order | null)[] })[] = [];
   const matches = await eachMatch(reading, (row, place, index) => {
-    const after = [
-      cells.read(sort, row),
-      key ? cells.read(key, row) : place.before + index,
-    ] as Position;
+    const values = fields.map((field) => sortValue(cells.read(field, row)));
+    const after = [...values, key && values[1] !== null ? 0 : place.before + index] as Position;
     const orders = ordersOf(after);
     if (start && between(orders, start) <= 0) return;
     const at = best.findLastIndex((other) => between(other.orders, orders) <= 0) + 1;

@@ -1,4 +1,5 @@
 import LinkHeader from "http-link-header";
+import { saysMore } from "../../schema/cursors.ts";
 import { splitPath } from "../../schema/field-path.ts";
 import { isRecord } from "../../schema/json-schema.ts";
 import { MaskError } from "../../util/errors.ts";
@@ -17,25 +18,25 @@ export interface SourcePage {
   last?: number;
   more?: boolean;
   total?: number;
-}
-
-function at(value: unknown, path: string | undefined): unknown {
-  if (path === undefined) return undefined;
-  const member = (node: unknown, name: string): unknown =>
-    Object.hasOwn(node ?? {}, name) ? (node as Row)[name] : undefined;
-  return splitPath(path).reduce(member, value);
+  /** Whether it has any usual sign of a further page, whatever the spec names. */
+  hintsAtMore: () => boolean;
 }
 
 const isFull = (result: unknown): result is { headers: Row; body: unknown } =>
   isRecord(result) && isRecord(result.headers) && "body" in result && "status" in result;
 
-/** The share of the columns that a value has a field for. */
-function likeness(value: unknown, { columns }: CollectionSpec): number {
-  const names = Object.entries(columns).flatMap(([name, column]) => {
-    const from = (typeof column === "object" && column.from) || name;
-    return typeof from === "string" ? splitPath(from)[0]! : [];
-  });
-  return names.filter((name) => isRecord(value) && name in value).length / names.length;
+/** In a whole HTTP answer, a path is in the body unless it says otherwise. */
+function at(value: unknown, path: string | undefined): unknown {
+  if (path === undefined) return undefined;
+  if (isFull(value)) {
+    if (path.startsWith("headers.")) return value.headers[path.slice(8).toLowerCase()];
+    return at(value.body, path.replace(/^body(\.|$)/, ""));
+  }
+  // Such as @odata.nextLink.
+  const names = isRecord(value) && Object.hasOwn(value, path) ? [path] : splitPath(path);
+  const member = (node: unknown, name: string): unknown =>
+    Object.hasOwn(node ?? {}, name) ? (node as Row)[name] : undefined;
+  return names.reduce(member, value);
 }
 
 function rowsIn(result: unknown, spec: CollectionSpec): unknown[] {
@@ -43,9 +44,6 @@ function rowsIn(result: unknown, spec: CollectionSpec): unknown[] {
   const data = isFull(result) ? result.body : result;
   const lists = Array.isArray(data) ? [data] : Object.values(data ?? {}).filter(Array.isArray);
   const rows = path ? at(result, path) : lists.length === 1 ? lists[0] : undefined;
-  // A tool that sends a block for each row sends a lone object for one, which may hold a list.
-  const own = path ? 0 : likeness(data, spec);
-  if (own > 0.5 && own > likeness((rows as unknown[] | undefined)?.[0], spec)) return [data];
   if (Array.isArray(rows)) return rows;
   // Go writes an empty list as null, and some services leave it out of an otherwise empty answer.
   if (rows === null || (isRecord(data) && Object.values(data).every((one) => !one))) return [];
@@ -55,40 +53,48 @@ function rowsIn(result: unknown, spec: CollectionSpec): unknown[] {
   throw new MaskError("response", { detail });
 }
 
+function headerLink(result: unknown, relation: string): string | undefined {
+  const header = isFull(result) ? (result.headers.link as string | undefined) : undefined;
+  return header && LinkHeader.parse(header).rel(relation)[0]?.uri;
+}
+
 /** Only the page's name is taken from a link, so a link leads nowhere that the operation does not. */
-function linked(result: unknown, { argument }: PagesSpec, relation: string): Token | undefined {
-  if (!isFull(result))
-    throw new MaskError("config", {
-      detail: 'Pages by "link" need an operation with `full: true`.',
-    });
-  const link = LinkHeader.parse(String((result.headers.link as string) ?? "")).rel(relation)[0];
-  if (!link) return undefined;
-  const name = splitPath(argument).at(-1)!;
-  const token = URL.parse(link.uri, "http://link")?.searchParams.get(name);
-  if (token) return /^[1-9]\d{0,14}$/.test(token) ? Number(token) : token;
-  if (relation === "last") return undefined;
-  throw new MaskError("response", { detail: `The link to the next page has no "${name}".` });
+function tokenIn(link: unknown, { argument }: PagesSpec): Token | undefined {
+  const url = typeof link === "string" ? URL.parse(link, "http://link") : null;
+  const token = url?.searchParams.get(splitPath(argument).at(-1)!) || undefined;
+  return /^[1-9]\d{0,14}$/.test(token ?? "") ? Number(token) : token;
+}
+
+function flagAt(result: unknown, path: string | undefined): boolean | undefined {
+  const flag = at(result, path);
+  return typeof flag === "boolean" ? flag : undefined;
 }
 
 export function readPage(result: unknown, spec: CollectionSpec): SourcePage {
   const rows = rowsIn(result, spec);
   const { pages } = spec;
-  if (!pages) return { rows, more: false };
-  const total = Number(at(result, pages.total) ?? NaN);
-  const more = at(result, pages.more);
+  const hintsAtMore = (): boolean =>
+    Boolean(headerLink(result, "next")) || saysMore(isFull(result) ? result.body : result);
+  if (!pages) return { rows, hintsAtMore };
+  const total = String(at(result, pages.total));
+  const isLast = flagAt(result, pages.isLast);
   const page = {
     rows,
-    more: typeof more === "boolean" ? more : undefined,
-    total: Number.isSafeInteger(total) && total >= 0 ? total : undefined,
+    hintsAtMore,
+    more: isLast === undefined ? flagAt(result, pages.more) : !isLast,
+    total: /^\d{1,15}$/.test(total) ? Number(total) : undefined,
   };
-  if (pages.by === "link") {
-    const last = linked(result, pages, "last");
-    return {
-      ...page,
-      next: linked(result, pages, "next"),
-      last: typeof last === "number" ? last : undefined,
-    };
+  if (pages.by !== "link") {
+    const next = at(result, pages.next) ?? at(rows.at(-1), pages.nextInLastRow);
+    return { ...page, next: next && typeof next !== "object" ? (next as Token) : undefined };
   }
-  const next = at(result, pages.next) ?? at(rows.at(-1), pages.nextInLastRow);
-  return { ...page, next: next && typeof next !== "object" ? (next as Token) : undefined };
+  if (!pages.next && !isFull(result)) {
+    const detail = 'Pages by "link" need `next`, or an operation with `full: true`.';
+    throw new MaskError("config", { detail });
+  }
+  const link = pages.next ? at(result, pages.next) : headerLink(result, "next");
+  const [next, last] = [link, headerLink(result, "last")].map((one) => tokenIn(one, pages));
+  if (link && next === undefined)
+    throw new MaskError("response", { detail: `The next link lacks "${pages.argument}".` });
+  return { ...page, next, last: typeof last === "number" ? last : undefined };
 }

@@ -56,5 +56,5 @@ export async function eachMatch(
       complete: false,
       stopped: `the source has ${end.total} rows but sent ${seen}`,
     };
-  return { ...end, count, complete: !end.rest };
+  return { ...end, count, complete: !end.rest && !end.stopped };
 }

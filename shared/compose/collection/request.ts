@@ -3,21 +3,26 @@ import { splitPath } from "../../schema/field-path.ts";
 import type { Test } from "../query/read-filter.ts";
 import type { Field, Row } from "./cells.ts";
 import { givenValue } from "./match.ts";
-import type { SourceArgument } from "./spec.ts";
+import { firstToken } from "./scan.ts";
+import type { PagesSpec, SourceArgument } from "./spec.ts";
 
 /** The source's input, by dotted paths. */
 export type Sent = Record<string, unknown>;
 
-export function nested(sent: Sent): Row {
+/** The source's input for one page. The first has no token. */
+export function pageInput(
+  sent: Sent,
+  pages: PagesSpec | undefined,
+  token = firstToken(pages),
+): Row {
   const input: Row = {};
-  for (const [path, value] of Object.entries(sent)) {
-    if (value === undefined) continue;
+  for (const [path, value] of Object.entries(pages ? { ...sent, [pages.argument]: token } : sent)) {
     const names = splitPath(path);
     const parent = names.slice(0, -1).reduce((node, name) => {
       const own = Object.hasOwn(node, name) ? node[name] : undefined;
       return (node[name] = { ...(own as Row) });
     }, input);
-    parent[names.at(-1)!] = value;
+    if (value !== undefined) parent[names.at(-1)!] = value;
   }
   return input;
 }
@@ -40,26 +45,37 @@ export function argumentSchema(spec: SourceArgument): v.GenericSchema {
   return required ? described : v.optional(described);
 }
 
-/**
- * The values of the spec's arguments, and the defaults among them that leave rows out. `used` are the
- * columns that the query filters or groups by.
- */
+export interface OwnArguments {
+  sent: Sent;
+  /** Those that are no mere default, so that no filter or sort may replace them. */
+  settled: Sent;
+  /** The defaults that leave rows out, as the model is told of them. */
+  narrowing: string[];
+}
+
+/** The values of the spec's arguments. `used` are the columns that the query filters or groups by. */
 export function ownArguments(
   specs: Readonly<Record<string, SourceArgument>>,
   { input, system }: { input: Row; system: Row },
   used: readonly string[],
-): { sent: Sent; narrowing: string[] } {
-  const narrowing: string[] = [];
-  const valueOf = ({ name, fixed, all, ...spec }: SourceArgument): unknown => {
-    if (name === undefined) return spec.system === undefined ? fixed : system[spec.system];
-    if (input[name] !== undefined) return input[name];
-    if (all === undefined) return spec.default;
-    if (used.includes(name) || spec.default === undefined) return all;
-    if (spec.default !== all) narrowing.push(`${name}: ${spec.default}`);
-    return spec.default;
-  };
-  const sent = Object.entries(specs).map(([path, spec]) => [path, valueOf(spec)]);
-  return { sent: Object.fromEntries(sent) as Sent, narrowing };
+): OwnArguments {
+  const own: OwnArguments = { sent: {}, settled: {}, narrowing: [] };
+  for (const [path, { name, fixed, all, ...spec }] of Object.entries(specs)) {
+    const given = name ? input[name] : spec.system ? system[spec.system] : fixed;
+    const widens = all !== undefined && (used.includes(name!) || spec.default === undefined);
+    const value = given === undefined ? (widens ? all : spec.default) : given;
+    if (value !== undefined) own.sent[path] = value;
+    if (given !== undefined) own.settled[path] = given;
+    else if (all !== undefined && value !== all) own.narrowing.push(`${name}: ${spec.default}`);
+  }
+  return own;
+}
+
+/** A time as the source takes it. A bound is rounded outward. */
+function asSent({ epoch }: Field, value: unknown, isUpper: boolean): unknown {
+  if (!epoch) return value;
+  const time = Date.parse(value as string) / (epoch === "seconds" ? 1000 : 1);
+  return isUpper ? Math.ceil(time) : Math.floor(time);
 }
 
 /**
@@ -77,13 +93,13 @@ export function pushedFilters(tests: Test<Field>[]): Sent {
     const [lower, upper] = [filter.gte, filter.lte];
     if (operand.span) {
       const [from, to] = operand.span;
-      const low: [string | undefined, string] = [lower, from];
-      const high: [string | undefined, string] = [filter.lt ?? upper, to];
+      const low: [string | undefined, unknown] = [lower, asSent(field, from, false)];
+      const high: [string | undefined, unknown] = [filter.lt ?? upper, asSent(field, to, true)];
       return op === "eq" ? [low, high] : op === "ne" ? [] : [op.startsWith("g") ? low : high];
     }
     const wider = { gt: lower, lt: upper, eq: field.list ? filter.contains : undefined };
     const path = filter[op as "eq"] ?? wider[op as "eq"];
-    return [[path, givenValue(field, operand.value)]];
+    return [[path, asSent(field, givenValue(field, operand.value), op.startsWith("l"))]];
   });
   return Object.fromEntries(pushed.filter(([path]) => path !== undefined)) as Sent;
 }

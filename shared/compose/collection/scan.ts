@@ -7,7 +7,17 @@ import type { CollectionSpec, PagesSpec } from "./spec.ts";
 export const LIMITS = { rows: 50_000, pages: 40, bytes: 32 * 1024 * 1024, ms: 20_000 };
 const AT_ONCE = 5;
 // After the first page, these leave an answer from the pages before.
-const PASSING: readonly ErrorKind[] = ["timeout", "unreachable", "status", "too_large", "limited"];
+const PASSING: readonly ErrorKind[] = [
+  "timeout",
+  "unreachable",
+  "status",
+  "too_large",
+  "limited",
+  "rejected",
+  "response",
+];
+
+const PAST_THE_END = [400, 404, 416, 422];
 
 /** Where a page starts. The first has no token. */
 export interface Place {
@@ -46,9 +56,11 @@ function following(
   const before = place.before + rows.length;
   if (!pages || more === false) return undefined;
   if (pages.by === "link" || pages.by === "cursor")
-    return next === undefined ? undefined : { token: next, before };
-  const isLast = total === undefined ? rows.length < width : before >= total;
-  if (rows.length === 0 || (isLast && !more)) return undefined;
+    return next === undefined || next === place.token ? undefined : { token: next, before };
+  // A total below the rows read is only a cap.
+  const isLast = total === undefined || before > total ? rows.length < width : before === total;
+  if (more ? rows.length === 0 && pages.by === "offset" : rows.length === 0 || isLast)
+    return undefined;
   const token = Number(place.token ?? firstToken(pages));
   return { token: token + (pages.by === "page" ? 1 : rows.length), before };
 }
@@ -85,6 +97,10 @@ export async function scan(
   const asked = new Map<Token | undefined, Promise<SourcePage>>();
   let [place, pages, width, previous, requests] = [start, 0, 0, "", 0];
   let total: number | undefined;
+  let changed: string | undefined;
+  let promised: boolean | undefined;
+  // With nothing else to go by, a first page that is shorter than was asked for may be the only one.
+  let mayBeAll = false;
   const ask = (token: Token | undefined): Promise<SourcePage> => {
     if (!asked.has(token)) {
       requests++;
@@ -100,6 +116,7 @@ export async function scan(
     try {
       page = await ask(place.token);
     } catch (error) {
+      if (mayBeAll && PAST_THE_END.includes((error as MaskError).facts?.status ?? 0)) return {};
       if (pages === 0 || !(error instanceof MaskError && PASSING.includes(error.kind))) throw error;
       return { rest: place, total, stopped: `a later page failed (${error.message})` };
     }
@@ -107,14 +124,28 @@ export async function scan(
     const { rows } = page;
     const edges = rows.length > 0 && spec.pages ? JSON.stringify([rows[0], rows.at(-1)]) : "";
     if (edges && edges === previous) {
+      if (mayBeAll || page.next === place.token) return { total };
       const detail = `The source of ${spec.name} sent the same page again. Check \`pages.argument\`.`;
       throw new MaskError("response", { detail });
     }
+    const shrank = page.total! < total!;
+    const brokeOff = promised && rows.length === 0 && page.more === undefined;
+    const signs = page.more ?? page.total ?? page.next;
+    mayBeAll =
+      pages === 0 &&
+      signs === undefined &&
+      Object.values(spec.pages?.size ?? {}).some((size) => rows.length < Number(size));
+    promised = page.more;
     [previous, pages, width, total] = [edges, pages + 1, width || rows.length, page.total ?? total];
 
     const needed = take(rows, place);
     const next = following(spec.pages, place, page, width);
-    if (!next || needed <= 0) return { rest: next, total };
+    if (shrank) changed = "rows were removed while they were read, so one may have been missed";
+    // On a later page, a total or an old cursor would look like such a sign.
+    const unnamed =
+      !next && (page.more ?? (brokeOff || (place.before === 0 && page.hintsAtMore())));
+    if (unnamed) return { total, stopped: "the source has more, but named no next page" };
+    if (!next || needed <= 0) return { rest: next, total, stopped: next ? undefined : changed };
     const room = limits.rows - (next.before - start.before);
     const stopped = [
       room <= 0 && `${limits.rows} rows`,

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { GuardRule } from "../../policy/guard.ts";
 import type { TypeName } from "../../upstreams/sql/types.ts";
 import { unknownOption } from "../narrow/spec.ts";
-import { COMPARISONS } from "../query/grammar.ts";
+import { COMPARISONS, Filters } from "../query/grammar.ts";
 
 const Name = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 const Text = v.optional(Name);
@@ -29,6 +29,8 @@ const ColumnSpec = v.strictObject(
     description: Text,
     /** For each filter that the source can do, the path in its input that takes the value. */
     filter: v.optional(v.record(v.picklist([...COMPARISONS, "contains", "starts_with"]), Name)),
+    /** For a source whose filters take a time as a count since 1970. */
+    epoch: v.optional(v.picklist(["seconds", "milliseconds"])),
     /** What to send so that the source sorts by this column. */
     sort: v.optional(v.strictObject({ ascending: Sent, descending: Sent }, unknownOption)),
   },
@@ -66,11 +68,13 @@ const PagesSpec = v.strictObject(
     size: Sent,
     /** The number of the first page. Default: 1, or 0 for an offset. */
     first: v.optional(v.number()),
-    /** For "cursor": its path in the result, or in the page's last row. */
+    /** The path in the result of the next cursor or link, or of the cursor in the page's last row. */
     next: Text,
     nextInLastRow: Text,
     /** The path in the result of a flag that is true while there are more pages. */
     more: Text,
+    /** The same for a flag that is true on the last page. */
+    isLast: Text,
     /** The path in the result of the number of rows on all pages. */
     total: Text,
   },
@@ -86,7 +90,7 @@ export const CollectionSpec = v.strictObject(
     examples: v.optional(v.array(v.record(v.string(), v.unknown()))),
     /** By their dotted paths in the source's input. */
     arguments: v.optional(v.record(v.string(), ArgumentSpec)),
-    /** The path of the list in a result. Default: its only list. */
+    /** The path of the list in a result. Default: its only list. "[]" takes each block as a row. */
     rows: Text,
     /** Leave it out when one result holds all rows. */
     pages: v.optional(PagesSpec),
@@ -94,8 +98,10 @@ export const CollectionSpec = v.strictObject(
     columns: v.record(v.string(), v.union([Type, ColumnSpec])),
     /** The columns that are sent unasked. Default: all. */
     show: v.optional(v.pipe(v.array(v.string()), v.nonEmpty("must not be empty"))),
-    /** The column that identifies a row, so that one that moves between pages counts once. */
-    key: Text,
+    /** The columns that identify a row, so that one that moves between pages counts once. */
+    key: v.optional(v.union([Name, v.pipe(v.array(Name), v.nonEmpty("must not be empty"))])),
+    /** Filters that always hold. */
+    where: Filters,
     /** The rows in an answer. Default: 20, and at most 100. */
     limit: v.optional(v.strictObject({ default: Count, max: Count }, unknownOption)),
     /** The most that one call reads. Default: 50,000 rows, 40 pages, 32 MiB and 20 seconds. */

@@ -9,21 +9,29 @@ const OTHERS = ["in", "contains", "starts_with", "during", "is_null", "not_null"
 
 const Scalar = [v.pipe(v.string(), v.maxLength(1000)), v.number(), v.boolean()] as const;
 
-const Filter = v.object({
-  column: v.string(),
-  op: v.picklist([...COMPARISONS, ...OTHERS]),
-  value: v.optional(
-    v.pipe(
-      v.union([...Scalar, v.pipe(v.array(v.union(Scalar)), v.minLength(1), v.maxLength(50))]),
-      v.description(`A list for in. For during: ${WINDOW_NAMES.join(", ")}`),
-    ),
-  ),
-});
-export type Filter = v.InferOutput<typeof Filter>;
+const Value = v.union([
+  ...Scalar,
+  v.pipe(v.array(v.union(Scalar)), v.minLength(1), v.maxLength(50)),
+]);
 
-export const Filters = v.optional(
-  v.pipe(v.array(Filter), v.maxLength(20), v.description("All must hold")),
-);
+export interface Filter {
+  column: string;
+  op: Comparison | (typeof OTHERS)[number];
+  value?: v.InferOutput<typeof Value>;
+}
+
+/** Where no column holds times, the model need not read about them. */
+export function filtersOf(times: boolean): v.OptionalSchema<v.GenericSchema<Filter[]>, undefined> {
+  const about = `A list for in${times ? `. For during: ${WINDOW_NAMES.join(", ")}` : ""}`;
+  const filter = v.object({
+    column: v.string(),
+    op: v.picklist([...COMPARISONS, ...OTHERS.filter((op) => times || op !== "during")]),
+    value: v.optional(v.pipe(Value, v.description(about))),
+  });
+  return v.optional(v.pipe(v.array(filter), v.maxLength(20), v.description("All must hold")));
+}
+
+export const Filters = filtersOf(true);
 
 const Measure = v.object({
   fn: v.picklist(["count", "count_distinct", "sum", "avg", "min", "max"]),
