@@ -49,8 +49,8 @@ interface SpecWith<Column extends string, Shown, Key> extends Omit<
   columns: Record<Column, CollectionSpec["columns"][string]>;
   /** The columns that are sent unasked. Default: all. */
   show?: Shown[] & NoInfer<Among<Shown, Column>[]>;
-  /** The column that identifies a row, so that one that moves between pages counts once. */
-  key?: Key & NoInfer<Among<Key, Column>>;
+  /** The column or columns that identify a row, so that one that moves between pages counts once. */
+  key?: (Key | Key[]) & NoInfer<Among<Key, Column> | Among<Key, Column>[]>;
 }
 
 const ZONE = "time_zone";

@@ -9,14 +9,9 @@ import type { PagesSpec, SourceArgument } from "./spec.ts";
 /** The source's input, by dotted paths. */
 export type Sent = Record<string, unknown>;
 
-/** The source's input for one page. The first has no token. */
-export function pageInput(
-  sent: Sent,
-  pages: PagesSpec | undefined,
-  token = firstToken(pages),
-): Row {
+export function nested(sent: Sent): Row {
   const input: Row = {};
-  for (const [path, value] of Object.entries(pages ? { ...sent, [pages.argument]: token } : sent)) {
+  for (const [path, value] of Object.entries(sent)) {
     const names = splitPath(path);
     const parent = names.slice(0, -1).reduce((node, name) => {
       const own = Object.hasOwn(node, name) ? node[name] : undefined;
@@ -25,6 +20,15 @@ export function pageInput(
     if (value !== undefined) parent[names.at(-1)!] = value;
   }
   return input;
+}
+
+/** The source's input for one page. The first has no token. */
+export function pageInput(
+  sent: Sent,
+  pages: PagesSpec | undefined,
+  token = firstToken(pages),
+): Row {
+  return nested(pages ? { ...sent, [pages.argument]: token } : sent);
 }
 
 /** The schema of an argument that the model sets. Its default is left for `ownArguments`. */
