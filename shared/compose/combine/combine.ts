@@ -129,7 +129,9 @@ async function run(
           source.unique && Array.isArray(value) ? distinct(value, (item) => item) : value,
         ];
       });
-      const result = await call[name]!(nested(Object.fromEntries(args) as Fields));
+      // An argument with no value must not leave an empty object around it.
+      const given = args.filter(([, value]) => value !== undefined);
+      const result = await call[name]!(nested(Object.fromEntries(given) as Fields));
       values[name] = used.relays ? relayed(result as ToolResult, name, note) : result;
     } catch (thrown) {
       const error = toMaskError(thrown);
