@@ -449,6 +449,12 @@ test("a time goes to the source as seconds where it asks for that", async () => 
   expect(sent).toEqual([{ from: 1767225600, to: 1767312000 }]);
 });
 
+test("a time may be a count since 1970 in text", async () => {
+  const rows = [{ at: "1767261600.000100" }, { at: "1767261600000" }];
+  const ask = over(() => rows, { columns: { at: "timestamp" } });
+  expect((await ask({})).rows).toEqual([["2026-01-01T10:00:00Z"], ["2026-01-01T10:00:00Z"]]);
+});
+
 test("a cursor shows no hidden field, and a forged one names only a number", async () => {
   const pages = { by: "cursor", argument: "after", nextInLastRow: "email" };
   expect(() => over(() => [], { pages })).toThrow("must be the path of a column");

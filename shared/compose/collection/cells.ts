@@ -17,6 +17,10 @@ export interface Field extends QueryColumn, Omit<ColumnSpec, "type" | "from"> {
 // Seconds since 1970 stay below this until the year 5138, and milliseconds passed it in 1973.
 const EPOCH_MS = 1e11;
 
+/** Eight digits could be a date, and fourteen a date and time. */
+const isEpochText = (raw: unknown): boolean =>
+  typeof raw === "string" && /^(\d{10}(\.\d+)?|\d{13})$/.test(raw);
+
 export function fieldOf(owner: string, name: string, given: ColumnType | ColumnSpec): Field {
   const { type = "text", from, ...rest } = typeof given === "string" ? { type: given } : given;
   const list = type.endsWith("[]");
@@ -55,8 +59,8 @@ export function typed(column: Column, raw: unknown): unknown {
   if (isFinal(column, raw)) return raw;
   if (raw === null || raw === undefined || (raw === "" && kind !== "json")) return null;
   if (kind === "json") return raw;
-  const isEpoch = kind === "timestamp" && typeof raw === "number";
-  const value = isEpoch ? new Date(raw < EPOCH_MS ? raw * 1000 : raw) : raw;
+  const isEpoch = kind === "timestamp" && (typeof raw === "number" || isEpochText(raw));
+  const value = isEpoch ? new Date(Number(raw) * (Number(raw) < EPOCH_MS ? 1000 : 1)) : raw;
   if (typeof value === "object" && !(value instanceof Date)) return undefined;
   const text = value instanceof Date ? (value.toJSON() ?? "") : String(value as string);
   // Services often write a day as its midnight.
