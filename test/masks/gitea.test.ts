@@ -32,8 +32,9 @@ test("list_issues follows short pages, and shows once an issue that moved betwee
 });
 
 test("list_issues stops on a server whose pages never end", async () => {
+  let page = 1;
   const { text, seen } = await gitea(
-    (_, response) => response.setHeader("link", '<?page=2>; rel="next"').end("[]"),
+    (_, response) => response.setHeader("link", `<?page=${++page}>; rel="next"`).end("[]"),
     "list_issues",
     {},
   );

@@ -1,11 +1,10 @@
 import { callMask, defineMask, open } from "toolmask";
 import type { MaskError, Operation } from "toolmask";
 import * as v from "valibot";
-import { afterAll } from "vitest";
 import { startUpstream } from "../../support/upstream.ts";
 
+// The files of one process share this module, so the server lasts as long as that process.
 export const upstream = await startUpstream();
-afterAll(upstream.close);
 
 /** Has the upstream give this answer to every request. A body that is not text is sent as JSON. */
 export function answer(status: number, body: unknown = "", headers = {}): void {
