@@ -54,9 +54,7 @@ export const listIssues = collection(
     },
     show: ["number", "title", "state", "labels"],
     limit: { default: 30, max: 200 },
-    errors: {
-      404: `If you filtered by author or assignees, that login is unknown: group_by the column to see the logins. If not: ${NO_REPOSITORY}`,
-    },
+    errors: { 404: NO_REPOSITORY },
   },
   { system: repository },
 );

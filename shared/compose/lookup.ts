@@ -29,30 +29,39 @@ type Id = string | number;
 
 interface Entry {
   id: Id;
+  /** The name at the first path, if the row has one there. */
+  first?: string;
   names: string[];
 }
 
 const MAX_OFFERED = 8;
 
+const isName = (text: unknown): text is string => typeof text === "string" && text !== "";
+
 const quoted = (names: string[]): string =>
   names.map((name) => JSON.stringify(name.slice(0, 100))).join(", ");
 
-/** Tells apart rows that have the very same name. */
-const fullName = ({ id, names }: Entry): string =>
-  names[0] === id ? id : `${names[0] ?? ""} #${id}`;
+/** Tells apart rows that have the very same name. It is no row's own name, and is never cut. */
+function fullName({ id, first, names }: Entry, taken: Set<string>): string {
+  if (first === id) return id;
+  let name = `${(names[0] ?? "").slice(0, 50)} #${id}`;
+  while (taken.has(fold(name.trim()))) name += "#";
+  return name;
+}
 
 function idOf(given: string, entries: Entry[], noun: string): Id {
   const folded = fold(given.trim());
+  const taken = new Set(entries.flatMap(({ names }) => names.map((name) => fold(name.trim()))));
   const tests: ((entry: Entry) => boolean)[] = [
-    ({ names }) => names[0] === given,
+    ({ first }) => first === given,
     ({ names }) => names.some((name) => fold(name.trim()) === folded),
-    (entry) => fullName(entry) === given,
+    (entry) => fullName(entry, taken) === given,
   ];
   for (const test of tests) {
     const found = entries.filter(test);
     if (found.length === 1) return found[0]!.id;
     if (found.length > 1) {
-      const offered = quoted(found.slice(0, MAX_OFFERED).map(fullName));
+      const offered = quoted(found.slice(0, MAX_OFFERED).map((entry) => fullName(entry, taken)));
       fail(`More than one ${noun} is named ${quoted([given])}. Pass one of these: ${offered}.`);
     }
   }
@@ -108,9 +117,8 @@ export function lookup(
         for (const row of rows) {
           const [found] = valuesAt(row, idPath);
           if (typeof found !== "string" && typeof found !== "number") continue;
-          const texts = namePaths.flatMap((path) => valuesAt(row, path));
-          const known = texts.filter((text): text is string => typeof text === "string" && !!text);
-          entries.set(found, { id: found, names: known });
+          const texts = namePaths.map((path) => valuesAt(row, path).filter(isName));
+          entries.set(found, { id: found, first: texts[0]![0], names: texts.flat() });
         }
         return Infinity;
       };

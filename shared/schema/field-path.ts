@@ -104,9 +104,12 @@ export function hasPath(root: JsonSchema, path: readonly string[]): boolean {
   return schemasAt(root, path).length > 0;
 }
 
-/** The members that a path can name next, with their schemas. */
+/** The members that a path can name next, with their schemas. A union may give a name twice. */
+export function memberEntries(schema: JsonSchema, root: JsonSchema): [string, JsonSchema][] {
+  return throughLists(schema, root).flatMap((form) => Object.entries(form.schema.properties ?? {}));
+}
+
+/** The same by name, with the schema of the last form that has it. */
 export function membersOf(schema: JsonSchema, root: JsonSchema): Map<string, JsonSchema> {
-  return new Map(
-    throughLists(schema, root).flatMap((form) => Object.entries(form.schema.properties ?? {})),
-  );
+  return new Map(memberEntries(schema, root));
 }

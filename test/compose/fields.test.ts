@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { callMask, combine, defaultFields, defineMask, narrow, paging, table } from "toolmask";
+import { callMask, combine, defaultFields, defineMask, narrow, open, paging, table } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { toResult } from "../../shared/mask/budget.ts";
@@ -41,6 +41,33 @@ const brief = [
   { number: 2, user: null },
 ];
 const offered = (tool: any) => tool.inputSchema.properties.fields?.description;
+
+/** What the model gets of a value, when it asks for `fields`. */
+async function sentOf(output: any, value: object, show: string, fields: string[] = []) {
+  const mask = defineMask({ ...common, output, show: defaultFields(show) }).run(() => value);
+  return (await (await served([mask])).call("list", { fields })).data;
+}
+
+test("a field of any form of a union can be sent", async () => {
+  const forms = ["text", "name"].map((key) => v.object({ data: v.object({ [key]: v.string() }) }));
+  const output = v.object({ at: v.number(), events: v.array(v.union(forms)) });
+  const value = { at: 1, events: [{ data: { text: "a" } }, { data: { name: "b" } }] };
+  expect(await sentOf(output, value, "events")).toEqual({ events: value.events });
+  expect(await sentOf(output, value, "at", ["text", "name"])).toEqual(value);
+});
+
+test("an open object that is named is sent whole", async () => {
+  const output = v.object({ at: v.number(), extra: open(v.looseObject({ id: v.string() })) });
+  const value = { at: 1, extra: { id: "1", color: "red" } };
+  expect(await sentOf(output, value, "extra")).toEqual({ extra: value.extra });
+  expect(await sentOf(output, value, "at", ["extra"])).toEqual(value);
+});
+
+test("a cursor with an ordinary name is sent when the list goes on", async () => {
+  const output = v.object({ data: v.array(v.number()), has_more: v.boolean(), last_id: v.string() });
+  const value = { data: [1], has_more: true, last_id: "x9" };
+  expect(await sentOf(output, value, "data")).toEqual(value);
+});
 
 test("the model gets the default fields, and those that it names", async () => {
   const { call, tools } = await served([list]);
@@ -157,6 +184,41 @@ test("a total is sent unasked when it alone shows that the list goes on", async 
   const { call } = await served([mask], env);
   expect((await call("tool", { total: 1 })).text).toBe('{"items":[{"id":1}]}');
   expect((await call("tool", { total: 9 })).text).toBe('{"total_count":9,"items":[{"id":1}]}');
+});
+
+test("a rename that hides the sign that a list goes on says so", async () => {
+  const { tool, env } = pinned(() => ({ content: [block({ total_count: 9, items: [{ id: 1 }] })] }));
+  const rename = { total_count: "matches" };
+  const mask = narrow(tool, { pick: ["total_count", "items.id"], rename, show: ["items"] } as any);
+  expect((await (await served([mask], env)).call("tool")).text).toContain("is not complete");
+});
+
+test("a rename keeps the members that an open object does not declare", async () => {
+  const output = v.object({ meta: open(v.looseObject({ a: v.number() })) });
+  const base = defineMask({ ...common, output }).run(() => ({ meta: { a: 1, other: 2 } }));
+  const renamed = narrow(base, { rename: { "meta.a": "meta.b" } });
+  expect(await callMask(renamed, {})).toEqual({ meta: { b: 1, other: 2 } });
+});
+
+test("a step gets the objects around its nested arguments that it needs, and no others", async () => {
+  const input = v.object({
+    filter: v.object({ q: v.optional(v.string()) }),
+    range: v.optional(v.object({ from: v.number() })),
+    page: v.optional(v.object({ at: v.number(), size: v.number() })),
+  });
+  const echo = defineMask({ ...common, input, output: input }).run((given) => given.input);
+  const wires = {
+    "filter.q": { from: "input.q" },
+    "range.from": { from: "input.from" },
+    "page.at": { from: "input.at" },
+    "page.size": { value: 5 },
+  };
+  const both = combine(
+    { name: "both", description: "D.", steps: [{ name: "a", mask: "echo", arguments: wires }] },
+    { echo },
+  );
+  expect(both.input.json.required).toEqual(["at"]);
+  expect(await callMask(both, { at: 1 })).toEqual({ a: { filter: {}, page: { at: 1, size: 5 } } });
 });
 
 test("a spec renames and flattens fields and adds constants, and the schema follows", async () => {

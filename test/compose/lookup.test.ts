@@ -39,6 +39,19 @@ test("the first name in its own case wins", async () => {
   expect(await people().find("BOB", "Bob", "ann")).toEqual([3, 2, 1]);
 });
 
+test("a second name does not become the first where that is empty", async () => {
+  const rows = ["", "akim"].map((login, id) => ({ id, login, name: "Alex Kim" }));
+  await expect(people({}, rows).find("Alex Kim")).rejects.toThrow("More than one");
+});
+
+test.each(["Sprint", "S".repeat(120)])("each form offered for %s finds its row", async (login) => {
+  const rows = [login, login, `${login.slice(0, 50)} #0`].map((name, id) => ({ id, login: name }));
+  const { find } = people({}, rows);
+  const message = await find(login).catch((error: Error) => error.message);
+  const offered = JSON.parse(`[${/these: (.*)\./.exec(message as string)![1]}]`);
+  expect(await find(...offered, rows[2]!.login)).toEqual([0, 1, 2]);
+});
+
 test("reads nothing for no names", async () => {
   const { find, pages } = people();
   expect([await find(), pages]).toEqual([[], []]);

@@ -179,7 +179,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       "A row counts once for each member of a list.",
     ]);
     const unknown = { filters: [{ column: "author", op: "eq", value: "nobody" }] };
-    expect((await call("list_issues", unknown)).text).toContain("that login is unknown");
+    expect((await call("list_issues", unknown)).text).toContain('like "nobody": tester');
   });
 
   test("create_issue does not write to a public repository", async () => {

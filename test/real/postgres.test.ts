@@ -51,6 +51,7 @@ const db = useDatabase({
       CREATE DOMAIN local_time AS timestamp;
       CREATE TABLE tickets (code varchar(5) NOT NULL, mood mood, seats smallint, body text,
         at timestamp DEFAULT now(), day date DEFAULT current_date)`,
+    "CREATE TYPE tenant_name AS ENUM ('acme', 'globex')",
     "CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM things RETURNING 1'",
   ],
   async close() {
@@ -61,7 +62,7 @@ const db = useDatabase({
 
 operationTests(db);
 exploringTests(db);
-relationTests(db);
+relationTests(db, { uuid: "uuid", tenant: "tenant_name" });
 periodTests(db);
 listTests(db, POSTGRES_LISTS);
 propertyTest(db);

@@ -9,7 +9,7 @@ import { check, problemText } from "../../schema/shape.ts";
 import { fail, invalid, MaskError, toMaskError } from "../../util/errors.ts";
 import { nested } from "../collection/request.ts";
 import type { Refuse } from "../narrow/spec.ts";
-import { inputSchema, outputSchema, resultSchema, schemaAt } from "./schemas.ts";
+import { absentAt, inputSchema, outputSchema, resultSchema, schemaAt } from "./schemas.ts";
 import type { Step } from "./schemas.ts";
 import { CombineSpec } from "./spec.ts";
 import { checkSources, wiresOf } from "./wires.ts";
@@ -129,8 +129,10 @@ async function run(
           source.unique && Array.isArray(value) ? distinct(value, (item) => item) : value,
         ];
       });
-      // An argument with no value must not leave an empty object around it.
-      const given = args.filter(([, value]) => value !== undefined);
+      const given = args.map(([path, value]) => [
+        value === undefined ? absentAt(used.input.json, path as string) : path,
+        value,
+      ]);
       const result = await call[name]!(nested(Object.fromEntries(given) as Fields));
       values[name] = used.relays ? relayed(result as ToolResult, name, note) : result;
     } catch (thrown) {

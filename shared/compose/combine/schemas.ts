@@ -3,6 +3,7 @@ import { compact, mapSchemas } from "../../schema/compact.ts";
 import {
   indexedPath,
   isList,
+  joinPath,
   schemasAt,
   splitPath,
   throughLists,
@@ -10,6 +11,7 @@ import {
 import type { Path } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { branches } from "../../schema/walk.ts";
+import { covers } from "../fields/field-paths.ts";
 import type { Refuse } from "../narrow/spec.ts";
 import type { CombineSpec, Source, StepSpec } from "./spec.ts";
 
@@ -50,6 +52,13 @@ export function requiredAt(schema: JsonSchema, path: Path, root = schema): strin
   );
 }
 
+/** Where to leave out an argument that has no value. Only the required objects around it stay. */
+export function absentAt(schema: JsonSchema, argument: string): string {
+  const path = splitPath(argument);
+  const optional = path.findIndex((key, at) => !requiredAt(schema, path.slice(0, at)).includes(key));
+  return optional < 0 ? argument : joinPath(path.slice(0, optional + 1));
+}
+
 /** Each input has the schema of the first argument that it is wired to. */
 export function inputSchema(spec: CombineSpec, steps: Step[], refuse: Refuse): JsonSchema {
   const $defs = {};
@@ -64,8 +73,13 @@ export function inputSchema(spec: CombineSpec, steps: Step[], refuse: Refuse): J
         refuse(`${step.name}.${argument} must come from a whole input, such as "input.query".`);
       const path = splitPath(argument);
       if (!properties.has(name)) properties.set(name, schemaAt(target, path, { $defs })!);
-      const needed = path.every((key, at) =>
-        requiredAt(target, path.slice(0, at), { $defs }).includes(key),
+      // An optional object is always sent if a fixed value lies in it.
+      const isSent = (parent: string): boolean =>
+        step.wires.some(([other, one]) => "value" in one && covers(parent, other));
+      const needed = path.every(
+        (key, at) =>
+          requiredAt(target, path.slice(0, at), { $defs }).includes(key) ||
+          isSent(joinPath(path.slice(0, at + 1))),
       );
       if (needed && !step.skipIf) required.add(name);
     }

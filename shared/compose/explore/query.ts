@@ -34,8 +34,9 @@ export function selectOperation(options: SqlOptions, maxRows: number): Operation
   const statements = boundedCache<{ text: string; careful: boolean }>(MAX_STATEMENTS);
   return sqlOperation(options, `${options.name} explore`, "read", async (select, session) => {
     const { table, bindings, columns, groups, order } = select;
-    const place = (name: string): string =>
-      bindings.place(boundSystem(driver, name, session.system[name]), `system ${name}`);
+    // PostgreSQL gives a parameter one type, and the tables' tenant columns may differ.
+    const place = (name: string, column: string): string =>
+      bindings.place(boundSystem(driver, name, session.system[name]), `system ${name} ${column}`);
     const scope = { driver, place };
     const where = [...tenantTests(table, scope).map((test) => ({ test })), ...select.where];
     const { source, shape } = sourceOf(select, scope);

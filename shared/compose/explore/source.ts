@@ -4,8 +4,8 @@ import type { Field, Join, Relation, Table } from "./table.ts";
 
 export interface Scope {
   driver: Driver;
-  /** Binds the system argument with this name. */
-  place: (name: string) => string;
+  /** Binds the system argument with this name, for the column that is compared with it. */
+  place: (name: string, column: string) => string;
 }
 
 const all = (tests: string[]): string => tests.join(" and ") || "true";
@@ -14,10 +14,20 @@ function columnsOf(fields: Field[], alias: string, { driver }: Scope): string[] 
   return fields.map(({ name }) => `${alias}.${driver.name(name)}`);
 }
 
-function matches({ parent, by }: Relation, child: string, alias: string, scope: Scope): string[] {
+/** The tests that a child has a parent. `sought` is the one that is looked up from the other. */
+function matches(
+  { parent, by }: Relation,
+  child: string,
+  alias: string,
+  scope: Scope,
+  sought: "parent" | "child" = "parent",
+): string[] {
   const held = columnsOf(by, child, scope);
-  // SQLite compares by the collation of the left side, which is the one that the key's index has.
-  return columnsOf(parent.key, alias, scope).map((key, at) => `${key} = ${held[at]}`);
+  return columnsOf(parent.key, alias, scope).map((key, at) => {
+    const [left, right] = sought === "parent" ? [key, held[at]!] : [held[at]!, key];
+    // SQLite compares by the collation of the left side, which is the one that the key's index has.
+    return scope.driver.joins?.(by[at]!, left, right) ?? `${key} = ${held[at]}`;
+  });
 }
 
 /** A test that fails the statement if it finds two rows, since a listed key may not be unique. */
@@ -27,8 +37,11 @@ function single({ ref, name }: Table, alias: string, tests: string[], { driver }
 }
 
 /** The tests that a row is the caller's. */
-function owned({ tenant, owner }: Table, alias: string, scope: Scope): string[] {
-  if (!owner) return tenant.map(([column, name]) => `${alias}.${column} = ${scope.place(name)}`);
+function owned({ ref, tenant, owner }: Table, alias: string, scope: Scope): string[] {
+  if (!owner)
+    return tenant.map(
+      ([column, name]) => `${alias}.${column} = ${scope.place(name, `${ref}.${column}`)}`,
+    );
   const { parent } = owner;
   const above = `${alias}_up`;
   const match = matches(owner, alias, above, scope);
@@ -43,7 +56,9 @@ export function tenantTests(table: Table, scope: Scope): string[] {
   if (!table.owner) return tests;
   // With this, the database can start from the caller's parents and skip the other tenants' rows.
   const { parent, by } = table.owner;
-  const keys = `select ${columnsOf(parent.key, "p", scope).join()} from ${parent.ref} as p where ${all(owned(parent, "p", scope))}`;
+  const mine = [...matches(table.owner, "c", "p", scope, "child"), ...owned(parent, "p", scope)];
+  // It gives the children's own spelling of each key, which may differ from the parent's.
+  const keys = `select ${columnsOf(by, "c", scope).join()} from ${parent.ref} as p, ${table.ref} as c where ${all(mine)}`;
   return [`(${columnsOf(by, "t", scope).join()}) in (${keys})`, ...tests];
 }
 

@@ -1,4 +1,4 @@
-import { joinPath, membersOf, splitPath } from "../../schema/field-path.ts";
+import { joinPath, memberEntries, splitPath } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 
 // Deeper fields go with their parent.
@@ -9,13 +9,16 @@ export type FieldTree = Map<string, FieldTree>;
 
 /** The dotted paths of a schema's innermost fields. One that recurs goes with its parent. */
 export function fieldPaths(root: JsonSchema): string[] {
-  const inside = (schema: JsonSchema, path: string[], above: JsonSchema[]): string[] => {
-    const members = path.length < MAX_DEPTH ? [...membersOf(schema, root)] : [];
+  const inside = (forms: JsonSchema[], path: string[], above: JsonSchema[]): string[] => {
+    const members = path.length < MAX_DEPTH ? forms.flatMap((one) => memberEntries(one, root)) : [];
     if (members.length === 0 || members.some(([, member]) => above.includes(member)))
       return path.length > 0 ? [joinPath(path)] : [];
-    return members.flatMap(([name, member]) => inside(member, [...path, name], [...above, member]));
+    return [...Map.groupBy(members, ([name]) => name)].flatMap(([name, named]) => {
+      const schemas = [...new Set(named.map(([, member]) => member))];
+      return inside(schemas, [...path, name], [...above, ...schemas]);
+    });
   };
-  return inside(root, [], []);
+  return inside([root], [], []);
 }
 
 /** One spelling of a path, without `[]` or a `?` at its end. */
@@ -32,13 +35,15 @@ export function withParents(paths: readonly string[]): string[] {
   return [...new Set(chains)];
 }
 
-/** No path may lie inside another. */
+/** A path that lies inside another adds nothing. */
 export function fieldTree(paths: readonly string[]): FieldTree {
   const root: FieldTree = new Map();
-  for (const path of paths) {
-    let node = root;
-    for (const name of splitPath(path))
-      node = node.get(name) ?? node.set(name, new Map()).get(name)!;
-  }
+  const ends = paths.map((path) =>
+    splitPath(path).reduce(
+      (node, name) => node.get(name) ?? node.set(name, new Map()).get(name)!,
+      root,
+    ),
+  );
+  for (const end of ends) end.clear();
   return root;
 }

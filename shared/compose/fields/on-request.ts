@@ -27,13 +27,16 @@ function select(value: unknown, sent: FieldTree): unknown {
   );
 }
 
-/** The fields in `sent`, and any other, such as a total, that alone shows that a list goes on. */
+/** The fields in `sent`, a list's cursor, and any field that alone shows that the list goes on. */
 function selection(data: unknown, sent: string[], hidden: string[]): unknown {
   const withMore = (more: string[]): unknown => select(data, fieldTree([...sent, ...more]));
-  const selected = withMore([]);
-  if (!saysMore(data) || saysMore(selected)) return selected;
-  const outsideLists = hidden.filter((path) => !Array.isArray(valueAt(data, splitPath(path))));
-  return withMore(outsideLists.filter((path) => saysMore(withMore([path]))));
+  if (!saysMore(data)) return withMore([]);
+  const at = (path: string): unknown => valueAt(data, splitPath(path));
+  const cursors = hidden.filter((path) => isCursor(splitPath(path).at(-1)!, at(path), true));
+  const selected = withMore(cursors);
+  if (saysMore(selected)) return selected;
+  const outsideLists = hidden.filter((path) => !Array.isArray(at(path)));
+  return withMore([...cursors, ...outsideLists.filter((path) => saysMore(withMore([path])))]);
 }
 
 /** A schema that the whole output fits, and every selection from it. */
@@ -84,7 +87,11 @@ export function onRequest<Definition extends Omit<MaskDefinition, "run">>(
     output: { ...output, json: json && relaxed(json, json, fieldTree(fields), fieldTree(shown)) },
     onRequest: { argument, fields, hidden },
     present(value: unknown, asked?: readonly string[]) {
-      const sent = [...shown, ...(asked ?? []).flatMap((one) => fieldsNamed(one, fields))];
+      // An object that is named is sent whole, with any member that its schema leaves open.
+      const whole = [...paths, ...(asked ?? []).map(plainPath)].filter((path) =>
+        fields.some((field) => covers(path, field)),
+      );
+      const sent = [...whole, ...shown, ...(asked ?? []).flatMap((one) => fieldsNamed(one, fields))];
       const selected = (data: unknown): unknown => selection(data, sent, hidden);
       return definition.present(
         relays ? mapResult(value as ToolResult, selected) : selected(value),

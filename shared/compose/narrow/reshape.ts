@@ -10,7 +10,10 @@ import { tellsOfPages } from "../fields/on-request.ts";
 import type { NarrowSpec, Refuse } from "./spec.ts";
 
 /** The members of a reshaped object: each is a constant, or the value at a path in the old one. */
-export type Layout = Map<string, Member>;
+export interface Layout extends Map<string, Member> {
+  /** The old object's fields. Any other member is one that its schema leaves open, and stays. */
+  declared: FieldTree;
+}
 
 interface Member {
   from?: string[];
@@ -50,7 +53,7 @@ export function layoutOf(fields: string[], spec: NarrowSpec, refuse: Refuse): La
 
   const lay = (tree: FieldTree, path: string[]): Layout => {
     const here = joinPath(path);
-    const layout: Layout = new Map();
+    const layout: Layout = Object.assign(new Map(), { declared: tree });
     const add = (name: string, member: Member): void => {
       if (layout.has(name)) refuse(`two fields are named "${joinPath([...path, name])}".`);
       if (member.layout?.size !== 0) layout.set(name, member);
@@ -106,14 +109,15 @@ function read(value: unknown, path: string[]): unknown {
 export function reshape(data: unknown, layout: Layout | undefined): unknown {
   if (!layout) return data;
   return mapObjects(data, (object) =>
-    Object.fromEntries(
-      [...layout]
+    Object.fromEntries([
+      ...[...layout]
         .map(([name, one]) => [
           name,
           one.from ? reshape(read(object, one.from), one.layout) : one.value,
         ])
         .filter(([, value]) => value !== undefined),
-    ),
+      ...Object.entries(object).filter(([name]) => !layout.declared.has(name) && !layout.has(name)),
+    ]),
   );
 }
 

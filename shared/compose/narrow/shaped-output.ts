@@ -7,6 +7,7 @@ import { covers, fieldPaths, plainPath } from "../fields/field-paths.ts";
 import { mapResult } from "../fields/map-result.ts";
 import { dataOutput, resultOutput } from "./output.ts";
 import type { Output } from "./output.ts";
+import { lostPaging } from "./partial.ts";
 import { layoutOf, placedFields, reshape, reshapeSchema } from "./reshape.ts";
 import type { NarrowSpec, Refuse } from "./spec.ts";
 
@@ -44,12 +45,17 @@ export function shapedOutput(
   const view = { fields, show: spec.show ?? (unasked.length > 0 ? unasked : fields) };
   if (!layout) return { ...output, view };
 
-  const moved = (data: unknown): unknown => reshape(data, layout);
   return {
     ...output,
     view,
     json: output.json && reshapeSchema(output.json, layout),
     trim(value, note) {
+      const moved = (data: unknown): unknown => {
+        const reshaped = reshape(data, layout);
+        const warning = lostPaging(data, reshaped);
+        if (warning) note(warning);
+        return reshaped;
+      };
       const trimmed = output.trim(value, note);
       return output.relays ? mapResult(trimmed as ToolResult, moved) : moved(trimmed);
     },

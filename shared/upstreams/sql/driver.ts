@@ -59,6 +59,8 @@ export interface Driver {
   addend?(type: Type, expression: string): string;
   /** A test of equality, where a type has several stored spellings. */
   equals?(type: Type, stored: string, given: string): string | undefined;
+  /** The same between two columns, in a form that an index on `sought` serves. */
+  joins?(type: Type, sought: string, other: string): string | undefined;
   /** Where a column can hold anything: the tests for a value that would compare wrongly, and SQL that fails for it. */
   unfit?(column: Column, expression: string): { tests: string[]; failure: string } | undefined;
   /** Makes the comparisons with a statement's parameters hold for every stored form, or refuses it. */

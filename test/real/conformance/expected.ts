@@ -26,10 +26,6 @@ export const NOT_OFFERED = {
     // It answers a question that was never put, with no request state.
     "input-required-result-ignore-extra-params",
   ],
-  "sessions and resumable streams": [
-    "server-sse-multiple-streams:server-sse-multiple-streams-session",
-    "server-sse-polling:server-sse-polling-session",
-  ],
   "schemas served word for word: they are compacted, and the pinned one is enforced": [
     "json-schema-2020-12:json-schema-2020-12-$*",
     "json-schema-2020-12:sep-2106-*",

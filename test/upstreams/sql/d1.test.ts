@@ -31,7 +31,7 @@ const db = useDatabase({
 
 operationTests(db);
 exploringTests(db);
-relationTests(db);
+relationTests(db, { uuid: "TEXT", anyCase: "TEXT COLLATE NOCASE", tenant: "BLOB" });
 periodTests(db);
 listTests(db, D1_LISTS);
 propertyTest(db);

@@ -12,7 +12,10 @@ const TABLES = [
   "INSERT INTO remarks VALUES (1, 1, 'note a'), (2, 3, 'note b'), (3, 7, 'note GLOBEX'), (4, 6, 'note lost')",
 ];
 
-export function relationTests(db: Db) {
+const FOLDER = "abcdef00-0000-4000-8000-00000000000a";
+
+/** The column types that let a database hold a value in another form than its parent's. */
+export function relationTests(db: Db, types: { uuid: string; anyCase?: string; tenant: string }) {
   const rows = async (tool: string, args: object) => (await db.data(tool, args)).rows;
   const sum = (column: string) => [{ fn: "sum", column }];
 
@@ -46,6 +49,29 @@ export function relationTests(db: Db) {
         [first, "2026-12", "US", 18156],
         [third, "2026-12", "CA", 14300],
         [second, "2026-11", "US", 6156],
+      ]);
+    });
+
+    test("a child finds its parent in any spelling of the key", async () => {
+      const { uuid, anyCase } = types;
+      await db.query(
+        `CREATE TABLE folders (tenant_id text, id ${uuid}, code ${anyCase ?? "text"}, name text)`,
+      );
+      await db.query(`CREATE TABLE files (id integer, folder_id ${uuid}, code text)`);
+      await db.query(`INSERT INTO folders VALUES ('acme', '${FOLDER}', 'AB', 'mine')`);
+      await db.query(`INSERT INTO files VALUES (1, '${FOLDER}', '${anyCase ? "ab" : "AB"}'),
+        (2, '${FOLDER.toUpperCase()}', 'AB'), (3, '${FOLDER.replaceAll("-", "")}', 'AB'),
+        (4, '${FOLDER.replace("a", "b")}', 'AB')`);
+      expect(await rows("r_aggregate", { table: "files", group_by: ["folder.name"] })).toEqual([
+        ["mine", 3],
+      ]);
+    });
+
+    test("a parent's tenant column may have another type", async () => {
+      await db.query(`CREATE TABLE notes (tenant_id ${types.tenant}, id integer, board_id integer)`);
+      await db.query("INSERT INTO notes VALUES ('acme', 1, 2)");
+      expect(await rows("r_find_rows", { table: "notes", columns: ["board.name"] })).toEqual([
+        ["two"],
       ]);
     });
 

@@ -5,7 +5,7 @@ import type { Column, Kind, Type } from "../types.ts";
 import { TWICE } from "../values.ts";
 import { adapt } from "./adapt.ts";
 import { failure, raise, unfitFailure } from "./failure.ts";
-import { coarse, comparable, equals, UNFIT, unfitList } from "./forms.ts";
+import { coarse, comparable, equals, joins, UNFIT, unfitList } from "./forms.ts";
 
 interface Statement {
   bind(...values: unknown[]): Statement;
@@ -107,6 +107,7 @@ export function d1(name: string): Driver {
       kind === "decimal" ? `(${value} || 'e-${scale}')` : value,
     coarse,
     equals,
+    joins,
     unfit({ kind, list }, value) {
       if (list) return { tests: [unfitList(kind, value)], failure: unfitFailure("list", value) };
       const tests = UNFIT[kind]?.(value);

@@ -62,6 +62,16 @@ export function equals({ kind }: Type, stored: string, given: string): string | 
   return `${stored} in (${given}, ${words.join(", ")})`;
 }
 
+export function joins({ kind }: Type, sought: string, other: string): string | undefined {
+  if (kind === "date")
+    return `${sought} in (${other}, date(${other}), datetime(${other}), strftime('%FT%TZ', ${other}), strftime('%FT%H:%M:%fZ', ${other}))`;
+  if (kind !== "uuid") return undefined;
+  const digits = `iif(typeof(${other}) = 'blob', hex(${other}), replace(${other}, '-', ''))`;
+  const parts = ["1, 8", "9, 4", "13, 4", "17, 4", "21"].map((part) => `substr(${digits}, ${part})`);
+  const spellings = [digits, parts.join(" || '-' || ")].map((one) => `lower(${one}), upper(${one})`);
+  return `${sought} in (${other}, ${spellings.join(", ")}, unhex(${digits}))`;
+}
+
 // Text and blobs sort after all numbers, so an index finds them at once.
 const notNumber = (value: string): string[] => [`${value} >= ''`];
 
