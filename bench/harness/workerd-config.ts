@@ -44,7 +44,10 @@ export async function build({ main, define = {}, readable }: WorkerSpec): Promis
     minify: shipped.minify && !readable,
     define: Object.fromEntries(constants),
   };
-  return bundle(ROOT, { main, config } as Worker);
+  const built = await bundle(ROOT, { main, config } as Worker);
+  // The settings upload toolmask's copy of the SDK, which the other servers must not carry.
+  const used = Object.entries(built.beside).filter(([name]) => built.code.includes(name));
+  return { ...built, beside: Object.fromEntries(used) };
 }
 
 const quote = JSON.stringify;

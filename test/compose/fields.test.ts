@@ -1,5 +1,14 @@
 import * as fc from "fast-check";
-import { callMask, combine, defaultFields, defineMask, narrow, open, paging, table } from "toolmask";
+import {
+  callMask,
+  combine,
+  defaultFields,
+  defineMask,
+  narrow,
+  open,
+  paging,
+  table,
+} from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { toResult } from "../../shared/mask/budget.ts";
@@ -64,7 +73,11 @@ test("an open object that is named is sent whole", async () => {
 });
 
 test("a cursor with an ordinary name is sent when the list goes on", async () => {
-  const output = v.object({ data: v.array(v.number()), has_more: v.boolean(), last_id: v.string() });
+  const output = v.object({
+    data: v.array(v.number()),
+    has_more: v.boolean(),
+    last_id: v.string(),
+  });
   const value = { data: [1], has_more: true, last_id: "x9" };
   expect(await sentOf(output, value, "data")).toEqual(value);
 });
@@ -187,7 +200,9 @@ test("a total is sent unasked when it alone shows that the list goes on", async 
 });
 
 test("a rename that hides the sign that a list goes on says so", async () => {
-  const { tool, env } = pinned(() => ({ content: [block({ total_count: 9, items: [{ id: 1 }] })] }));
+  const { tool, env } = pinned(() => ({
+    content: [block({ total_count: 9, items: [{ id: 1 }] })],
+  }));
   const rename = { total_count: "matches" };
   const mask = narrow(tool, { pick: ["total_count", "items.id"], rename, show: ["items"] } as any);
   expect((await (await served([mask], env)).call("tool")).text).toContain("is not complete");

@@ -96,19 +96,19 @@ test(
       checksPassed: checks.filter((check) => unexcused.includes(check)).length,
     }));
     expect(counts).toMatchInlineSnapshot(`
-    [
-      {
-        "checksPassed": 26,
-        "scenarios": 33,
-        "withFaults": 21,
-      },
-      {
-        "checksPassed": 84,
-        "scenarios": 50,
-        "withFaults": 32,
-      },
-    ]
-  `);
+      [
+        {
+          "checksPassed": 29,
+          "scenarios": 33,
+          "withFaults": 19,
+        },
+        {
+          "checksPassed": 84,
+          "scenarios": 50,
+          "withFaults": 32,
+        },
+      ]
+    `);
   },
 );
 

@@ -55,7 +55,9 @@ export function requiredAt(schema: JsonSchema, path: Path, root = schema): strin
 /** Where to leave out an argument that has no value. Only the required objects around it stay. */
 export function absentAt(schema: JsonSchema, argument: string): string {
   const path = splitPath(argument);
-  const optional = path.findIndex((key, at) => !requiredAt(schema, path.slice(0, at)).includes(key));
+  const optional = path.findIndex(
+    (key, at) => !requiredAt(schema, path.slice(0, at)).includes(key),
+  );
   return optional < 0 ? argument : joinPath(path.slice(0, optional + 1));
 }
 

@@ -91,7 +91,11 @@ export function onRequest<Definition extends Omit<MaskDefinition, "run">>(
       const whole = [...paths, ...(asked ?? []).map(plainPath)].filter((path) =>
         fields.some((field) => covers(path, field)),
       );
-      const sent = [...whole, ...shown, ...(asked ?? []).flatMap((one) => fieldsNamed(one, fields))];
+      const sent = [
+        ...whole,
+        ...shown,
+        ...(asked ?? []).flatMap((one) => fieldsNamed(one, fields)),
+      ];
       const selected = (data: unknown): unknown => selection(data, sent, hidden);
       return definition.present(
         relays ? mapResult(value as ToolResult, selected) : selected(value),

@@ -68,7 +68,9 @@ export function relationTests(db: Db, types: { uuid: string; anyCase?: string; t
     });
 
     test("a parent's tenant column may have another type", async () => {
-      await db.query(`CREATE TABLE notes (tenant_id ${types.tenant}, id integer, board_id integer)`);
+      await db.query(
+        `CREATE TABLE notes (tenant_id ${types.tenant}, id integer, board_id integer)`,
+      );
       await db.query("INSERT INTO notes VALUES ('acme', 1, 2)");
       expect(await rows("r_find_rows", { table: "notes", columns: ["board.name"] })).toEqual([
         ["two"],

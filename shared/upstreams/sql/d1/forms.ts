@@ -67,8 +67,12 @@ export function joins({ kind }: Type, sought: string, other: string): string | u
     return `${sought} in (${other}, date(${other}), datetime(${other}), strftime('%FT%TZ', ${other}), strftime('%FT%H:%M:%fZ', ${other}))`;
   if (kind !== "uuid") return undefined;
   const digits = `iif(typeof(${other}) = 'blob', hex(${other}), replace(${other}, '-', ''))`;
-  const parts = ["1, 8", "9, 4", "13, 4", "17, 4", "21"].map((part) => `substr(${digits}, ${part})`);
-  const spellings = [digits, parts.join(" || '-' || ")].map((one) => `lower(${one}), upper(${one})`);
+  const parts = ["1, 8", "9, 4", "13, 4", "17, 4", "21"].map(
+    (part) => `substr(${digits}, ${part})`,
+  );
+  const spellings = [digits, parts.join(" || '-' || ")].map(
+    (one) => `lower(${one}), upper(${one})`,
+  );
   return `${sought} in (${other}, ${spellings.join(", ")}, unhex(${digits}))`;
 }
 
