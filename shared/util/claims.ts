@@ -19,15 +19,15 @@ export class Claims {
     this.#lapsesAt.delete(claim);
   }
 
-  /** The bytes of all claims together, and of the largest. */
-  held(): { total: number; largest: number } {
+  /** The bytes of all claims together, and the largest claim: among equals, the oldest. */
+  held(): { total: number; largest?: Claim } {
     const now = Date.now();
-    const held = { total: 0, largest: 0 };
+    const held: { total: number; largest?: Claim } = { total: 0 };
     for (const [claim, lapsesAt] of this.#lapsesAt) {
       if (lapsesAt < now) this.release(claim);
       else {
         held.total += claim.bytes;
-        held.largest = Math.max(held.largest, claim.bytes);
+        if (claim.bytes > (held.largest?.bytes ?? 0)) held.largest = claim;
       }
     }
     return held;

@@ -14,7 +14,7 @@ const reads = new Claims();
 function hasRoom(read: Claim): boolean {
   reads.hold(read);
   const { total, largest } = reads.held();
-  return total <= SHARED_BYTES || read.bytes === largest;
+  return total <= SHARED_BYTES || read === largest;
 }
 
 /**
