@@ -49,9 +49,8 @@ function fullName({ id, first, names }: Entry, taken: Set<string>): string {
   return name;
 }
 
-function idOf(given: string, entries: Entry[], noun: string): Id {
+function idOf(given: string, entries: Entry[], taken: Set<string>, noun: string): Id {
   const folded = fold(given.trim());
-  const taken = new Set(entries.flatMap(({ names }) => names.map((name) => fold(name.trim()))));
   const tests: ((entry: Entry) => boolean)[] = [
     ({ first }) => first === given,
     ({ names }) => names.some((name) => fold(name.trim()) === folded),
@@ -130,7 +129,8 @@ export function lookup(
       if (seen > 0 && entries.size === 0)
         throw new MaskError("response", { detail: `No row of ${owner} has an id at "${id}".` });
       const all = [...entries.values()];
-      return { ids: [...new Set(wanted.map((given) => idOf(given, all, noun)))] };
+      const taken = new Set(all.flatMap((entry) => entry.names.map((one) => fold(one.trim()))));
+      return { ids: [...new Set(wanted.map((given) => idOf(given, all, taken, noun)))] };
     },
   }) as Mask<{ names?: string[] }, { ids: Id[] }>;
 }
