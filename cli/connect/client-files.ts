@@ -1,0 +1,47 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+
+/** Where a client keeps its MCP servers. */
+export interface ClientFile {
+  /** The file for the project in `root`. */
+  path: (root: string) => string;
+  /** The top-level key whose value maps each server's name to its settings. */
+  list: string;
+}
+
+function applicationData(): string {
+  const { APPDATA, XDG_CONFIG_HOME } = process.env;
+  if (process.platform === "darwin") return join(homedir(), "Library", "Application Support");
+  if (process.platform === "win32") return APPDATA || join(homedir(), "AppData", "Roaming");
+  return XDG_CONFIG_HOME || join(homedir(), ".config");
+}
+
+export const CLIENT_FILES = {
+  "claude-code": { path: (root) => join(root, ".mcp.json"), list: "mcpServers" },
+  "claude-desktop": {
+    path: () => join(applicationData(), "Claude", "claude_desktop_config.json"),
+    list: "mcpServers",
+  },
+  codex: { path: (root) => join(root, ".codex", "config.toml"), list: "mcp_servers" },
+  cursor: { path: (root) => join(root, ".cursor", "mcp.json"), list: "mcpServers" },
+  gemini: { path: (root) => join(root, ".gemini", "settings.json"), list: "mcpServers" },
+  vscode: { path: (root) => join(root, ".vscode", "mcp.json"), list: "servers" },
+} satisfies Record<string, ClientFile>;
+
+/** A server's settings. Each client has further ones of its own, such as a timeout. */
+export interface ServerEntry {
+  [setting: string]: unknown;
+  /** "stdio", "http" or "sse". Claude Code and VS Code need it with a URL. */
+  type?: string;
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  url?: string;
+  /** Gemini CLI's name for the URL of a streamable HTTP server. */
+  httpUrl?: string;
+  headers?: Record<string, string>;
+  /** Codex expands no variables in text, so it has these three in place of `headers`. */
+  http_headers?: Record<string, string>;
+  env_http_headers?: Record<string, string>;
+  bearer_token_env_var?: string;
+}
