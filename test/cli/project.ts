@@ -88,7 +88,7 @@ export function toolmask(root: string, args: string[], env?: Record<string, stri
 
 /** Serves on loopback until the test ends, and returns the origin. */
 export async function listen(handler: RequestListener, port = 0) {
-  const server = createServer(handler).listen(port, "127.0.0.1");
+  const server = createServer({ keepAliveTimeout: 0 }, handler).listen(port, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;

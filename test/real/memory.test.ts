@@ -65,10 +65,14 @@ type Shape = keyof typeof SHAPES;
 async function sixCalls(name: string, args: string, expected: RegExp, meta = "{}") {
   const params = `{"name":"${name}","arguments":${args},"_meta":${meta}}`;
   const body = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":${params}}`;
-  const call = async () => (await rpc(workers!.url("memory"), "", {}, {}, { body })).text();
+  // This process is too busy to see that an idle connection was closed, so it keeps none.
+  const headers = { connection: "close" };
+  const call = async () => (await rpc(workers!.url("memory"), "", {}, headers, { body })).text();
   for (const answer of await Promise.all(Array.from({ length: 6 }, call))) {
     expect(answer.length).toBeLessThan(200_000);
-    expect(expected.test(answer), answer.slice(0, 300)).toBe(true);
+    const ref = /\(ref (\w+)\)/.exec(answer)?.[1];
+    const logged = workers!.logs.find((line) => ref && line.includes(ref)) ?? "";
+    expect(expected.test(answer), `${answer.slice(0, 300)}\n${logged}`).toBe(true);
   }
 }
 

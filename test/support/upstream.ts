@@ -28,6 +28,8 @@ export async function startUpstream(first: Handler = () => ({})) {
       response.setHeader("content-type", "application/json").end(JSON.stringify(value));
     })();
   });
+  // A busy workerd does not see that an idle connection was closed, and sends its next request on it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
