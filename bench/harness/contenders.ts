@@ -60,9 +60,8 @@ export function fromCold({ name, workers, job }: Omit<Server, "prepare">): Conte
       const config = await writeConfig(folder, workers);
       return async () => {
         await using running = await launch(config, workers);
-        let cold = NaN;
-        await visit(running.origins.main!, job, () => (cold = running.cpuMs()));
-        return { cold, memory: running.peakMb() };
+        await visit(running.origins.main!, job);
+        return { cold: running.cpuMs(), memory: running.peakMb() };
       };
     },
   };

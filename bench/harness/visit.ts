@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport as Transport1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-
-export type Era = "2025" | "2026";
+import { createParser } from "eventsource-parser";
+import { requestsOf } from "./clients.ts";
+import type { ClientName } from "./clients.ts";
 
 export interface Job {
   /** "plain" posts the arguments as JSON, with no MCP. */
-  protocol: Era | "plain";
+  client: ClientName | "plain";
   /** Default: /mcp. */
   path?: string;
   headers: Record<string, string>;
@@ -38,41 +36,42 @@ async function visitPlain(url: string, job: Job): Promise<Recorded> {
   return { url, headers, body };
 }
 
+/** The result in an answer, which is JSON or an event stream. */
+async function resultOf(response: Response): Promise<Record<string, unknown>> {
+  let text = await response.text();
+  if (response.headers.get("content-type")?.startsWith("text/event-stream"))
+    createParser({ onEvent: ({ data }) => (text = data) }).feed(text);
+  const { result } = JSON.parse(text);
+  assert.ok(result && !result.isError, text);
+  return result;
+}
+
 /**
- * Connects, lists and calls with the official client of the job's era, and verifies the answers.
- * `answered` runs before the client leaves. Returns the request that the client sent for `method`.
+ * Connects, lists and calls with the requests that the job's client was seen to send, and verifies
+ * the answers. Returns the request for `method`.
  */
-export async function visit(origin: string, job: Job, answered?: () => void): Promise<Recorded> {
+export async function visit(origin: string, job: Job): Promise<Recorded> {
   const url = origin + (job.path ?? "/mcp");
-  if (job.protocol === "plain") return visitPlain(url, job).finally(answered);
+  if (job.client === "plain") return visitPlain(url, job);
 
   const sent = new Map<string, Recorded>();
-  const options = {
-    requestInit: { headers: job.headers },
-    fetch(to: string | URL, init: RequestInit = {}): Promise<Response> {
-      const { body } = init;
-      const headers = Object.fromEntries(new Headers(init.headers));
-      if (typeof body === "string") sent.set(JSON.parse(body).method, { url, headers, body });
-      return fetch(to, init);
-    },
-  };
-  const info = { name: "bench", version: "1.0.0" };
-  const client =
-    job.protocol === "2025"
-      ? new Client1(info)
-      : new Client(info, { versionNegotiation: { mode: "auto" } });
-  try {
-    if (client instanceof Client1) await client.connect(new Transport1(new URL(url), options));
-    else await client.connect(new StreamableHTTPClientTransport(new URL(url), options));
-    assert.equal(sent.has("initialize"), job.protocol === "2025", "It spoke the other era.");
-    const names = (await client.listTools()).tools.map(({ name }) => name);
-    if (job.tools) assert.deepEqual(names, job.tools);
-    const result = await client.callTool({ name: job.tool, arguments: job.arguments });
-    answered?.();
-    assert.ok(!result.isError, JSON.stringify(result.content));
-    job.verify({ structuredContent: result.structuredContent, content: result.content });
-    return sent.get(job.method ?? "tools/call")!;
-  } finally {
-    await client.close();
+  const headers = { ...job.headers };
+  for (const request of requestsOf(job.client, job.tool, job.arguments)) {
+    const { id, method } = request.body;
+    const body = JSON.stringify(request.body);
+    const recorded = { url, headers: { ...request.headers, ...headers }, body };
+    sent.set(method, recorded);
+    const response = await fetch(url, { method: "POST", headers: recorded.headers, body });
+    assert.ok(response.ok, `${method} got HTTP ${response.status}.`);
+    const session = response.headers.get("mcp-session-id");
+    if (session) headers["mcp-session-id"] = session;
+    if (id === undefined) continue;
+    const { tools, structuredContent, content } = await resultOf(response);
+    if (method === "tools/call") job.verify({ structuredContent, content });
+    if (method === "tools/list" && job.tools) {
+      const names = (tools as { name: string }[]).map(({ name }) => name);
+      assert.deepEqual(names, job.tools);
+    }
   }
+  return sent.get(job.method ?? "tools/call")!;
 }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { HOST_SCOPE } from "../../shared/policy/keys.ts";
 import { sha256 } from "../../shared/util/sha256.ts";
+import { CLIENTS } from "../harness/clients.ts";
+import type { ClientName, Era } from "../harness/clients.ts";
 import type { Server } from "../harness/contenders.ts";
-import type { Era } from "../harness/visit.ts";
 import type { WorkerSpec } from "../harness/workerd-config.ts";
 import { quoteBody } from "./body.ts";
 import { PRICE, TENANT, toolNames } from "./job.ts";
@@ -21,7 +22,8 @@ export const BASE_BYTES = 3000;
 
 /** How a scenario differs from the base case. */
 export interface Case {
-  era?: Era;
+  /** Default: gemini-cli. */
+  client?: ClientName;
   tools?: number;
   bytes?: number;
   /** The body has characters beyond Latin-1 throughout. */
@@ -29,17 +31,18 @@ export interface Case {
   list?: boolean;
 }
 
-export function peersOf(era: Era): string[] {
-  return Object.keys(PEERS).filter((peer) => PEERS[peer]!.includes(era));
+/** The peers that speak a client's protocol era. */
+export function peersOf(client: ClientName): string[] {
+  return Object.keys(PEERS).filter((peer) => PEERS[peer]!.includes(CLIENTS[client]));
 }
 
 export function quoteUpstream(bytes = BASE_BYTES, unicode = false): WorkerSpec {
   return { main: "bench/quote/workers/upstream.ts", vars: { BODY: quoteBody(bytes, unicode) } };
 }
 
-/** The floor, toolmask, and each peer of the era both bare and with checks. */
+/** The floor, toolmask, and each peer that fits the client both bare and with checks. */
 export function quoteServers({
-  era = "2025",
+  client = "gemini-cli",
   tools = 1,
   bytes,
   unicode,
@@ -64,7 +67,7 @@ export function quoteServers({
       assert.equal(status, 401, "It let a wrong key in.");
     },
     job: {
-      protocol: entry === "floor" ? "plain" : era,
+      client: entry === "floor" ? "plain" : client,
       headers: { authorization: `Bearer ${KEY}`, "x-tenant-id": TENANT },
       tool: "stock_price",
       arguments: { symbol: PRICE.symbol },
@@ -77,6 +80,6 @@ export function quoteServers({
   return [
     ...(list ? [] : [server("floor"), server("floor", true)]),
     server("toolmask"),
-    ...peersOf(era).flatMap((peer) => [server(peer), server(peer, true)]),
+    ...peersOf(client).flatMap((peer) => [server(peer), server(peer, true)]),
   ];
 }

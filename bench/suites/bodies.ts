@@ -3,7 +3,7 @@ import type { Metric, Suite, Target } from "../harness/suite.ts";
 import { loadScenario, rateTarget } from "../quote/scenario.ts";
 import { peersOf } from "../quote/servers.ts";
 
-const CAPPED = peersOf("2025").map((peer) => `${peer}+checks`);
+const CAPPED = peersOf("gemini-cli").map((peer) => `${peer}+checks`);
 
 /** From 400 KB to 4 MB, toolmask's cost may grow as much as the floor's does. */
 function growth(metric: Metric): Target {

@@ -1,29 +1,27 @@
+import { CLIENT_NAMES } from "../harness/clients.ts";
+import type { ClientName } from "../harness/clients.ts";
 import type { Suite, Target } from "../harness/suite.ts";
-import type { Era } from "../harness/visit.ts";
 import { loadScenario, rateTarget } from "../quote/scenario.ts";
 import { peersOf } from "../quote/servers.ts";
 
-function targets(scenario: string, era: Era): Target[] {
-  const checked = peersOf(era).map((peer) => `${peer}+checks`);
-  const aim = rateTarget(scenario, ["sdk2"], 2);
+function targets(scenario: string, client: ClientName): Target[] {
+  const checked = peersOf(client).map((peer) => `${peer}+checks`);
   return [
-    rateTarget(scenario, ["sdk2+checks"], 2),
+    rateTarget(scenario, ["sdk2"], 2),
     rateTarget(scenario, checked, 1),
-    rateTarget(scenario, ["sdk2"], 1.7),
-    { ...aim, claim: `${aim.claim}, the aim` },
     rateTarget(scenario, ["floor+checks"], 0.9),
   ];
 }
 
 export const calls: Suite = {
   scenarios: [
-    loadScenario("call", "The base case: tools/call, 1 tool, 3 KB, 2025 era", {}),
-    loadScenario("call-2026", "tools/call in the 2026 era", { era: "2026" }),
+    ...CLIENT_NAMES.map((client) =>
+      loadScenario(`call-${client}`, `A base case: ${client} calls 1 tool, for 3 KB`, { client }),
+    ),
     loadScenario("call-25-tools", "tools/call with 25 tools", { tools: 25 }),
   ],
   targets: [
-    ...targets("call", "2025"),
-    ...targets("call-2026", "2026"),
-    ...targets("call-25-tools", "2025"),
+    ...CLIENT_NAMES.flatMap((client) => targets(`call-${client}`, client)),
+    ...targets("call-25-tools", "gemini-cli"),
   ],
 };

@@ -1,3 +1,4 @@
+import { CLIENT_NAMES } from "../harness/clients.ts";
 import { fromCold } from "../harness/contenders.ts";
 import type { Scenario, Suite, Target } from "../harness/suite.ts";
 import { quoteServers } from "../quote/servers.ts";
@@ -28,8 +29,9 @@ function target({ name }: Scenario): Target {
 }
 
 const scenarios = [
-  scenario("cold", "Cold start", {}),
-  scenario("cold-2026", "Cold start in the 2026 era", { era: "2026" }),
+  ...CLIENT_NAMES.map((client) =>
+    scenario(`cold-${client}`, `Cold start for ${client}`, { client }),
+  ),
   scenario("cold-25-tools", "Cold start with 25 tools", { tools: 25 }),
 ];
 

@@ -18,7 +18,7 @@ function jobs(total: number): Record<"floor" | "toolmask", Job> {
   return {
     floor: {
       ...shared,
-      protocol: "plain",
+      client: "plain",
       arguments: { status: "open", label: "billing" },
       mark: `"total":${total}}`,
       verify: ({ structuredContent }) =>
@@ -26,7 +26,7 @@ function jobs(total: number): Record<"floor" | "toolmask", Job> {
     },
     toolmask: {
       ...shared,
-      protocol: "2025",
+      client: "gemini-cli",
       arguments: {
         filters: [
           { column: "status", op: "eq", value: "open" },

@@ -20,7 +20,7 @@ function server(name: "floor" | "toolmask"): Server {
     limit: PAGE,
   };
   const job: Job = {
-    protocol: name === "floor" ? "plain" : "2025",
+    client: name === "floor" ? "plain" : "gemini-cli",
     headers: { authorization: `Bearer ${KEY}`, "x-tenant-id": "acme" },
     tool: "find_rows",
     arguments: name === "floor" ? { status: "paid", after: AFTER } : query,

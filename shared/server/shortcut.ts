@@ -124,9 +124,7 @@ function eraOf(
   for (const key in meta) {
     const fits = key.startsWith(RESERVED)
       ? version === MODERN && ENVELOPE[key]?.(meta[key])
-      : key === "progressToken"
-        ? token(meta[key])
-        : text(meta[key]);
+      : key !== "progressToken" || token(meta[key]);
     if (!fits) return undefined;
   }
   const named = headers.get("mcp-method");

@@ -56,7 +56,11 @@ const MESSAGES: [string, object | undefined][] = [
   ["tools/list", {}],
   [
     "tools/call",
-    { name: "echo", arguments: { text: 'é"\n' }, _meta: { progressToken: 1, "client/id": "a" } },
+    {
+      name: "echo",
+      arguments: { text: 'é"\n' },
+      _meta: { progressToken: 1, "client/id": "a", "client-turn": { id: "b", at: 1, last: true } },
+    },
   ],
   ...["echo", "picture", "tenant", "scoped", "missing"].map((name): [string, object] => [
     "tools/call",
