@@ -2,14 +2,13 @@ import { splitPath } from "../../schema/field-path.ts";
 import { parseColumn } from "../../upstreams/sql/types.ts";
 import type { Column } from "../../upstreams/sql/types.ts";
 import { formOf, isFinal } from "../../upstreams/sql/values.ts";
-import type { QueryColumn } from "../query/columns.ts";
 import type { ColumnSpec, ColumnType } from "./spec.ts";
 
 export type Row = Record<string, unknown>;
 /** Compares as the column's values do. */
 export type Order = string | number | bigint;
 
-export interface Field extends QueryColumn, Omit<ColumnSpec, "type" | "from"> {
+export interface Field extends Column, Omit<ColumnSpec, "type" | "from"> {
   /** The raw value in a row. It may throw. */
   raw: (row: Row) => unknown;
 }

@@ -3,13 +3,8 @@ import { fail } from "../../util/errors.ts";
 import { nearest } from "../../util/nearest.ts";
 import type { Measure } from "./grammar.ts";
 
-export interface QueryColumn extends Column {
-  /** Each row holds a list of such values. */
-  list?: boolean;
-}
-
 /** The columns that a query may name. */
-export interface Allowed<Field extends QueryColumn> {
+export interface Allowed<Field extends Column> {
   name: string;
   fields: readonly Field[];
 }
@@ -21,7 +16,7 @@ const NUMBERS: readonly Kind[] = ["integer", "bigint", "real", "decimal"];
 export const isTime = ({ kind }: Column): boolean => kind === "timestamp" || kind === "date";
 
 /** A hidden column gets the same answer as one that does not exist. */
-export function findField<Field extends QueryColumn>(table: Allowed<Field>, name: string): Field {
+export function findField<Field extends Column>(table: Allowed<Field>, name: string): Field {
   const found = table.fields.find((field) => field.name === name);
   if (found) return found;
   const near = nearest(
@@ -33,20 +28,20 @@ export function findField<Field extends QueryColumn>(table: Allowed<Field>, name
   );
 }
 
-export function comparable<Field extends QueryColumn>(table: Allowed<Field>, name: string): Field {
+export function comparable<Field extends Column>(table: Allowed<Field>, name: string): Field {
   const field = findField(table, name);
   if (field.kind === "json") fail(`${name} is JSON, which cannot be compared, sorted or grouped.`);
   return field;
 }
 
-export function sortable<Field extends QueryColumn>(table: Allowed<Field>, name: string): Field {
+export function sortable<Field extends Column>(table: Allowed<Field>, name: string): Field {
   const field = comparable(table, name);
   if (field.list) fail(`${name} is a list, so it can only be filtered or grouped by.`);
   return field;
 }
 
 /** One entry of `group_by`. A row counts in the group of each member of a list. */
-export function readGroup<Field extends QueryColumn>(
+export function readGroup<Field extends Column>(
   table: Allowed<Field>,
   name: string,
 ): { name: string; field: Field; period?: Period } {
@@ -58,7 +53,7 @@ export function readGroup<Field extends QueryColumn>(
 }
 
 /** One entry of `measures`. Only a count of rows has no field. */
-export function readMeasure<Field extends QueryColumn>(
+export function readMeasure<Field extends Column>(
   table: Allowed<Field>,
   { fn, column }: Measure,
 ): { name: string; fn: Measure["fn"]; field?: Field } {

@@ -1,9 +1,10 @@
 import * as v from "valibot";
+import type { Column } from "../../upstreams/sql/types.ts";
 import { isDay } from "../../upstreams/sql/values.ts";
 import { fail } from "../../util/errors.ts";
 import { resolveDay, resolveWindow, timeWindow, WINDOW_NAMES } from "../time-window.ts";
 import { comparable, findField, isTime } from "./columns.ts";
-import type { Allowed, QueryColumn } from "./columns.ts";
+import type { Allowed } from "./columns.ts";
 import type { Comparison, Filter } from "./grammar.ts";
 
 export interface Asking {
@@ -22,7 +23,7 @@ export type Test<Field> = { field: Field } & (
 );
 
 /** A window, or a day given for a time, stands for a span. */
-function operandOf(field: QueryColumn, value: unknown, { zone, note }: Asking): Operand {
+function operandOf(field: Column, value: unknown, { zone, note }: Asking): Operand {
   if (!isTime(field)) return { value };
   const isDate = field.kind === "date";
   if (v.is(timeWindow, value)) {
@@ -40,7 +41,7 @@ function operandOf(field: QueryColumn, value: unknown, { zone, note }: Asking): 
 }
 
 /** Checks a filter against the allowed columns. On a list, `contains` asks for a whole member. */
-export function readFilter<Field extends QueryColumn>(
+export function readFilter<Field extends Column>(
   table: Allowed<Field>,
   { column, op, value }: Filter,
   asking: Asking,
