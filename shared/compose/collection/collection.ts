@@ -151,6 +151,7 @@ export function collection<
       columns: v.array(v.string()),
       rows: v.array(v.array(open(v.unknown()))),
       total: v.number(),
+      groups: v.optional(v.number()),
       at_least: v.optional(v.boolean()),
       only: v.optional(v.string()),
       ...pages.output,
@@ -186,13 +187,21 @@ function described({ name, kind, list, description }: Field): string {
   return about ? `${name} (${about})` : name;
 }
 
-function render({ columns, rows, total, at_least, only, next_cursor }: CollectionResult): string {
+/** Beside groups, a bare total would read as their number or their sum. */
+function totalLine({ total, groups, at_least, only }: CollectionResult): string {
+  const count = `${at_least ? "at least " : ""}${total}`;
+  const line = groups === undefined ? `total: ${count}` : `groups: ${groups}, from rows: ${count}`;
+  return only ? `${line} (${only})` : line;
+}
+
+function render(result: CollectionResult): string {
+  const { columns, rows, next_cursor } = result;
   const cells = rows.map((row) =>
     row.map((cell) => (Array.isArray(cell) && cell.every(isPlainWord) ? cell.join(",") : cell)),
   );
   return [
     grid(columns, cells),
-    `total: ${at_least ? "at least " : ""}${total}${only ? ` (${only})` : ""}`,
+    totalLine(result),
     ...(next_cursor ? [`next_cursor: ${next_cursor}`] : []),
   ].join("\n");
 }

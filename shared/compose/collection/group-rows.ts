@@ -137,7 +137,7 @@ export async function groupRows(
     mark,
     skip + rows.indexOf(last) + 1,
   ]);
-  if (paging.has_more) note(`There are ${ranked.length} groups, and the total counts their rows.`);
   const total = { total: matches.count, ...(!matches.complete && { at_least: true }) };
-  return [{ columns, rows: items, ...total, ...paging }, matches];
+  const count = groups.length > 0 && { groups: ranked.length };
+  return [{ columns, rows: items, ...total, ...count, ...paging }, matches];
 }

@@ -28,6 +28,8 @@ export interface Grid {
   rows: unknown[][];
   /** The rows that match, on all pages. */
   total: number;
+  /** The groups that those rows make, on all pages. */
+  groups?: number;
   /** Not all rows were read, so `total` is a lower bound. */
   at_least?: boolean;
   has_more: boolean;
