@@ -4,10 +4,11 @@ import { commentOnIssue } from "../masks/gitea/comment-on-issue.ts";
 import { createIssue } from "../masks/gitea/create-issue.ts";
 import { listIssues } from "../masks/gitea/list-issues.ts";
 import { readIssue } from "../masks/gitea/read-issue.ts";
+import { searchIssues } from "../masks/gitea/search-issues.ts";
 
 export default serve({
   name: "gitea",
-  masks: [listIssues, readIssue, createIssue, commentOnIssue],
+  masks: [listIssues, searchIssues, readIssue, createIssue, commentOnIssue],
   state: conversations(),
   rest: readRest(),
 });

@@ -1,6 +1,6 @@
 import { defineMask } from "toolmask";
 import * as v from "valibot";
-import { fenced, requirePrivate } from "./inside.ts";
+import { inert, requirePrivate } from "./inside.ts";
 import {
   getRepository,
   IssueNumber,
@@ -12,8 +12,8 @@ import {
 
 export const commentOnIssue = defineMask({
   name: "comment_on_issue",
-  version: "1.0.0",
-  description: "Adds a plain-text comment to an issue of the team's private repository.",
+  version: "1.1.0",
+  description: "Adds a comment.",
   input: v.object({
     number: IssueNumber,
     text: v.pipe(v.string(), v.nonEmpty("Write the comment."), v.maxLength(20_000)),
@@ -23,11 +23,11 @@ export const commentOnIssue = defineMask({
   uses: { getRepository, postComment },
   drop: { egress: "The repository is fixed, checked to be private, and gets inert text." },
   errors: { getRepository: { 404: NO_REPOSITORY }, postComment: { 404: NO_ISSUE } },
-}).run(async ({ input: { number, text }, system, call }) => {
+}).run(async ({ input: { number, text }, system, call, note }) => {
   requirePrivate(await call.getRepository({ path: system }));
   const comment = await call.postComment({
     path: { ...system, number },
-    body: { body: fenced(text) },
+    body: { body: inert(text, note) },
   });
   return { url: comment.html_url };
 });

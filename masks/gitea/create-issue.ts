@@ -1,16 +1,20 @@
 import { defineMask } from "toolmask";
 import * as v from "valibot";
-import { fenced, requirePrivate } from "./inside.ts";
+import { inert, requirePrivate } from "./inside.ts";
 import { findAssignees, findLabels, findMilestones } from "./names.ts";
 import { getRepository, NO_REPOSITORY, postIssue, repository } from "./upstream.ts";
 
-const Name = v.pipe(v.string(), v.maxLength(255));
+// A check stays out of the tool list, where this bound would tell the model nothing.
+const Name = v.pipe(
+  v.string(),
+  v.check((name) => name.length <= 255, "A name has at most 255 characters."),
+);
 const Names = v.optional(v.pipe(v.array(Name), v.maxLength(20), v.description("By name")));
 
 export const createIssue = defineMask({
   name: "create_issue",
-  version: "1.1.0",
-  description: "Opens an issue in the team's repository.",
+  version: "1.2.0",
+  description: "Opens an issue.",
   input: v.object({
     title: v.pipe(
       v.string(),
@@ -19,7 +23,7 @@ export const createIssue = defineMask({
       // Gitea would cut a longer one without saying so.
       v.maxLength(255, "Shorten the title to 255 characters, and put the rest in details."),
     ),
-    details: v.optional(v.pipe(v.string(), v.maxLength(20_000), v.description("Plain text"))),
+    details: v.optional(v.pipe(v.string(), v.maxLength(20_000), v.description("Markdown"))),
     labels: Names,
     assignees: Names,
     milestone: v.optional(v.pipe(Name, v.description("By name"))),
@@ -39,7 +43,7 @@ export const createIssue = defineMask({
     path: system,
     body: {
       title: input.title,
-      body: input.details && fenced(input.details),
+      body: input.details && inert(input.details, note),
       labels: labels.ids,
       assignees: assignees.ids,
       milestone: milestones.ids[0],

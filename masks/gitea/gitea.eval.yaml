@@ -16,6 +16,12 @@ cases:
       search: { contains: login }
       state: { one_of: [open, all] }
 
+  - name: searches comments
+    user: Where did someone say that we wait for the vendor, and in what words?
+    tool: search_issues
+    arguments:
+      text: { contains: vendor }
+
   - name: reads one
     user: "What was decided in #12?"
     tool: read_issue

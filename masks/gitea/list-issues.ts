@@ -5,8 +5,8 @@ export const listIssues = collection(
   getIssues,
   {
     name: "list_issues",
-    version: "2.0.0",
-    description: "Lists or counts the issues of the team's repository, newest first.",
+    version: "2.1.0",
+    description: "The team's issues, newest first.",
     arguments: {
       ...inRepository,
       "query.state": {
@@ -18,7 +18,7 @@ export const listIssues = collection(
       "query.q": {
         name: "search",
         maxLength: 200,
-        description: "Words to look for in titles, texts and comments",
+        description: "For quotes, use search_issues",
       },
     },
     pages: { ...pages, by: "link" },
@@ -35,7 +35,7 @@ export const listIssues = collection(
       },
       labels: { type: "text[]", from: "labels.name", filter: { contains: "query.labels" } },
       milestone: { from: "milestone.title", filter: { eq: "query.milestones" } },
-      comments: { type: "integer", description: "a count" },
+      comments: "integer",
       created: {
         type: "timestamp",
         from: "created_at",

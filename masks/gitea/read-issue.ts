@@ -12,8 +12,8 @@ const unlessEmpty = (names: string[]): string[] | undefined =>
 
 export const readIssue = defineMask({
   name: "read_issue",
-  version: "1.1.0",
-  description: "One issue of the team's repository, with its comments.",
+  version: "1.2.0",
+  description: "One issue, with its comments.",
   input: v.object({ number: IssueNumber }),
   system: repository,
   output: v.object({

@@ -40,7 +40,11 @@ const Name = v.optional(
   ),
 );
 
-export const getIssues = gitea.get("/api/v1/repos/{owner}/{repo}/issues", {
+const ISSUES = "/api/v1/repos/{owner}/{repo}/issues";
+// Gitea lists pull requests here too.
+const NoPulls = { type: v.optional(v.literal("issues"), "issues") };
+
+export const getIssues = gitea.get(ISSUES, {
   query: v.object({
     ...Page,
     state: v.string(),
@@ -51,8 +55,7 @@ export const getIssues = gitea.get("/api/v1/repos/{owner}/{repo}/issues", {
     assigned_by: Text,
     since: Text,
     before: Text,
-    // Gitea lists pull requests here too.
-    type: v.optional(v.literal("issues"), "issues"),
+    ...NoPulls,
   }),
   response: v.unknown(),
   full: true,
@@ -84,7 +87,7 @@ const Filed = {
 };
 
 /** Not "egress" only as `create_issue` uses it: on a private repository, with inert text. */
-export const postIssue = gitea.post("/api/v1/repos/{owner}/{repo}/issues", {
+export const postIssue = gitea.post(ISSUES, {
   body: v.object({
     title: v.string(),
     body: Text,
@@ -103,7 +106,7 @@ export const IssueNumber = v.pipe(
   v.number(),
   v.integer(),
   v.minValue(1),
-  v.description("12 for issue #12"),
+  v.description("12 for #12"),
 );
 export const NO_ISSUE = "There is no such issue. Find its number with list_issues.";
 
@@ -117,6 +120,21 @@ export const getIssue = gitea.get(ISSUE, {
     closed_at: v.nullish(v.string()),
     due_date: v.nullish(v.string()),
   }),
+  labels: ["private", "untrusted"],
+});
+
+export const findIssues = gitea.get(ISSUES, {
+  query: v.object({ ...Page, ...NoPulls, state: v.string(), q: v.string() }),
+  response: v.array(
+    v.object({
+      number: v.number(),
+      title: v.string(),
+      state: v.string(),
+      body: v.string(),
+      comments: v.number(),
+    }),
+  ),
+  full: true,
   labels: ["private", "untrusted"],
 });
 

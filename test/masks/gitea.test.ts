@@ -95,3 +95,49 @@ test("create_issue says when Gitea has dropped a label", async () => {
     note: expect.stringContaining("did not set all of: labels."),
   });
 });
+
+test.each([
+  "Fixed in 2.1 (#12). Thanks!",
+  "- [ ] Check that `a < b` & b <= 3\n\n```js\nrun()\n```",
+  "It's in C:\\Temp, at 42.50 EUR @ 5%.",
+])("comment_on_issue posts %j as given", async (text) => {
+  const { seen, data } = await gitea(
+    () => ({ private: true, html_url: "/1" }),
+    "comment_on_issue",
+    {
+      number: 1,
+      text,
+    },
+  );
+  expect(JSON.parse(seen[1]!.body)).toEqual({ body: text });
+  expect(data).toEqual({ url: "/1" });
+});
+
+test("search_issues quotes the best passages, and keeps an issue that has none", async () => {
+  const filler = "so on ".repeat(30);
+  const said = (body: string) => ({ body, user: { login: "ann" }, created_at: "" });
+  const { text, seen } = await gitea(
+    ({ url }, response) => {
+      if (url.includes("/comments"))
+        return [said("Build it in C++."), said(`${filler}the c++\nbuild fails, ${filler}`)];
+      response.setHeader("x-total-count", "21").setHeader("link", '<?page=2>; rel="next"');
+      return [
+        { ...issue(3), body: "A build.", comments: 2 },
+        { ...issue(2), body: "Build with C++.", comments: 0 },
+        { ...issue(1), body: "", comments: 0 },
+      ];
+    },
+    "search_issues",
+    { text: "C++ build" },
+  );
+  expect(seen).toHaveLength(2);
+  expect(text.split("\n").slice(2, 6)).toEqual([
+    expect.stringMatching(
+      /^\|3\|Task 3\|open\|comment by ann\|…[son ]{50,60}the c\+\+ build fails,[son ]{48,60}…\|$/,
+    ),
+    "|2|Task 2|open|text|Build with C++.|",
+    "|1|Task 1|open|||",
+    "issues: 21",
+  ]);
+  expect(text).toContain("There are more on page 2.");
+});

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { inert } from "../../masks/gitea/inside.ts";
 import { CLIENTS, connect, HOST_KEYS } from "../support/clients.ts";
 import { startGitea } from "../support/gitea.ts";
 import type { Gitea } from "../support/gitea.ts";
@@ -7,6 +8,7 @@ import { startWorkers } from "../support/workers.ts";
 // More than Gitea's page of 50.
 const COUNT = 60;
 const A_TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT/);
+const FENCED = expect.stringContaining("posted as a code block");
 
 let gitea: Gitea;
 let token: string;
@@ -30,6 +32,26 @@ beforeAll(async () => {
   });
 }, 600_000);
 afterAll(() => gitea.close());
+
+test.each([
+  "![x](x.png)",
+  "[x]\n\n[x]: x.html",
+  "[[x.png]]",
+  "[\\[x.png]]",
+  "<img src=x.png>",
+  "https://example.com",
+  "@tester",
+  "&#64;tester",
+  "ann@example.com",
+  "tester/full#1",
+  "```mermaid\ngraph TD\n```",
+])("Gitea acts on %j, but not on its inert form", async (given) => {
+  const context = `${gitea.user}/full`;
+  const html = (text: string) => gitea.api("POST", "/markdown", { text, mode: "comment", context });
+  const active = /<(img|a)\b|language-mermaid/;
+  expect(await html(given)).toMatch(active);
+  expect(await html(inert(given, () => {}))).not.toMatch(active);
+});
 
 describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
   async function open(repo: string) {
@@ -98,7 +120,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const { data } = await call("comment_on_issue", { number: 1, text: "Fixed. ![x](x.png)" });
     const [, stored] = await gitea.api("GET", `${issues}/1/comments`);
     expect(stored.body).toBe("```text\nFixed. ![x](x.png)\n```");
-    expect(data).toEqual({ url: stored.html_url });
+    expect(data).toEqual({ url: stored.html_url, note: FENCED });
     expect((await call("read_issue", { number: 2 })).text).toContain("no such issue");
 
     await gitea.api("PATCH", `/repos/${gitea.user}/${name}`, { private: false });
@@ -113,7 +135,11 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const title = "Größe | ".padEnd(255, "é");
     const details = "```\n![x](x.png) <img src=y.png> @tester";
     const { data } = await call("create_issue", { title, details });
-    expect(data).toEqual({ number: 1, url: `${gitea.url}/${gitea.user}/${version}/issues/1` });
+    expect(data).toEqual({
+      number: 1,
+      url: `${gitea.url}/${gitea.user}/${version}/issues/1`,
+      note: FENCED,
+    });
 
     const stored = await gitea.api("GET", `/repos/${gitea.user}/${version}/issues/1`);
     expect(stored.title).toBe(title);
@@ -175,11 +201,29 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     expect(await rows({ group_by: ["labels"], sort: "labels" })).toEqual([
       "|bug|1|",
       "|ui|2|",
-      "total: 2",
+      "groups: 2, from rows: 2",
       "A row counts once for each member of a list.",
     ]);
     const unknown = { filters: [{ column: "author", op: "eq", value: "nobody" }] };
     expect((await call("list_issues", unknown)).text).toContain('like "nobody": tester');
+  });
+
+  test("plain text is posted as given, and search_issues shows where it matches", async () => {
+    const name = `search-${version}`;
+    const issues = `/repos/${gitea.user}/${name}/issues`;
+    await gitea.api("POST", "/user/repos", { name, private: true });
+    const call = await open(name);
+    await call("create_issue", { title: "Crash", details: "On **start**." });
+    await call("create_issue", { title: "Slow", details: "The vendor says so." });
+    await call("comment_on_issue", { number: 1, text: "Waiting for the Vendor." });
+    expect((await gitea.api("GET", `${issues}/1`)).body).toBe("On **start**.");
+
+    const { text } = await call("search_issues", { text: "vendor" });
+    expect(text.split("\n").slice(2, 5)).toEqual([
+      "|2|Slow|open|text|The vendor says so.|",
+      "|1|Crash|open|comment by tester|Waiting for the Vendor.|",
+      "issues: 2",
+    ]);
   });
 
   test("create_issue does not write to a public repository", async () => {

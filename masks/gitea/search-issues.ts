@@ -1,0 +1,57 @@
+import { defineMask, table } from "toolmask";
+import * as v from "valibot";
+import { bestPassages } from "./passages.ts";
+import { findIssues, getComments, NO_REPOSITORY, repository } from "./upstream.ts";
+
+// Each issue may cost a request for its comments, and a free Worker has 50.
+const PAGE = 20;
+
+export const searchIssues = defineMask({
+  name: "search_issues",
+  version: "1.0.0",
+  description: "Searches issues and comments, quoting matches.",
+  input: v.object({
+    text: v.pipe(v.string(), v.trim(), v.nonEmpty("Give a word."), v.maxLength(200)),
+    state: v.optional(v.picklist(["open", "closed", "all"]), "all"),
+    page: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
+  }),
+  system: repository,
+  output: v.object({
+    matches: v.array(
+      v.object({
+        number: v.number(),
+        title: v.string(),
+        state: v.string(),
+        place: v.string(),
+        text: v.string(),
+      }),
+    ),
+    issues: v.number(),
+  }),
+  render: ({ matches, issues }) => `${table(matches)}\nissues: ${issues}`,
+  uses: { findIssues, getComments },
+  errors: { findIssues: { 404: NO_REPOSITORY } },
+}).run(async ({ input: { text: words, state, page = 1 }, system, call, note }) => {
+  const query = { q: words, state, page, limit: PAGE };
+  const { body: found, headers } = await call.findIssues({ path: system, query });
+  const matches = await Promise.all(
+    found.map(async ({ body, comments: count, ...issue }) => {
+      const path = { ...system, number: issue.number };
+      const comments = count > 0 ? await call.getComments({ path }) : [];
+      const passages = [
+        { place: "title", text: issue.title },
+        { place: "text", text: body },
+        ...comments.map((one) => ({ place: `comment by ${one.user?.login}`, text: one.body })),
+      ];
+      // Gitea also finds an issue by its number, or by another form of a word.
+      const [first = { place: "", text: "" }, ...others] = bestPassages(passages, words);
+      return [first, ...others].map(({ place, text }) => ({
+        ...issue,
+        place,
+        text: place === "title" ? "" : text,
+      }));
+    }),
+  );
+  if (headers.link?.includes('rel="next"')) note(`There are more on page ${page + 1}.`);
+  return { matches: matches.flat(), issues: Number(headers["x-total-count"]) };
+});
