@@ -7,6 +7,7 @@ import type { Runtime } from "../../cli/local/runtime.ts";
 import { readProject, selectWorkers, withDependencies } from "../../cli/project/config.ts";
 import { HOST_KEYS } from "../../test/support/clients.ts";
 import { giteaService } from "./gitea/service.ts";
+import { kubernetesService } from "./kubernetes/service.ts";
 import { rabbitmqService } from "./rabbitmq/service.ts";
 import { serveRawTools } from "./raw-tools.ts";
 import { FOLDER, pidFile, runFile } from "./runs.ts";
@@ -23,8 +24,9 @@ function startWorker({ config, name, vars }: Service["worker"]): Promise<Runtime
   });
 }
 
+const services = { gitea: giteaService, kubernetes: kubernetesService, rabbitmq: rabbitmqService };
 const set = process.argv[2]!;
-const service = await (set.startsWith("gitea") ? giteaService() : rabbitmqService());
+const service = await services[set.split("-")[0] as keyof typeof services]();
 try {
   const workers = set.endsWith("masked") && (await startWorker(service.worker));
   const run: Run = {

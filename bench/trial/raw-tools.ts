@@ -9,7 +9,7 @@ const SHOWN_HEADERS = ["link", "x-total-count", "location"];
 
 async function send(
   { api, authorization }: Service,
-  { method, path }: Endpoint,
+  { method, path, contentType = "application/json" }: Endpoint,
   { body, ...input }: Record<string, unknown>,
 ): Promise<CallToolResult> {
   const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(String(input[name])));
@@ -18,7 +18,7 @@ async function send(
     if (!path.includes(`{${name}}`)) url.searchParams.set(name, String(value));
   const response = await fetch(url, {
     method,
-    headers: { authorization, "content-type": "application/json" },
+    headers: { authorization, "content-type": contentType },
     body: JSON.stringify(body),
   });
   const headers = [...response.headers].filter(([name]) => SHOWN_HEADERS.includes(name));

@@ -4,6 +4,8 @@ export interface Endpoint {
   description: string;
   method: string;
   path: string;
+  /** Of the body. Default: JSON. */
+  contentType?: string;
   properties: Record<string, object>;
   required: string[];
 }

@@ -1,15 +1,15 @@
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { freePort } from "../../../test/support/gitea.ts";
+import { install } from "../conda.ts";
 import type { Service } from "../service.ts";
 import { readEndpoints } from "./endpoints.ts";
 import { seed } from "./seed.ts";
 
-const PREFIX = join(import.meta.dirname, "../../../.toolmask/rabbitmq");
 const USER = "operator";
 
 const settings = (port: number, password: string): string => `
@@ -23,23 +23,14 @@ default_pass = ${password}
 `;
 
 export async function rabbitmqService(): Promise<Service> {
-  if (!existsSync(join(PREFIX, "bin/rabbitmq-server")))
-    execFileSync("micromamba", [
-      "create",
-      "-qy",
-      "-p",
-      PREFIX,
-      "-c",
-      "conda-forge",
-      "rabbitmq-server",
-    ]);
+  const bin = install("rabbitmq", "rabbitmq-server", ["rabbitmq-server"]);
   const home = mkdtempSync(join(tmpdir(), "toolmask-rabbitmq-"));
   const port = await freePort();
   const password = randomUUID();
   writeFileSync(join(home, "rabbitmq.conf"), settings(port, password));
   writeFileSync(join(home, "plugins"), "[rabbitmq_management].");
   const env = {
-    PATH: join(PREFIX, "bin") + delimiter + process.env.PATH,
+    PATH: bin + delimiter + process.env.PATH,
     HOME: home,
     LANG: "C.UTF-8",
     ERL_EPMD_ADDRESS: "127.0.0.1",
