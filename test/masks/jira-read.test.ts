@@ -59,7 +59,7 @@ test("list_stories counts across Jira's pages", async () => {
     "list_stories",
     { group_by: ["assignee"] },
   );
-  expect(text).toContain("|Ann|2|\n|Bob|1|\ntotal: 3");
+  expect(text).toContain("|Ann|2|\n|Bob|1|\ngroups: 2, from rows: 3");
   expect(seen.map((request: Seen) => queryOf(request).jql)).toEqual(
     Array(2).fill('project = "ENG" ORDER BY created DESC'),
   );
