@@ -15,7 +15,11 @@ export interface Call {
   tool: string;
   input: Record<string, unknown>;
   headers?: Headers;
+  approve?: Approve;
 }
+
+/** Answers a Worker's question. Without it, the Worker gives a link to its page. */
+export type Approve = (question: string) => Promise<boolean>;
 
 // Above any upstream's own timeout, which is the one that should speak.
 export const TIMEOUT_MS = 10 * 60_000;
@@ -30,14 +34,23 @@ export function connection(
   url: URL,
   headers: Headers | Record<string, string>,
   failure: string,
+  approve?: Approve,
 ): {
   use: <Result>(action: (client: Client) => Promise<Result>) => Promise<Result>;
   close: () => Promise<void>;
 } {
   const client = new Client(
     { name: "toolmask", version: manifest.version },
-    { versionNegotiation: { mode: "auto" } },
+    {
+      versionNegotiation: { mode: "auto" },
+      capabilities: approve && { elicitation: { form: {} } },
+    },
   );
+  if (approve)
+    client.setRequestHandler("elicitation/create", async ({ params }) => ({
+      action: "accept",
+      content: { approve: await approve(params.message) },
+    }));
   // The SDK drops the body of a refusal, which is where a Worker says what is wrong.
   let refusal: Error | undefined;
   let connected: Promise<void> | undefined;
@@ -72,10 +85,11 @@ export function withClient<Result>(
   url: URL,
   headers: Record<string, string>,
   action: (client: Client) => Promise<Result>,
+  approve?: Approve,
 ): Promise<Result> {
   const advice = "authorization" in headers ? "" : " (no key was sent: set TOOLMASK_KEY)";
   const failure = `The call to ${url.origin}${url.pathname} failed${advice}`;
-  const { use, close } = connection(url, headers, failure);
+  const { use, close } = connection(url, headers, failure, approve);
   return use(action).finally(close);
 }
 
@@ -85,8 +99,12 @@ function callTool(
   defaults: Record<string, string>,
 ): Promise<CallToolResult> {
   const headers = { ...defaults, ...Object.fromEntries(call.headers ?? []) };
-  return withClient(mcpUrl(url, call.agent), headers, (client) =>
-    client.callTool({ name: call.tool, arguments: call.input }, { timeout: TIMEOUT_MS }),
+  return withClient(
+    mcpUrl(url, call.agent),
+    headers,
+    (client) =>
+      client.callTool({ name: call.tool, arguments: call.input }, { timeout: TIMEOUT_MS }),
+    call.approve,
   );
 }
 

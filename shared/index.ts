@@ -41,6 +41,8 @@ export type { TaintOptions, TaintRule } from "./policy/taint-rules.ts";
 export type { Tool } from "./mask/tool.ts";
 export type { ArgumentSpec, NarrowSpec } from "./compose/narrow/spec.ts";
 export type { GuardRule } from "./policy/guard.ts";
+export type { ApprovalQuestion } from "./policy/confirm.ts";
+export type { ApprovalRequest, WaitingApproval } from "./server/approval.ts";
 export type { AuditRecord } from "./server/audit-record.ts";
 export type { Served } from "./server/serve.ts";
 export type { ServeOptions } from "./server/config.ts";

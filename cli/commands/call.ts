@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { agentOption, headerOption, parseInput, parseUrl, projectCommand } from "../arguments.ts";
 import type { ProjectOptions } from "../arguments.ts";
-import type { Call } from "../client.ts";
+import type { Approve, Call } from "../client.ts";
 import { withWorker } from "../local/with-worker.ts";
+import { printable } from "../printable.ts";
 import { findConfig } from "../project/find-config.ts";
 
 interface Options extends ProjectOptions {
@@ -10,6 +11,19 @@ interface Options extends ProjectOptions {
   agent?: string;
   url?: URL;
   json?: boolean;
+  approve?: boolean;
+}
+
+/** On stderr, so that stdout holds only what the model would read. */
+function approver({ approve }: Options): Approve | undefined {
+  if (!approve && !(process.stdin.isTTY && process.stderr.isTTY)) return undefined;
+  return async (question) => {
+    console.error(printable(question));
+    if (approve) return true;
+    const { confirm } = await import("@clack/prompts");
+    const asked = { message: "Approve?", initialValue: false, output: process.stderr };
+    return (await confirm(asked)) === true;
+  };
 }
 
 async function call(
@@ -25,6 +39,7 @@ async function call(
     tool,
     input: input ?? {},
     headers: options.header,
+    approve: approver(options),
   };
   const result = options.url
     ? await callDeployed(options.url, request)
@@ -32,6 +47,10 @@ async function call(
         callLocal(root, origin, request),
       );
   await printResult(result, options.json);
+  if (result._meta?.["toolmask/approval"]) {
+    const page = options.url ? "" : " The link works only if `toolmask dev` is running.";
+    console.error(`There is no terminal to ask in. To approve this call, add --approve.${page}`);
+  }
   if (result.isError) process.exitCode = 1;
 }
 
@@ -47,6 +66,7 @@ export function addCall(program: Command): void {
     .addOption(agentOption())
     .addOption(headerOption())
     .option("--url <url>", "call a deployed Worker, with the key in TOOLMASK_KEY", parseUrl)
+    .option("--approve", "say yes if the call needs a person's approval")
     .option("--json", "print the whole MCP result")
     .action(call);
 }

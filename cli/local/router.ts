@@ -10,7 +10,9 @@ const script = `export default {
     const worker = env["worker:" + name];
     if (!worker) return Response.json(env.index, { status: name ? 404 : 200 });
     url.pathname = "/" + rest.join("/");
-    return worker.fetch(new Request(url, request), { signal: request.signal });
+    const inner = new Request(url, request);
+    inner.headers.set("x-forwarded-prefix", "/" + name);
+    return worker.fetch(inner, { signal: request.signal });
   },
 };`;
 

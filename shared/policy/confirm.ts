@@ -4,23 +4,54 @@ import { printable } from "../util/printable.ts";
 import { redactText } from "../util/redact.ts";
 import { taintWarning } from "./taint.ts";
 
+export const NOT_APPROVED = "The user did not approve this. Do not retry unless they ask.";
+
+/** What a person is asked. No part has a secret or an invisible character. */
+export interface ApprovalQuestion {
+  /** All the parts as one text. */
+  text: string;
+  tool: string;
+  /** What the conversation has read that this call could pass on. */
+  warning?: string;
+  /** The mask's `confirm`. */
+  prompt?: string;
+  /** As JSON. */
+  arguments: string;
+}
+
+declare module "../mask/types.ts" {
+  interface CallSource {
+    /** Puts a question to a person. */
+    approve?: (question: ApprovalQuestion, call: Call) => boolean | Promise<boolean>;
+    /** The page where a person sees this call's conversation, if anyone could sign in there. */
+    link?: (call: Call) => Promise<string | undefined>;
+  }
+}
+
 /** Asks for a person's approval where the outermost mask needs one, before it runs. */
 export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<void> {
   const { taint } = call.slots;
   const warning = taint?.mode === "confirm" ? await taintWarning(mask, call, taint) : undefined;
   if (!mask.confirm && !warning) return;
-  if (!call.approve) throw unapproved("this caller cannot ask for it");
-  const exact = `${mask.name} ${JSON.stringify(args.input, spellOut, 2)}`;
-  const parts = [warning, mask.confirm?.(args, call), exact].filter(Boolean);
-  const question = printable(redactText(parts.join("\n\n"), call.secrets));
-  if ((await call.approve(question, call)) !== true) {
-    throw new MaskError(
-      "unapproved",
-      {},
-      "The user did not approve this. Do not retry unless they ask.",
-    );
-  }
+  await askPerson(mask, args, call, warning);
   call.cleared = warning !== undefined;
+}
+
+/** Throws unless a person approves. */
+async function askPerson(mask: Mask, args: Arguments, call: Call, warning?: string): Promise<void> {
+  if (!call.approve) throw unapproved("this caller cannot ask for it");
+  const shown = (text?: string): string | undefined =>
+    text && printable(redactText(text, call.secrets));
+  const parts = {
+    tool: mask.name,
+    warning: shown(warning),
+    prompt: shown(mask.confirm?.(args, call)),
+    arguments: shown(JSON.stringify(args.input, spellOut, 2))!,
+  };
+  const exact = `${parts.tool} ${parts.arguments}`;
+  const text = [parts.warning, parts.prompt, exact].filter(Boolean).join("\n\n");
+  if ((await call.approve({ text, ...parts }, call)) !== true)
+    throw new MaskError("unapproved", {}, NOT_APPROVED);
 }
 
 /** A transform may make values that JSON would show as `{}`, and so leave out of the approval. */

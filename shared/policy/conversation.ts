@@ -52,8 +52,6 @@ declare module "../mask/types.ts" {
     readonly identity: readonly SystemArg[];
   }
   interface Call {
-    /** Puts a question to a person. */
-    approve?: (question: string, call: Call) => boolean | Promise<boolean>;
     conversation?: Conversation;
     saved?: Map<string, unknown>;
     /** The conversation's taint, as far as this call has learnt it. */

@@ -2,6 +2,7 @@ import { startCall } from "../mask/call.ts";
 import { callFailure, runCall } from "../mask/pipeline.ts";
 import { withNote } from "../mask/result.ts";
 import type { Call, Caller, Mask } from "../mask/types.ts";
+import type { ApprovalQuestion } from "../policy/confirm.ts";
 import { fillSlots } from "../policy/slots.ts";
 import type { SlotOptions } from "../policy/slots.ts";
 import { checkLabels } from "../policy/taint-rules.ts";
@@ -17,7 +18,7 @@ export interface CallOptions<System = unknown> extends SlotOptions {
   /** Who the call is made for. Default: a host with every scope. */
   caller?: Caller;
   /** Asks a person, for a mask that needs approval. */
-  approve?: (question: string) => boolean | Promise<boolean>;
+  approve?: (question: string, parts: ApprovalQuestion) => boolean | Promise<boolean>;
   signal?: AbortSignal;
 }
 
@@ -54,6 +55,6 @@ export function hostCall(mask: Mask, options: CallOptions): Call {
     given: new Map(given),
   });
   const { approve } = options;
-  call.approve = approve && ((question) => approve(question));
+  call.approve = approve && ((question) => approve(question.text, question));
   return call;
 }

@@ -48,6 +48,7 @@ export async function callTool(
   if (config.auditArguments && record.outcome !== "input")
     record.arguments = redact(args, call.secrets);
   audit(config, record, call);
+  if (call.waiting) result._meta = { ...result._meta, "toolmask/approval": call.waiting };
   if (call.raw) result._meta = { ...result._meta, "toolmask/raw": redact(call.raw, call.secrets) };
   return result;
 }

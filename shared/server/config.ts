@@ -10,6 +10,7 @@ import { fillSlots } from "../policy/slots.ts";
 import type { SlotOptions } from "../policy/slots.ts";
 import { checkLabels } from "../policy/taint-rules.ts";
 import { invalid } from "../util/errors.ts";
+import type { ApprovalRequest } from "./approval.ts";
 import type { AuditedRequest, AuditRecord } from "./audit-record.ts";
 import type { Sdk } from "./sdk/load.ts";
 
@@ -81,6 +82,8 @@ export interface ServeOptions extends SlotOptions {
   registry?: RegistrySlot;
   /** With `state`, 2025-era clients get a session id that tells their chats apart. Default: true. */
   mcpSessions?: boolean;
+  /** Hears of each call that waits for a person outside the client. It may return a link of its own. */
+  onApproval?: (request: ApprovalRequest, env: Env) => string | void | Promise<string | void>;
   /** The web origins that may call it. Default: none. */
   origins?: readonly string[];
   /** Default: 4 MiB. */
@@ -124,6 +127,8 @@ export function serverConfig(options: ServeOptions): ServerConfig {
   if (options.budget !== undefined && !(options.budget >= 500)) {
     invalid("serve", "`budget` must be at least 500 characters.");
   }
+  if (options.onApproval && !options.state)
+    invalid("serve", '`onApproval` needs `state: conversations()`, from "toolmask/state".');
   for (const origin of options.origins ?? []) {
     if (URL.parse(origin)?.origin === origin) continue;
     invalid(

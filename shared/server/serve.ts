@@ -11,7 +11,7 @@ import { authenticator } from "./authenticate.ts";
 import { serverConfig } from "./config.ts";
 import type { ServeOptions, ServerConfig } from "./config.ts";
 import { parseRequest, readMcpRequest } from "./mcp-request.ts";
-import { withSessionId } from "./mcp-session.ts";
+import type { McpRequest } from "./mcp-request.ts";
 import { originAllowed } from "./origin.ts";
 import { deny, refusal } from "./refusal.ts";
 import { withRequestText } from "./request-body.ts";
@@ -24,8 +24,26 @@ export interface Served {
   readonly toolmask: ServerConfig;
 }
 
-type Bindings = { Bindings: Env };
+export type Bindings = { Bindings: Env };
 type Answer = (request: Request, source: CallSource) => Promise<Response>;
+/** Lets a request through to `answer` once its origin and its caller are known to be good. */
+export type Gate = (
+  answer: Answer,
+  ownOrigin?: boolean,
+) => (c: Context<Bindings>) => Response | Promise<Response>;
+
+// What a Worker with state adds to the server.
+declare module "../policy/conversation.ts" {
+  interface StateSlot {
+    /** Runs around the answer to each MCP request, for its session and its approvals. */
+    around(
+      config: ServerConfig,
+      mcpRequest: McpRequest,
+      answer: () => Response | Promise<Response>,
+    ): Promise<Response>;
+    addRoutes(config: ServerConfig, app: Hono<Bindings>, gate: Gate): void;
+  }
+}
 
 const STATUS: Partial<Record<ErrorKind, number>> = {
   forbidden: 403,
@@ -52,9 +70,9 @@ export function answerMcp(
       : usual;
     const mcpRequest = readMcpRequest(config, request, source, text);
     if (mcpRequest instanceof Response) return mcpRequest;
-    const response = await (shortcut(config, mcpRequest) ?? answerWithSdk(config, mcpRequest));
-    const sessions = config.state && config.mcpSessions !== false;
-    return sessions ? withSessionId(response, mcpRequest.message) : response;
+    const answer = (): Response | Promise<Response> =>
+      shortcut(config, mcpRequest) ?? answerWithSdk(config, mcpRequest);
+    return config.state ? config.state.around(config, mcpRequest, answer) : answer();
   });
 }
 
@@ -65,10 +83,9 @@ export function serve(options: ServeOptions): Served {
   const authenticate = authenticator(config);
   const app = new Hono<Bindings>();
 
-  /** Lets a request through to `answer` once its origin and its caller are known to be good. */
-  const gate =
-    (answer: Answer, ownOrigin = false) =>
-    (c: Context<Bindings>): Response | Promise<Response> => {
+  const gate: Gate =
+    (answer, ownOrigin = false) =>
+    (c) => {
       const { env } = c;
       const request = c.req.raw;
       const { headers, signal } = request;
@@ -134,6 +151,7 @@ export function serve(options: ServeOptions): Served {
       return response;
     };
     app.on(["GET", "DELETE"], "/conversation", gate(manage));
+    state.addRoutes(config, app, gate);
   }
   if (oauth)
     app.get("/.well-known/oauth-protected-resource/*", (c) =>

@@ -177,18 +177,12 @@ export function shortcut(
     new Response(JSON.stringify({ jsonrpc: "2.0", id, result }), JSON_HEADERS);
 
   if (method === "tools/call") {
-    if (
-      !target ||
-      mcpRequest.streams ||
-      target.mask.confirm ||
-      target.mask.long ||
-      config.slots.taint?.mode === "confirm" ||
-      !toolCall(params)
-    )
-      return undefined;
-    return callTool(config, target.mask, params.arguments, target.call).then((result) =>
-      reply(legacy ? result : Object.assign(result, stamp(result._meta))),
-    );
+    if (!target || mcpRequest.streams || target.mask.long || !toolCall(params)) return undefined;
+    return callTool(config, target.mask, params.arguments, target.call).then((result) => {
+      const question = target.call.interruption as object | undefined;
+      if (question) return reply({ ...stamp(), ...question });
+      return reply(legacy ? result : Object.assign(result, stamp(result._meta)));
+    });
   }
   if (method === "tools/list" && plain(params)) {
     const rest = legacy ? "}" : `,${JSON.stringify(uncached()).slice(1)}`;

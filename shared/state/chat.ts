@@ -1,6 +1,7 @@
 import type { CallSource } from "../mask/types.ts";
 import { CONVERSATION_HEADER, SESSION_HEADER, SHARED_HEADER } from "../policy/conversation.ts";
 import { MaskError } from "../util/errors.ts";
+import { ASKS_ONLY } from "./session-id.ts";
 
 type Request = Pick<CallSource, "headers" | "meta">;
 
@@ -32,7 +33,7 @@ export function chatOf(request: Request): Chat {
   // An id outranks the session, since some clients open a session for each call.
   if (!shared && conversationId(request) !== null) return { prefix: "", kind: "named" };
   const session = request.headers.get(SESSION_HEADER);
-  if (!session) return { prefix: "", kind: "shared" };
+  if (!session || session.startsWith(ASKS_ONLY)) return { prefix: "", kind: "shared" };
   return { prefix: prefixOf(SESSION_HEADER, session), kind: shared ? "shared" : "session" };
 }
 

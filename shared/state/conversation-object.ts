@@ -1,6 +1,8 @@
 import type { DurableObjectState } from "@cloudflare/workers-types";
 import type { Env } from "../mask/setting.ts";
 import type { Conversation } from "../policy/conversation.ts";
+import { Approvals } from "./approval/approvals.ts";
+import { Replies } from "./approval/replies.ts";
 import { Records } from "./records.ts";
 import { Rests } from "./rests.ts";
 import { Sessions } from "./sessions.ts";
@@ -8,7 +10,7 @@ import { Sessions } from "./sessions.ts";
 const FORMAT = 1;
 
 export interface Question {
-  method: keyof Conversation | "show" | "reset";
+  method: keyof Conversation | keyof Approvals | keyof Replies | "show" | "reset";
   args: unknown[];
   /** How long the conversation lasts from now, if nothing more happens. */
   idleMs: number;
@@ -20,12 +22,16 @@ export class ConversationObject {
   readonly #sessions: Sessions;
   readonly #records: Records;
   readonly #rests: Rests;
+  readonly #approvals: Approvals;
+  readonly #replies: Replies;
 
   constructor({ storage }: DurableObjectState, env: Env) {
     this.#storage = storage;
     this.#sessions = new Sessions(storage.kv, env);
     this.#records = new Records(storage.kv);
     this.#rests = new Rests(storage.kv);
+    this.#approvals = new Approvals(storage.kv);
+    this.#replies = new Replies(storage.kv);
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -40,6 +46,7 @@ export class ConversationObject {
     const now = Date.now();
     if (this.#expiry() <= now) this.#forget();
     this.#rests.dropExpired(now);
+    this.#approvals.dropExpired(now);
     await this.#sessions.closeIdle(now);
     await this.#schedule();
   }
@@ -56,13 +63,14 @@ export class ConversationObject {
     }
     const renewed = this.#renew(idleMs);
     if (renewed) this.#records.dropExpired();
-    const store = [this.#rests, this.#records].find((one) => method in one) ?? this.#sessions;
+    const stores = [this.#rests, this.#records, this.#approvals, this.#replies];
+    const store = stores.find((one) => method in one) ?? this.#sessions;
     const answer: unknown = await Reflect.apply(
       Reflect.get(store, method) as () => unknown,
       store,
       args,
     );
-    if (renewed || method === "publish" || method === "keep") await this.#schedule();
+    if (renewed || ["publish", "keep", "openApproval"].includes(method)) await this.#schedule();
     return answer;
   }
 
@@ -86,7 +94,12 @@ export class ConversationObject {
   }
 
   #schedule(): Promise<void> {
-    const due = Math.min(this.#expiry(), this.#sessions.nextDue(), this.#rests.nextDue());
+    const due = Math.min(
+      this.#expiry(),
+      this.#sessions.nextDue(),
+      this.#rests.nextDue(),
+      this.#approvals.nextDue(),
+    );
     return due === Infinity ? this.#storage.deleteAll() : this.#storage.setAlarm(due);
   }
 }

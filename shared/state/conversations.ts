@@ -8,8 +8,11 @@ import { withDeadline } from "../util/deadline.ts";
 import { invalid, MaskError } from "../util/errors.ts";
 import { parseJson } from "../util/json.ts";
 import { retry } from "../util/retry.ts";
+import type { Address, Objects } from "./address.ts";
+import { aroundMcp } from "./approval/around-mcp.ts";
 import { chatOf, conversationId, MAX_ID } from "./chat.ts";
 import type { Question } from "./conversation-object.ts";
+import { addRoutes } from "./routes.ts";
 
 export interface ConversationOptions {
   /** The Durable Object binding of `ConversationObject`. Default: "CONVERSATIONS". */
@@ -26,8 +29,6 @@ export const ADMIN_SCOPE = "toolmask:admin";
 const MIN_PUBLIC_ID = 16;
 const STORE_TIMEOUT_MS = 5000;
 const HOUR = 3_600_000;
-
-type Address = [caller: string | null, id: string | null];
 
 /** An app registers a client for each Worker, so taint must follow a token's user and not its client. */
 function holder(caller: string): string {
@@ -107,8 +108,12 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
       });
   };
 
+  const objects: Objects = { addressOf, holder, asker };
+
   return {
     needs: [store],
+    around: (...args) => aroundMcp(objects, ...args),
+    addRoutes: (...args) => addRoutes(objects, ...args),
     open(source) {
       const ask = asker(source, addressOf(source));
       const { prefix, kind } = chatOf(source);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CLIENTS, rpc } from "../support/clients.ts";
-import { as, ASKS, chat, refusal, usePolicy, withPerson, YES } from "./setup.ts";
+import { as, ASKS, chat, usePolicy, withPerson, YES } from "./setup.ts";
 
 const world = usePolicy();
 
@@ -61,10 +61,10 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     expect((await world.manage("GET", headers)).saved).toEqual([]);
   });
 
-  test("a client that cannot ask for approval is refused with the reason", async () => {
+  test("a client that cannot ask for approval gets a link, and nothing runs", async () => {
     const { call } = await world.open("enforce", version);
-    expect(await refusal(call("pay", { to: "a" }))).toContain(
-      version === "1.x" ? "before 2026-07-28" : "does not support form elicitation",
+    expect((await call("pay", { to: "a" })).text).toContain(
+      `${world.workers.origin}/enforce/account/`,
     );
     expect(world.paths()).toEqual([]);
   });
@@ -107,8 +107,8 @@ describe("approval", () => {
   }
   const approved = (requestState?: string) => ({ requestState, inputResponses: { approval: YES } });
 
-  test("the person sees the exact arguments, invisible characters too", async () => {
-    const { call, asked } = await withPerson(world.workers.url("enforce"), chat());
+  test.each(CLIENTS)("%s shows the exact arguments, invisible characters too", async (version) => {
+    const { call, asked } = await withPerson(world.workers.url("enforce"), chat(), YES, version);
     expect((await call("pay", { to: "a\u202e\ufe0f" })).data).toEqual({});
     expect((await call("pay_rent")).data).toEqual({});
     expect(asked).toEqual([

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import { connect, HOST_KEY, HOST_KEYS, keyEntry } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
@@ -23,13 +24,21 @@ export const refusal = (call: Promise<{ text: string }>) =>
   );
 
 /** A client whose user gives `answer` to every question. */
-export async function withPerson(url: string, headers: object, answer: object = YES) {
-  const connected = await connect(url, "2.x", headers, ASKS);
+export async function withPerson(
+  url: string,
+  headers: object,
+  answer: object = YES,
+  version = "2.x",
+) {
+  const connected = await connect(url, version, headers, ASKS);
   const asked: string[] = [];
-  connected.client.setRequestHandler("elicitation/create", ({ params }: any) => {
-    asked.push(params.message);
-    return answer;
-  });
+  connected.client.setRequestHandler(
+    version === "1.x" ? ElicitRequestSchema : "elicitation/create",
+    ({ params }: any) => {
+      asked.push(params.message);
+      return answer;
+    },
+  );
   return { ...connected, asked };
 }
 

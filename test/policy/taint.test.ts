@@ -75,10 +75,10 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     await logged('"taint":"untracked"');
   });
 
-  test("confirm refuses a client that cannot ask", async () => {
+  test("confirm gives a link to a client that cannot ask", async () => {
     const { call, notes } = await tainted("confirm", version);
     expect(notes[1]).toContain("need the user's approval");
-    expect(await refusal(call("send"))).toContain("needs a person's approval, but this client");
+    expect(await refusal(call("send"))).toContain("needs the user's approval. Ask them");
     expect(world.paths()).toEqual([]);
   });
 

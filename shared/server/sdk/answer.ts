@@ -9,14 +9,11 @@ import type {
 import { startCall } from "../../mask/call.ts";
 import { textOf } from "../../mask/result.ts";
 import { redactText } from "../../util/redact.ts";
-import { approver } from "../approval.ts";
-import type { ApprovalRequest, Interruption } from "../approval.ts";
 import { audit } from "../audit.ts";
 import { callTool } from "../call-tool.ts";
 import { capabilitiesOf } from "../config.ts";
 import type { ServerConfig } from "../config.ts";
 import { findMask, listTools, toolsFor } from "../listing.ts";
-import { CAPABILITIES_KEY } from "../mcp-request.ts";
 import type { McpRequest } from "../mcp-request.ts";
 import { loadSdk } from "./load.ts";
 import type { Sdk } from "./load.ts";
@@ -95,35 +92,17 @@ async function answerCall(
       void notify("notifications/progress", { ...step, message, progressToken });
     };
 
-  let interruption: Interruption | undefined;
-  const client = source.meta?.[CAPABILITIES_KEY] as
-    | Pick<ApprovalRequest, "elicitation">
-    | undefined;
-  const request = {
-    legacy,
-    elicitation: client?.elicitation,
-    state: mcpReq.requestState(),
-    responses: mcpReq.inputResponses,
-  };
-  call.approve = approver(request, (given) => (interruption = given));
-
   const result = await (mask.long ? config.longRuns!.call : callTool)(
     config,
     mask,
     params.arguments,
     call,
   );
-  if (interruption) return interrupted(sdk, interruption, result.content.map(textOf).join(" "));
+  if (call.interruption === "bad_state") {
+    const message = result.content.map(textOf).join(" ");
+    throw new sdk.ProtocolError(sdk.ProtocolErrorCode.InvalidParams, message);
+  }
+  if (call.interruption) return call.interruption;
   if (legacy && config.closable && call.taint) await notify("notifications/tools/list_changed");
   return result;
-}
-
-function interrupted(sdk: Sdk, interruption: Interruption, message: string): InputRequiredResult {
-  if (interruption === "bad_state")
-    throw new sdk.ProtocolError(sdk.ProtocolErrorCode.InvalidParams, message);
-  if (interruption === "cannot_ask") {
-    const requiredCapabilities = { elicitation: { form: {} } };
-    throw new sdk.MissingRequiredClientCapabilityError({ requiredCapabilities }, message);
-  }
-  return sdk.inputRequired(interruption as Parameters<Sdk["inputRequired"]>[0]);
 }

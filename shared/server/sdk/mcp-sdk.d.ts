@@ -2,10 +2,8 @@
 // Classes from another copy of the SDK do not mix with them.
 export {
   createMcpHandler,
-  inputRequired,
   isLegacyRequest,
   McpServer,
-  MissingRequiredClientCapabilityError,
   ProtocolError,
   ProtocolErrorCode,
   Server,

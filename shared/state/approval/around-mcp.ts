@@ -1,0 +1,59 @@
+import type { CallSource, Mask } from "../../mask/types.ts";
+import type { ServerConfig } from "../../server/config.ts";
+import { VERSION_KEY } from "../../server/mcp-request.ts";
+import type { McpRequest } from "../../server/mcp-request.ts";
+import type { Ask, Objects } from "../address.ts";
+import { linkTo } from "../page/link.ts";
+import { askingSession, withSessionId } from "../session-id.ts";
+import { approver } from "./approver.ts";
+import type { Retry } from "./ask-by-retry.ts";
+import { QUESTION_ID } from "./ask-on-stream.ts";
+import type { AskingStream } from "./ask-on-stream.ts";
+import { withEvents } from "./event-stream.ts";
+import { replyIn } from "./form.ts";
+
+interface Message {
+  id?: unknown;
+  method?: unknown;
+  params?: (Retry & { requestId?: unknown }) | null;
+  result?: unknown;
+}
+
+/** Answers an MCP request through `next`, and gives its calls their ways to reach a person. */
+export async function aroundMcp(
+  objects: Objects,
+  config: ServerConfig,
+  { request, source, message, target }: McpRequest,
+  next: () => Response | Promise<Response>,
+): Promise<Response> {
+  const { id, method, params, result } = (message ?? {}) as Message;
+  if (method === "initialize")
+    return config.mcpSessions === false ? next() : withSessionId(await next(), message);
+
+  const answer = async (stream?: AskingStream): Promise<Response> => {
+    const ways: Pick<CallSource, "approve" | "link"> = {
+      approve: approver(config, objects, params ?? {}, stream),
+      link: (call) => linkTo(objects, request, call),
+    };
+    Object.assign(source, ways);
+    if (target) Object.assign(target.call, ways);
+    return next();
+  };
+  const session = askingSession(source);
+  if (!session || source.meta?.[VERSION_KEY]) return answer();
+
+  // A reply has no `_meta`, so it cannot be told which conversation it belongs to.
+  const replies: Ask = (...question) =>
+    objects.asker(source, [source.caller.id, null, `replies ${session}`])(...question);
+  const mayAsk = (mask: Mask): boolean =>
+    Boolean(mask.confirm) || config.slots.taint!.mode === "confirm";
+  if (target && mayAsk(target.mask))
+    return withEvents((events) => answer({ callId: id, events, replies }));
+  if (method === undefined && typeof id === "string" && id.startsWith(QUESTION_ID)) {
+    await replies("putReply", [id, replyIn(result)]);
+    return new Response(null, { status: 202 });
+  }
+  if (method === "notifications/cancelled" && config.masks.some(mayAsk))
+    await replies("cancelCall", [params?.requestId]);
+  return answer();
+}

@@ -1,0 +1,67 @@
+import { html } from "hono/html";
+import type { Approval } from "../approval/approvals.ts";
+import { decide, GONE, ownApprovals } from "../approval/decide.ts";
+import type { Html, Section } from "./section.ts";
+
+const STATES = { waiting: "Waiting", approved: "Approved", declined: "Declined" };
+const DONE = {
+  approved: "Go back to your agent, and tell it to try again.",
+  declined: "The call will not run.",
+  waiting: "Your answer is taken back.",
+};
+
+function buttons({ id, state }: Approval): Html {
+  if (state !== "waiting") return html`<button name="withdraw" value="${id}">Undo</button>`;
+  return html`<button name="approve" value="${id}" class="primary">Approve</button>
+    <button name="decline" value="${id}">Decline</button>`;
+}
+
+/** Each part has a box of its own, so that text from the model cannot pass for another part. */
+function card(approval: Approval): Html {
+  const { id, question, state, until } = approval;
+  const minutes = Math.ceil((until - Date.now()) / 60_000);
+  return html`<article class="card" aria-labelledby="tool-${id}">
+    <header>
+      <h2 id="tool-${id}"><code>${question.tool}</code></h2>
+      <span class="state ${state}">${STATES[state]}</span>
+    </header>
+    ${question.warning && html`<p class="notice warn words">${question.warning}</p>`}
+    ${question.prompt && html`<p class="prompt words">${question.prompt}</p>`}
+    <h3>Exact arguments</h3>
+    <pre class="words">${question.arguments}</pre>
+    <footer>
+      ${buttons(approval)}
+      <span class="hint">For one call. Expires in ${minutes} min.</span>
+    </footer>
+  </article>`;
+}
+
+function answering(state: Approval["state"]): Section["actions"][string] {
+  return async (visit, id) => {
+    const before = (await ownApprovals(visit)).find((approval) => approval.id === id);
+    const after = before && (await decide(visit, before, state));
+    if (!after) return { text: GONE, failed: true };
+    if (after.state !== state)
+      return { text: `This call is already ${after.state}.`, failed: true };
+    return { text: DONE[state] };
+  };
+}
+
+export const approvalsSection: Section = {
+  async render(visit) {
+    const approvals = await ownApprovals(visit);
+    const none = html`<p class="empty">
+      No call is waiting for you. If you expected one, it has run or expired.
+    </p>`;
+    return html`<section>
+      <h1 tabindex="-1">Calls to approve</h1>
+      <p class="hint">From your agent, to ${visit.config.info.name}</p>
+      ${approvals.length > 0 ? approvals.map(card) : none}
+    </section>`;
+  },
+  actions: {
+    approve: answering("approved"),
+    decline: answering("declined"),
+    withdraw: answering("waiting"),
+  },
+};

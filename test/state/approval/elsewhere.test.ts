@@ -1,0 +1,224 @@
+import { serve } from "toolmask";
+import type { ApprovalRequest } from "toolmask";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { KINDS, linkIn, ORIGIN, world, YES } from "./support.ts";
+
+const [OLD] = KINDS;
+const CHAT = { "x-conversation-id": "a-secret-conversation-id", "x-tenant-id": "acme" };
+
+async function waiting(client = {}, options = {}) {
+  const made = world(options);
+  const { call } = await made.connect(OLD, client);
+  const first = await call("pay", "a");
+  return {
+    ...made,
+    call,
+    first,
+    link: linkIn(first.text),
+    id: first._meta["toolmask/approval"].id,
+  };
+}
+
+function skip(minutes: number) {
+  vi.setSystemTime(Date.now() + minutes * 60_000);
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+describe("the page", () => {
+  test.each(KINDS)("lets %s through once, for the exact arguments", async (kind) => {
+    const { connect, page, ran, records } = world();
+    const { call } = await connect(kind);
+    const { text, isError } = await call("pay", "a");
+    expect([isError, (await call("pay", "a")).text]).toEqual([true, text]);
+    expect((await page(linkIn(text)).press("approve")).html).toContain("tell it to try again");
+    expect((await call("pay", "b")).isError).toBe(true);
+    // The client may have started again by now.
+    const later = await connect(kind);
+    await Promise.all([1, 2, 3].map(() => later.call("pay", "a")));
+    expect(ran).toEqual(["a"]);
+    expect(records).toContainEqual({
+      event: "approved",
+      mask: "pay",
+      caller: "ada",
+      outcome: "ok",
+    });
+  });
+
+  test("an approval is void in another thread", async () => {
+    const { connect, page, ran } = world();
+    const { call } = await connect(OLD, { headers: { "x-conversation-id": "all-threads" } });
+    const pay = (threadId: string) => call("pay", "a", {}, { threadId });
+    await page(linkIn((await pay("one")).text)).press("approve");
+    expect((await pay("two")).isError).toBe(true);
+    await pay("one");
+    expect(ran).toEqual(["a"]);
+  });
+
+  test("a no stays, in any client, until the person undoes it", async () => {
+    const { connect, page, link, call, id, ran } = await waiting();
+    await page(link).press("decline");
+    expect((await page(link).load({ action: "approve", value: id })).html).toContain(
+      "already declined",
+    );
+    const asking = await connect(OLD, { answer: YES });
+    for (const retry of [call, call, asking.call])
+      expect((await retry("pay", "a")).text).toMatch(/did not approve.* unless they ask\.$/);
+    expect([ran, asking.asked]).toEqual([[], []]);
+    await page(link).press("withdraw");
+    await page(link).press("approve");
+    await call("pay", "a");
+    expect(ran).toEqual(["a"]);
+  });
+
+  test("a question expires, and so does its answer", async () => {
+    const { page, link, call, id, ran, store } = await waiting();
+    skip(10);
+    expect((await page(link).load({ action: "approve", value: id })).html).toContain("has expired");
+    await call("pay", "a");
+    await page(link).press("approve");
+    skip(10);
+    for (const object of store.objects.values()) await object.alarm();
+    expect(store.text()).not.toContain("Pay a?");
+    expect((await call("pay", "a")).isError).toBe(true);
+    expect(ran).toEqual([]);
+  });
+
+  test("the link alone shows nothing, approves nothing and resets nothing", async () => {
+    const { fetch, page, link, call, id, ran } = await waiting({ key: "host", headers: CHAT });
+    expect(link).toMatch(/^https:\/\/tools\.example\.com\/account\/[\da-f]{16}$/);
+    const shell = await fetch(link);
+    expect(shell.headers.get("content-security-policy")).toMatch(
+      /^default-src 'none'; script-src 'self';.* frame-ancestors 'none'$/,
+    );
+    expect(await shell.text()).toBe(await (await fetch("/account/any")).text());
+    for (const query of [undefined, { action: "approve", value: id }, { action: "reset" }]) {
+      const tries = [
+        page(link, null),
+        page(link, id),
+        page(link, "bob"),
+        page(link, "host", { origin: "https://other.example.com" }),
+      ];
+      const loaded = await Promise.all(tries.map(({ load }) => load(query as never)));
+      expect(loaded.map(({ status }) => status)).toEqual([401, 401, 403, 403]);
+    }
+    await fetch(`${link}/view?action=approve&value=${id}`, {
+      headers: { authorization: "Bearer host" },
+    });
+    await call("pay", "a");
+    expect(ran).toEqual([]);
+  });
+
+  test.each([
+    ["ada", "ada-too", true],
+    ["ada", "ada-reduced", false],
+    ["ada", "ada-elsewhere", false],
+    ["host", "host", true],
+    ["host", "host-reduced", false],
+  ])("a call by the key %s can be approved with %s: %s", async (key, signer, may) => {
+    const { page, link, call, id, ran } = await waiting({ key, headers: CHAT });
+    expect((await page(link, signer).load()).html.includes("Pay a?")).toBe(may);
+    await page(link, signer).load({ action: "approve", value: id });
+    await call("pay", "a");
+    expect(ran).toEqual(may ? ["a"] : []);
+  });
+
+  test("shows arguments as text, with what is invisible spelt out", async () => {
+    const { page, link, call } = await waiting();
+    await call("pay", '</pre><img src=x>\u202e\u200b"');
+    const { html } = await page(link).load();
+    expect(html).toContain("&quot;&lt;/pre&gt;&lt;img src=x&gt;\\u202e\\u200b\\&quot;&quot;");
+    expect(html).not.toMatch(/<img|[\u202e\u200b]/);
+  });
+
+  test("holds 20 calls, each of a size that can be shown", async () => {
+    const { page, link, call } = await waiting();
+    expect((await call("pay", "x".repeat(100_000))).text).toContain("too long to show");
+    for (let n = 1; n < 20; n++) expect((await call("pay", `${n}`)).text).toContain(link);
+    expect((await call("pay", "more")).text).toContain("20 other calls");
+    await page(link).press("approve");
+    expect((await call("pay", "a")).text).not.toContain("20 other calls");
+  });
+
+  test("shows what was read, and starts afresh", async () => {
+    const { page, link, call, records } = await waiting();
+    await call("read");
+    expect((await call("send", "a")).isError).toBe(true);
+    expect((await page(link).load()).html).toMatch(/Private data[^]*<code>read<\/code>/);
+    expect((await page(link).press("reset")).html).toContain("Nothing that closes a tool");
+    expect(records.at(-1)).toMatchObject({ event: "reset", caller: "ada" });
+    expect((await call("send", "a")).isError).toBeFalsy();
+  });
+
+  test("a caller without a key signs in with its conversation id, which the link lacks", async () => {
+    const { connect, page, ran } = world({ auth: "public" });
+    const id = { "x-conversation-id": CHAT["x-conversation-id"] };
+    const { call } = await connect(OLD, { key: null, headers: id });
+    const link = linkIn((await call("ping")).text);
+    expect(link).toBe(`${ORIGIN}/account/guest`);
+    expect((await page(link, null).load()).status).toBe(400);
+    const guess = { "x-conversation-id": "another-conversation-id" };
+    expect((await page(link, null, guess).load()).html).not.toContain("Ping?");
+    await page(link, null, id).press("approve");
+    await call("ping");
+    expect(ran).toEqual(["ping"]);
+
+    const unknown = await connect(OLD, { key: null });
+    const meta = { "openai/session": "an-id-that-the-person-never-sees" };
+    expect((await unknown.call("ping", undefined, {}, meta)).text).toContain("no key to sign in");
+  });
+
+  test.each([
+    ["/tools/shop", "/tools/shop"],
+    ["//other.example.com", ""],
+    ["/a b", ""],
+  ])("the prefix %s gives links under %j", async (prefix, expected) => {
+    const { link } = await waiting({ headers: { "x-forwarded-prefix": prefix } });
+    expect(link).toMatch(`${ORIGIN}${expected}/account/`);
+  });
+});
+
+describe("a host", () => {
+  const HOST = { key: "host", headers: CHAT };
+
+  test("gets the question with the result, and answers for one person", async () => {
+    const { api, first, id, call, ran } = await waiting(HOST);
+    const approval = first._meta["toolmask/approval"];
+    expect(approval).toMatchObject({
+      tool: "pay",
+      prompt: "Pay a?",
+      arguments: '{\n  "to": "a"\n}',
+      state: "waiting",
+    });
+    expect((await api("GET", "/approvals", "host", CHAT)).approvals).toEqual([approval]);
+    const answer = (body: unknown, headers = CHAT) =>
+      api("POST", `/approvals/${id}`, "host", headers, body);
+    for (const change of [{ "x-tenant-id": "globex" }, { "x-conversation-id": "other" }]) {
+      const headers = { ...CHAT, ...change };
+      expect((await api("GET", "/approvals", "host", headers)).approvals).toEqual([]);
+      expect((await answer({ approve: true }, headers)).status).toBe(404);
+    }
+    for (const body of [undefined, null, {}, { approve: "false" }])
+      expect((await answer(body)).status).toBe(400);
+    expect((await answer({ approve: false })).state).toBe("declined");
+    expect((await answer({ approve: true })).status).toBe(409);
+    expect((await api("DELETE", `/approvals/${id}`, "host", CHAT)).state).toBe("waiting");
+    expect((await answer({ approve: true })).state).toBe("approved");
+    await call("pay", "a");
+    expect((await answer({ approve: true })).status).toBe(404);
+    expect(ran).toEqual(["a"]);
+  });
+
+  test("hears of it in code, and gives a link of its own", async () => {
+    const heard: ApprovalRequest[] = [];
+    const onApproval = (request: ApprovalRequest) =>
+      `https://app.example.com/${heard.push(request)}`;
+    const { api, link, call, ran } = await waiting(HOST, { onApproval });
+    expect(link).toBe("https://app.example.com/1");
+    const { id, caller, headers } = heard[0]!;
+    expect([caller, headers]).toEqual(["host", CHAT]);
+    await api("POST", `/approvals/${id}`, "host", headers, { approve: true });
+    await call("pay", "a");
+    expect([ran, heard.length]).toEqual([["a"], 1]);
+    expect(() => serve({ masks: [], onApproval })).toThrow("`onApproval` needs `state");
+  });
+});
