@@ -29,7 +29,7 @@ export const base = { version: "1.0.0", description: "A test.", input: None, out
 
 export const linkIn = (text: string) => /https:\S+/.exec(text)![0];
 
-function testMasks(ran: unknown[]) {
+function testMasks(ran: string[]) {
   const operation = (name: string, effect: "read" | "write", labels: string[]) =>
     fn({ name, effect, labels, run: (input: string) => (ran.push(input), {}) });
   const tenant = systemArg({ header: "x-tenant-id" });
@@ -75,7 +75,7 @@ interface ClientOptions {
 
 /** A Worker in this process. Each request reaches a new isolate of it, over one store. */
 export function world(options: Partial<ServeOptions> = {}) {
-  const ran: unknown[] = [];
+  const ran: string[] = [];
   const records: any[] = [];
   const storeCalls: string[] = [];
   const store = memoryStore();
