@@ -214,7 +214,7 @@ export async function seed(api: string, authorization: string): Promise<void> {
         trouble,
         containers: containersOf(random, name, version),
       };
-      await addApp(cluster, app, staged ? random.below(3) : 2 + random.below(8));
+      await addApp(cluster, app, staged ? random.below(3) : 3 + random.below(7));
     }
   }
 }
