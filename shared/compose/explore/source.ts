@@ -30,10 +30,10 @@ function matches(
   });
 }
 
-/** A test that fails the statement if it finds two rows, since a listed key may not be unique. */
+/** A subquery that gives 1, or fails the statement if it finds two rows: a listed key may not be unique. */
 function single({ ref, name }: Table, alias: string, tests: string[], { driver }: Scope): string {
   const checked = `case when count(*) > 1 then ${driver.twice(name, "count(*)")} else 1 end`;
-  return `(select ${checked} from ${ref} as ${alias} where ${all(tests)}) = 1`;
+  return `(select ${checked} from ${ref} as ${alias} where ${all(tests)})`;
 }
 
 /** The tests that a row is the caller's. */
@@ -47,7 +47,9 @@ function owned({ ref, tenant, owner }: Table, alias: string, scope: Scope): stri
   const match = matches(owner, alias, above, scope);
   const mine = `select 1 from ${parent.ref} as ${above} where ${all([...match, ...owned(parent, above, scope)])}`;
   // If another tenant has a parent with the same key, nothing says whose the row is.
-  return [`case when exists (${mine}) then ${single(parent, above, match, scope)} else false end`];
+  return [
+    `case when exists (${mine}) then ${single(parent, above, match, scope)} = 1 else false end`,
+  ];
 }
 
 /** The tests that keep a query's own table to the caller's rows. */
@@ -99,8 +101,12 @@ export function sourceOf(select: Select, scope: Scope): { source: string; shape:
   const joined = (tests: (join: Join) => string[]): string =>
     `select ${list} from ${table.ref} as t ${steps.map((join) => `left join ${join.parent.ref} as ${join.alias} on ${all(tests(join))}`).join(" ")}`;
   const once = steps.map((join) => single(join.parent, "d", on(join, "d"), scope));
+  // As a join, PostgreSQL runs the subquery once for each parent, and not for each child.
+  const checks = driver.lateral
+    ? `${once.map((query, at) => `cross join lateral ${query} as k${at}(one)`).join(" ")} where ${all(once.map((_, at) => `k${at}.one = 1`))}`
+    : `where ${all(once.map((query) => `${query} = 1`))}`;
   return {
-    source: `(${joined((join) => on(join, join.alias))} where ${all(once)})`,
+    source: `(${joined((join) => on(join, join.alias))} ${checks})`,
     shape: `(${joined(() => [])})`,
   };
 }

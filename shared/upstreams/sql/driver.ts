@@ -69,6 +69,8 @@ export interface Driver {
   tooLarge(value: string): string;
   /** A number in SQL that fails the statement, since a table has a key twice. It is given the count. */
   twice(table: string, count: string): string;
+  /** It has lateral joins. */
+  lateral?: boolean;
   /** A SELECT of a list's members that are not null, as a column with this quoted name. */
   members(list: string, name: string): string;
   /** What to join for a row for each distinct `value` in `from`, which may refer to the row before. */

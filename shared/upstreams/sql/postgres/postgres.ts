@@ -111,6 +111,7 @@ export function postgres(name: string): Driver {
     restore: (_type, value) => value,
     tooLarge,
     twice: (table, count) => `concat('${TWICE} ${table}:', ${count})::int`,
+    lateral: true,
     members,
     spread: (value, from) => `lateral (select distinct ${value} as value from ${from})`,
     seconds: (time) => `date_part('epoch', ${time}::timestamptz)`,
