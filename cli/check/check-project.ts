@@ -22,7 +22,7 @@ export interface ProjectReport {
 
 function toolsetOf({ name, served }: LoadedWorker): CheckedToolset[] {
   if (!served) return [];
-  const { tools, masks, instructions, slots } = served;
+  const { tools, masks, ownInstructions: instructions, slots } = served;
   return [
     { name, tools, masks, instructions, taint: slots.taint, gateway: Boolean(served.registry) },
   ];

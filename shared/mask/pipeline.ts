@@ -108,14 +108,23 @@ async function runMask(
   }
   // Only here, since the client's retry starts the outermost `run` again.
   if (!outer && !pageLimit && call.slots.approve) await call.slots.approve(mask, args, call);
+  return runBody(mask, args, call, outer?.dropped, limit ? undefined : pageLimit);
+}
 
+/** A mask's `run`, with arguments that have passed its checks. */
+export async function runBody(
+  mask: Mask,
+  args: Arguments,
+  call: Call,
+  inherited: readonly Label[] = [],
+  pageLimit?: number,
+): Promise<Outcome> {
   const notes: string[] = [];
-  const inherited = outer?.dropped ?? [];
   const frame: Frame = {
     args,
     notes,
     dropped: mask.drop ? [...inherited, ...Object.keys(mask.drop)] : inherited,
-    pageLimit: limit ? undefined : pageLimit,
+    pageLimit,
   };
   const calls: AnyCalls = {};
   for (const name in mask.uses)
@@ -126,10 +135,7 @@ async function runMask(
     save[name] = (value) => void (saves ??= new Map()).set(mask.saves![name]!, value);
   }
   const note = (prompt: string): void => void notes.push(prompt);
-  const returned = await mask.run(
-    { input: args.input, system, call: calls, note, save },
-    { call, notes },
-  );
+  const returned = await mask.run({ ...args, call: calls, note, save }, { call, notes });
   const output = valueOrThrow(
     mask.output.check(returned),
     "internal",
@@ -166,18 +172,20 @@ async function runUse(
   }
 }
 
-async function runOperation(
+function runOperation(
   operation: Operation,
   input: unknown,
   call: Call,
   { dropped }: Frame,
 ): Promise<unknown> {
-  const { enter, invoke } = call.slots;
-  if (enter)
-    await enter(
-      operation.labels.filter((label) => !dropped.includes(label)),
-      call,
-    );
+  const { enter } = call.slots;
+  if (!enter) return invokeOperation(operation, input, call);
+  const labels = operation.labels.filter((label) => !dropped.includes(label));
+  return enter({ operation, input, labels }, call, () => invokeOperation(operation, input, call));
+}
+
+async function invokeOperation(operation: Operation, input: unknown, call: Call): Promise<unknown> {
+  const { invoke } = call.slots;
   if (call.signal?.aborted && !operation.cleansUp) throw new MaskError("cancelled");
   const writes = operation.effect === "write" ? 1 : 0;
   call.operations += 1;

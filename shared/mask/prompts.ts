@@ -9,6 +9,8 @@ const KEPT: ReadonlySet<ErrorKind> = new Set([
   "config",
   "state",
   "tainted",
+  "asking",
+  "unapproved",
   "limited",
   "cancelled",
 ]);

@@ -71,8 +71,8 @@ export interface Slots {
   readonly approve?: (mask: Mask, args: Arguments, call: Call) => Promise<void>;
   /** Stores what a mask has saved, once it has succeeded. */
   readonly save?: (values: ReadonlyMap<Saved, unknown>, call: Call) => Promise<void>;
-  /** Runs before each operation, and throws if one with these labels is not allowed. */
-  readonly enter?: (labels: readonly Label[], call: Call) => Promise<void>;
+  /** Calls `run` for each operation, or throws if that one is not allowed. */
+  readonly enter?: (step: Step, call: Call, run: () => Promise<unknown>) => Promise<unknown>;
   /** Runs around each operation and its `enter`. */
   readonly around?: (
     operation: Operation,
@@ -80,8 +80,16 @@ export interface Slots {
     call: Call,
     run: () => Promise<unknown>,
   ) => Promise<unknown>;
-  /** Stands in for each operation's `invoke`, after its `enter`. */
+  /** Stands in for each operation's `invoke`, inside its `enter`. */
   readonly invoke?: (operation: Operation, input: unknown, call: Call) => Promise<unknown>;
+}
+
+/** One use of an operation. */
+export interface Step {
+  readonly operation: Operation;
+  readonly input: unknown;
+  /** Its labels, less those that the masks around it have dropped. */
+  readonly labels: readonly Label[];
 }
 
 /** The default of a type parameter that holds named parts. */
@@ -142,10 +150,19 @@ export interface Traits {
   readonly stateful?: boolean;
 }
 
+/** Who can see what an operation reads or writes. */
+export interface Audience {
+  readonly of: string | ((input: never, system: never) => string | undefined);
+  readonly realm?: string;
+  /** Without a realm, all that tells the upstream from another: its name, address and account. */
+  readonly upstream: readonly (string | Need | SystemArg | undefined)[];
+}
+
 /** One raw thing that can be called. Every upstream makes these. */
 export interface Operation<Input = never, Output = unknown> extends Traits {
   readonly kind: "operation";
   readonly upstream: string;
+  readonly audience?: Audience;
   readonly timeoutMs?: number;
   /** Where its requests go, so that a deploy can refuse a loopback address. */
   readonly route?: {

@@ -2,7 +2,7 @@ import type { Arguments, Call, Mask } from "../mask/types.ts";
 import { MaskError } from "../util/errors.ts";
 import { printable } from "../util/printable.ts";
 import { redactText } from "../util/redact.ts";
-import { taintWarning } from "./taint.ts";
+import { forecast } from "./forecast.ts";
 
 export const NOT_APPROVED = "The user did not approve this. Do not retry unless they ask.";
 
@@ -30,11 +30,12 @@ declare module "../mask/types.ts" {
 
 /** Asks for a person's approval where the outermost mask needs one, before it runs. */
 export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<void> {
-  const { taint } = call.slots;
-  const warning = taint?.mode === "confirm" ? await taintWarning(mask, call, taint) : undefined;
-  if (!mask.confirm && !warning) return;
-  await askPerson(mask, args, call, warning);
-  call.cleared = warning !== undefined;
+  const ask = async (warning?: string): Promise<void> => {
+    await askPerson(mask, args, call, warning);
+    call.cleared = warning !== undefined;
+  };
+  const warning = await forecast(mask, args, call, ask);
+  if (mask.confirm || warning) await ask(warning);
 }
 
 /** Throws unless a person approves. */

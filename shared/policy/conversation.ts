@@ -1,7 +1,7 @@
 import type { Need } from "../mask/setting.ts";
-import type { Call, CallSource, Label } from "../mask/types.ts";
+import type { Call, CallSource } from "../mask/types.ts";
 import type { SessionStore } from "../upstreams/mcp/session-store.ts";
-import type { Seen, TaintPolicy, TaintRule } from "./taint-rules.ts";
+import type { Entry, Origin, Seen, Taint, TaintPolicy, TaintRule } from "./taint-rules.ts";
 
 export const CONVERSATION_HEADER = "x-conversation-id";
 /** "true" from a client that sends one conversation id for all its chats. */
@@ -10,10 +10,10 @@ export const SESSION_HEADER = "mcp-session-id";
 
 export interface RecordStore {
   /**
-   * Gives what had been seen, and adds `labels` unless they break one of `rules`. It is one step,
+   * Gives the taint so far, and adds `entry` unless it breaks one of `rules`. It is one step,
    * so parallel calls cannot slip between the check and the record.
    */
-  mark(labels: readonly Label[], source: string, rules: readonly TaintRule[]): Promise<Seen>;
+  enter(entry: Entry, rules: readonly TaintRule[]): Promise<Taint>;
   /** With `keepMs`, no value lasts longer than that from now. */
   load(identity: string, keepMs?: number): Promise<Record<string, unknown>>;
   /** A change without a value forgets it. */
@@ -38,6 +38,8 @@ export type Conversation = SessionStore & RecordStore & RestStore;
 export interface StateSlot {
   readonly needs: readonly Need[];
   open(call: CallSource): Conversation;
+  /** Whether the client's next chat will be another conversation. */
+  isOneChat(call: CallSource): boolean;
   /** Answers `/conversation`, where a conversation is shown and reset. */
   manage(request: Request, source: CallSource): Promise<Response>;
 }
@@ -48,6 +50,10 @@ declare module "../mask/types.ts" {
     readonly state?: StateSlot;
     /** Absent where nothing is tracked. */
     readonly taint?: TaintPolicy;
+    /** The masks that the model gets, so that a prompt can name those that are closed. */
+    readonly served?: readonly Mask[];
+    /** Their system arguments that come from the Worker's variables. */
+    readonly variables?: readonly SystemArg[];
     /** The identity arguments of all masks that are served together. */
     readonly identity: readonly SystemArg[];
   }
@@ -56,10 +62,18 @@ declare module "../mask/types.ts" {
     saved?: Map<string, unknown>;
     /** The conversation's taint, as far as this call has learnt it. */
     seen?: Seen;
+    origins?: readonly Origin[];
+    /** Settles once the labels of the reads under way are stored, with whether they were. */
+    storing?: Promise<boolean>;
     /** What taint tracking did, for the audit record. */
     taint?: "closed" | "refused" | "approved" | "would_refuse" | "untracked";
     /** A person has approved this call in spite of the conversation's taint. */
     cleared?: boolean;
+    /** Set while the question about taint waits for an operation to show that it is needed. */
+    askLate?: (taint?: Taint) => Promise<void>;
+    asked?: Promise<void>;
+    /** A write has been let through, so the call can no longer start again. */
+    wrote?: boolean;
   }
 }
 

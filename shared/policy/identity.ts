@@ -3,8 +3,8 @@ import type { Call } from "../mask/types.ts";
 import { MaskError } from "../util/errors.ts";
 import { TOKEN_CALLER } from "./keys.ts";
 
-/** Who the call is for, such as its tenant, as text that is the same for every mask of a Worker. */
-export function identityOf(call: Call): string {
+/** The call's identity arguments, such as its tenant, which are the same for every mask of a Worker. */
+export function identityValues(call: Call): string[] {
   const pairs = call.slots.identity.flatMap((arg) => {
     try {
       const value = systemValue(arg, call);
@@ -14,7 +14,12 @@ export function identityOf(call: Call): string {
       throw error;
     }
   });
+  return [...new Set(pairs)].sort();
+}
+
+/** Who the call is for, as text. */
+export function identityOf(call: Call): string {
+  const { id } = call.caller;
   // A user's clients share a conversation for the sake of taint, and nothing else in it.
-  if (call.caller.id.startsWith(TOKEN_CALLER)) pairs.push(call.caller.id);
-  return [...new Set(pairs)].sort().join();
+  return [...identityValues(call), ...(id.startsWith(TOKEN_CALLER) ? [id] : [])].sort().join();
 }

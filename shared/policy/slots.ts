@@ -4,9 +4,9 @@ import { invalid } from "../util/errors.ts";
 import { confirm } from "./confirm.ts";
 import type { StateSlot } from "./conversation.ts";
 import { loadSaved, storeSaved } from "./saved.ts";
-import { brokenRule, taintPolicy } from "./taint-rules.ts";
+import { taintPolicy } from "./taint-rules.ts";
 import type { TaintOptions } from "./taint-rules.ts";
-import { enterOperation } from "./taint.ts";
+import { runTracked } from "./taint.ts";
 import { secretsReader } from "./worker-secrets.ts";
 
 /** The heavy parts, which come from subpath exports so that other Workers do not carry them. */
@@ -32,7 +32,7 @@ export function fillSlots(
     if (stateful) invalid(owner, `${stateful.name} keeps state. ${fix}.`);
     if (options.taint) invalid(owner, `\`taint\` is tracked in the conversation. ${fix}.`);
     const labels = masks.flatMap((mask) => mask.labels);
-    if (brokenRule(taint, labels, labels)) {
+    if (["private", "untrusted", "egress"].every((label) => labels.includes(label))) {
       invalid(
         owner,
         `its masks are private, untrusted and egress together, so injected text could leak data. ${fix}, to track that.`,
@@ -47,7 +47,9 @@ export function fillSlots(
       load: loadSaved,
       approve: confirm,
       save: storeSaved,
-      enter: (labels, call) => enterOperation(labels, call, taint),
+      enter: runTracked,
+      served: masks,
+      variables: [...new Set(args.filter((arg) => !arg.claim && !arg.saved))],
     }),
     secrets: secretsReader(needs),
     identity: [...new Set(args.filter((arg) => arg.identity))],

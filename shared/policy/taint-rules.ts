@@ -19,6 +19,35 @@ export type TaintPolicy = Required<TaintOptions>;
 /** Each label that a conversation has seen, with the tool that first brought it. */
 export type Seen = Record<string, string>;
 
+export interface AudienceId {
+  /** A digest of the name, the upstream or realm, and the identity. Only this is compared. */
+  key: string;
+  /** For people. */
+  name: string;
+}
+
+/** Where some of a conversation's private data came from. */
+export interface Origin {
+  tool: string;
+  audience?: AudienceId;
+}
+
+/** One use of an operation, as a conversation records it. */
+export interface Entry extends Origin {
+  labels: readonly Label[];
+}
+
+export interface Taint {
+  seen: Seen;
+  /** One for each audience, and one for all that has none. */
+  origins: readonly Origin[];
+  /** It began with the taint that the caller's chats shared in stored format 1. */
+  inherited?: boolean;
+}
+
+// Two already close every audience. The others are only shown to people.
+const MAX_ORIGINS = 10;
+
 export function taintPolicy(
   owner: string,
   { mode = "enforce", rules = [] }: TaintOptions = {},
@@ -50,12 +79,65 @@ export function checkLabels(owner: string, masks: readonly Mask[], options?: Tai
   }
 }
 
-export function brokenRule(
-  { rules }: Pick<TaintPolicy, "rules">,
-  seen: readonly Label[],
-  labels: readonly Label[],
-): TaintRule | undefined {
-  return rules.find(
-    ({ after, forbid }) => labels.includes(forbid) && after.every((label) => seen.includes(label)),
+type Rules = Pick<TaintPolicy, "rules">;
+
+/** Only this rule makes an exception for an audience, which says nothing of other labels. */
+export function isBuiltIn({ after, forbid }: TaintRule): boolean {
+  return forbid === "egress" && after.join() === "private,untrusted";
+}
+
+export function isForbiddable({ rules }: Rules, labels: readonly Label[]): boolean {
+  return rules.some(({ forbid }) => labels.includes(forbid));
+}
+
+/** Whether a call of this mask may have to ask a person because of taint. */
+export function mayAskForTaint({ labels }: Mask, policy?: TaintPolicy): boolean {
+  return policy?.mode === "confirm" && isForbiddable(policy, labels);
+}
+
+export function holds({ after }: TaintRule, { seen }: Taint): boolean {
+  return after.every((label) => Object.hasOwn(seen, label));
+}
+
+/** The audience that all the private data has, if there is one. */
+export function soleAudience({ origins }: Taint): AudienceId | undefined {
+  return origins.length === 1 ? origins[0]!.audience : undefined;
+}
+
+export function brokenRules(
+  { rules }: Rules,
+  taint: Taint,
+  { labels, audience }: Omit<Entry, "tool">,
+): TaintRule[] {
+  const goesBack = audience !== undefined && audience.key === soleAudience(taint)?.key;
+  return rules.filter(
+    (rule) => labels.includes(rule.forbid) && holds(rule, taint) && !(goesBack && isBuiltIn(rule)),
   );
+}
+
+function withOrigin(origins: readonly Origin[], { tool, audience }: Origin): readonly Origin[] {
+  const known = origins.some((one) => one.audience?.key === audience?.key);
+  return known || origins.length >= MAX_ORIGINS ? origins : [...origins, { tool, audience }];
+}
+
+/** The same object if the entry adds nothing. */
+export function withEntry(taint: Taint, entry: Entry): Taint {
+  const fresh = entry.labels.filter((label) => !Object.hasOwn(taint.seen, label));
+  const origins = entry.labels.includes("private")
+    ? withOrigin(taint.origins, entry)
+    : taint.origins;
+  if (fresh.length === 0 && origins === taint.origins) return taint;
+  const added = Object.fromEntries(fresh.map((label) => [label, entry.tool]));
+  return { ...taint, seen: { ...taint.seen, ...added }, origins };
+}
+
+/** All that any of them has. Private data that was stored with no origin has no audience. */
+export function merged(...all: Partial<Taint>[]): Taint {
+  const origins = all.flatMap(
+    ({ seen, origins }) => origins ?? (seen?.private === undefined ? [] : { tool: seen.private }),
+  );
+  return {
+    seen: all.reduce<Seen>((first, { seen }) => ({ ...first, ...seen, ...first }), {}),
+    origins: origins.reduce(withOrigin, []),
+  };
 }

@@ -1,93 +1,128 @@
-import type { Call, Label, Mask } from "../mask/types.ts";
-import { MaskError } from "../util/errors.ts";
+import type { Call, Label, Step } from "../mask/types.ts";
+import { audienceOf } from "./audience.ts";
 import { conversationOf } from "./conversation.ts";
-import { brokenRule } from "./taint-rules.ts";
-import type { Seen, TaintPolicy, TaintRule } from "./taint-rules.ts";
+import { notice, refusal } from "./taint-prompts.ts";
+import {
+  brokenRules,
+  holds,
+  isForbiddable,
+  merged,
+  soleAudience,
+  withEntry,
+} from "./taint-rules.ts";
+import type { AudienceId, Entry, Taint, TaintRule } from "./taint-rules.ts";
 
-function cause({ after }: TaintRule, seen: Seen): string {
-  return after.map((label) => `${label} data (from ${seen[label]})`).join(" and ");
+/** The taint of text that is kept for later, or goes to another conversation. */
+export interface Carried {
+  labels: readonly Label[];
+  audience?: AudienceId;
 }
 
-function closed({ forbid }: TaintRule): string {
-  return forbid === "egress" ? "tools that send data out" : `tools labelled ${forbid}`;
-}
-
-function withLabels(seen: Seen, labels: readonly Label[], source: string): Seen {
-  return { ...Object.fromEntries(labels.map((label) => [label, source])), ...seen };
+interface Closed {
+  rule: TaintRule;
+  taint: Taint;
 }
 
 /**
- * Refuses a closed operation, and otherwise records its labels. That happens before it runs, so no
- * result, error or progress message can be released unrecorded.
+ * Runs an operation unless it is closed, and records its labels. A plain read runs while they are
+ * being stored, and its result, error and progress wait for that.
  */
-export async function enterOperation(
-  labels: readonly Label[],
+export async function runTracked(
+  step: Step,
   call: Call,
-  policy: TaintPolicy,
-): Promise<void> {
-  const { mode, rules } = policy;
-  const source = call.tool!;
-  const enforced = mode === "enforce" || (mode === "confirm" && !call.cleared);
-  const closable = rules.some(({ forbid }) => labels.includes(forbid));
-  if (!closable && labels.every((label) => call.seen && Object.hasOwn(call.seen, label))) return;
+  run: () => Promise<unknown>,
+): Promise<unknown> {
+  const policy = call.slots.taint!;
+  const { operation, labels } = step;
+  // Raw bodies are collected as they arrive, and are sent even with an error.
+  if (operation.effect === "write" || isForbiddable(policy, labels) || call.raw) {
+    await admit(step, call);
+    return run();
+  }
+  if (labels.length === 0) return run();
+  // A call that belongs to no conversation is refused before it reads.
+  if (policy.mode !== "observe") conversationOf(call);
+  const stored = entryOf(step, call).then((entry) => record(entry, call));
+  holdProgress(call, stored);
+  const answer = run();
+  answer.catch(() => {});
+  await stored;
+  return answer;
+}
 
-  let before: Seen;
+function holdProgress(call: Call, stored: Promise<unknown>): void {
+  const { progress, storing } = call;
+  if (!progress) return;
+  call.storing = Promise.all([storing, stored]).then(
+    ([earlier = true]) => earlier,
+    () => false,
+  );
+  if (!storing) call.progress = (step) => void call.storing!.then((ok) => ok && progress(step));
+}
+
+async function admit(step: Step, call: Call): Promise<void> {
+  const entry = await entryOf(step, call);
+  const writes = step.operation.effect === "write";
+  let closed = await record(entry, call);
+  // An approved call starts again, so its first write is the last moment to ask. One that no rule
+  // can close says nothing of the operations after it.
+  const unsure = writes && !isForbiddable(call.slots.taint!, step.labels);
+  if (call.askLate && !call.wrote && (closed || unsure)) call.asked ??= call.askLate(closed?.taint);
+  if (call.asked) await call.asked;
+  if (closed && call.cleared) closed = await record(entry, call);
+  if (closed) throw await refusal(closed.rule, closed.taint, entry, call);
+  call.wrote ||= writes;
+}
+
+export async function entryOf({ operation, input, labels }: Step, call: Call): Promise<Entry> {
+  return { labels, tool: call.tool!, audience: await audienceOf(operation, input, call) };
+}
+
+/** Adds an entry to the conversation's taint, unless a rule closes it. */
+async function record(entry: Entry, call: Call): Promise<Closed | undefined> {
+  const policy = call.slots.taint!;
+  const { mode, rules } = policy;
+  const enforced = mode === "enforce" || (mode === "confirm" && !call.cleared);
+  const known = merged(call);
+  if (!isForbiddable(policy, entry.labels) && withEntry(known, entry) === known) return undefined;
+
+  let before: Taint;
   try {
-    before = await conversationOf(call).mark(labels, source, enforced ? rules : []);
+    before = await conversationOf(call).enter(entry, enforced ? rules : []);
   } catch (error) {
     // A roll-out must not break callers that send no conversation id yet.
     if (mode !== "observe") throw error;
     call.taint = "untracked";
-    return;
+    return undefined;
   }
-  const broken = brokenRule(policy, Object.keys(before), labels);
-  if (broken) call.taint = enforced ? "refused" : mode === "observe" ? "would_refuse" : "approved";
-  if (broken && enforced) {
-    const prompt = `This conversation has read ${cause(broken, before)}, so ${closed(broken)} are closed. Do not retry. Tell the user, who can do it themselves or start a new conversation.`;
-    throw new MaskError("tainted", {}, prompt);
-  }
+  const [rule] = brokenRules(policy, before, entry);
+  if (rule && enforced) return { rule, taint: before };
+  if (rule) call.taint = mode === "observe" ? "would_refuse" : "approved";
 
-  const after = (call.seen = { ...call.seen, ...withLabels(before, labels, source) });
-  const holds = (rule: TaintRule, seen: Seen): boolean =>
-    rule.after.every((label) => Object.hasOwn(seen, label));
-  for (const rule of rules.filter((one) => holds(one, after) && !holds(one, before))) {
+  const after = withEntry(before, entry);
+  Object.assign(call, merged(call, after));
+  if (after === before) return undefined;
+  const text = notice(before, after, call);
+  if (text || rules.some((one) => holds(one, after) && !holds(one, before)))
     call.taint ??= "closed";
-    if (mode === "observe") continue;
-    const effect = mode === "enforce" ? "are closed" : "need the user's approval";
-    call.notices.push(
-      `From now on ${closed(rule)} ${effect}: this conversation has read ${cause(rule, after)}. All other tools still work.`,
-    );
-  }
+  if (text && mode !== "observe") call.notices.push(text);
+  return undefined;
 }
 
-/** What the conversation has seen so far. */
-export function seenSoFar(call: Call): Promise<Seen> {
-  return conversationOf(call).mark([], "", []);
+export function taintSoFar(call: Call): Promise<Taint> {
+  return conversationOf(call).enter({ labels: [], tool: "" }, []);
 }
 
-/** In "confirm" mode, the warning for a mask that may reach a closed operation. */
-export async function taintWarning(
-  mask: Mask,
-  call: Call,
-  policy: TaintPolicy,
-): Promise<string | undefined> {
-  if (!policy.rules.some(({ forbid }) => mask.labels.includes(forbid))) return undefined;
-  // A mask with several operations may read before it sends.
-  const own = mask.operations.length > 1 ? mask.labels : [];
-  const seen = withLabels(await seenSoFar(call), own, mask.name);
-  // An approval lifts every rule, so it names every rule.
-  const warnings = policy.rules
-    .filter((rule) => brokenRule({ rules: [rule] }, Object.keys(seen), mask.labels))
-    .map(
-      (rule) =>
-        `This conversation has read ${cause(rule, seen)}, and ${mask.name} could pass it on.`,
-    );
-  return warnings.join("\n") || undefined;
+export function carried(from: Partial<Taint>): Carried {
+  const taint = merged(from);
+  return { labels: Object.keys(taint.seen), audience: soleAudience(taint) };
 }
 
-/** Records labels that come into a call's conversation with text from another one. */
-export async function carry(labels: readonly Label[], call: Call): Promise<void> {
+/** Records the taint of text that comes into a call's conversation. */
+export async function carry({ labels, audience }: Carried, call: Call): Promise<void> {
   // Reading sends nothing out.
   const read = labels.filter((label) => label !== "egress");
-  await enterOperation(read, call, call.slots.taint!);
+  const entry = { labels: read, tool: call.tool!, audience };
+  const closed = await record(entry, call);
+  if (closed) throw await refusal(closed.rule, closed.taint, entry, call);
 }

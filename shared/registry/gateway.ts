@@ -46,7 +46,7 @@ export function agentConfig(
     masks,
   });
   // The gateway's slots, so that a conversation's state does not depend on the toolset.
-  return { ...config, agent, slots: gateway.slots };
+  return { ...config, agent, slots: { ...gateway.slots, served: masks } };
 }
 
 /** Serves each agent's live toolset, from memory while it is fresh or the registry is down. */
@@ -134,6 +134,7 @@ export function gateway(
         caller.anonymous ? {} : undefined,
       );
     }
-    return answerMcp(current.config, request, source, current.choose);
+    const { slots } = current.config;
+    return answerMcp(current.config, request, { ...source, slots }, current.choose);
   };
 }

@@ -1,8 +1,7 @@
 import type { Tool } from "../mask/tool.ts";
-import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import type { ServerConfig } from "../server/config.ts";
 import type { ChooseConfig } from "../server/serve.ts";
-import { CHAT_META_KEYS, CONVERSATION_KEY } from "../state/chat.ts";
+import { conversationId, listedId } from "../state/chat.ts";
 import { sha256 } from "../util/sha256.ts";
 import type { Toolset } from "./records.ts";
 
@@ -46,10 +45,9 @@ export function splitter(
   });
 
   const configs = new Map<string, ServerConfig>();
-  return async ({ caller, headers, meta }) => {
-    const named = headers.get(CONVERSATION_HEADER) || meta?.[CONVERSATION_KEY] || null;
-    // Clients send the other keys with calls, and not with lists.
-    const chat = named ?? CHAT_META_KEYS.map((key) => meta?.[key]).find(Boolean) ?? null;
+  return async (source) => {
+    const { caller } = source;
+    const [named, chat] = [listedId(source), conversationId(source)];
     const moved: number[] = [];
     for (const { index, use, percent, alike } of splits) {
       // Without the percentage, so that conversations on the new version stay when it is raised.

@@ -1,7 +1,8 @@
 import { hasScopes } from "../mask/admit.ts";
-import type { Call, Label, Mask } from "../mask/types.ts";
+import type { Call, Mask } from "../mask/types.ts";
 import { conversationOf } from "../policy/conversation.ts";
-import { carry } from "../policy/taint.ts";
+import { carried, carry } from "../policy/taint.ts";
+import type { Carried } from "../policy/taint.ts";
 import { ownerOf } from "../state/owner.ts";
 import { sha256 } from "../util/sha256.ts";
 import type { Remainder } from "./remainder.ts";
@@ -24,11 +25,10 @@ export interface Found {
   changed?: boolean;
 }
 
-interface Stored {
+interface Stored extends Carried {
   format: number;
   tool: string;
   scopes: readonly string[];
-  labels: readonly Label[];
   budget: number;
   remainder: Remainder;
 }
@@ -47,11 +47,10 @@ export async function keep(
 ): Promise<string> {
   const id = crypto.randomUUID().slice(0, 8);
   // Those of operations that did not run were not recorded. With no record at all, any may apply.
-  const labels = mask.labels.filter(
-    (label) => call.taint === "untracked" || Object.hasOwn(call.seen ?? {}, label),
-  );
+  const known = call.taint === "untracked" ? { labels: mask.labels } : carried(call);
+  const labels = mask.labels.filter((label) => known.labels.includes(label));
   const { name: tool, scopes } = mask;
-  const stored: Stored = { format: FORMAT, tool, scopes, labels, budget, remainder };
+  const stored: Stored = { format: FORMAT, tool, scopes, ...known, labels, budget, remainder };
   await conversationOf(call).keep(
     await ownedKey(toolset, call, id),
     JSON.stringify(stored),
@@ -64,11 +63,11 @@ export async function recall(toolset: Toolset, call: Call, id: string): Promise<
   const text = await conversationOf(call).recall(await ownedKey(toolset, call, id));
   const stored = JSON.parse(text ?? "{}") as Stored;
   if (stored.format !== FORMAT) return undefined;
-  const { tool, scopes, labels, budget, remainder } = stored;
+  const { tool, scopes, budget, remainder } = stored;
   const mask = toolset.masks.find(({ name }) => name === tool);
   if (!mask || !hasScopes({ ...mask, scopes: [...scopes, ...mask.scopes] }, call.caller))
     return undefined;
   call.tool = tool;
-  await carry(labels, call);
+  await carry(stored, call);
   return { mask, budget, remainder };
 }

@@ -1,6 +1,7 @@
-import type { Caller, CallSource, Label } from "../mask/types.ts";
+import type { Caller, CallSource } from "../mask/types.ts";
 import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import type { RecordStore } from "../policy/conversation.ts";
+import type { Carried } from "../policy/taint.ts";
 import { MaskError } from "../util/errors.ts";
 
 /** All that a run needs to act as the call that started it. */
@@ -14,9 +15,8 @@ export interface Start {
 }
 
 /** Whoever reads it takes on its labels. */
-interface Told {
+export interface Told extends Carried {
   at: number;
-  labels: readonly Label[];
 }
 
 /** Each member has one writer, the run or its owner, so none is lost in a race. */

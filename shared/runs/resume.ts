@@ -2,12 +2,13 @@ import { startCall } from "../mask/call.ts";
 import type { Env } from "../mask/setting.ts";
 import type { Call, Guard, Mask, Slots } from "../mask/types.ts";
 import type { Conversation } from "../policy/conversation.ts";
+import { carried } from "../policy/taint.ts";
 import { callTool } from "../server/call-tool.ts";
 import type { ServerConfig } from "../server/config.ts";
 import { excerpt } from "../util/redact.ts";
 import { patientState } from "./patient-state.ts";
 import { RunRecord } from "./record.ts";
-import type { Start } from "./record.ts";
+import type { Start, Told } from "./record.ts";
 import { Steps } from "./steps.ts";
 import type { Engine } from "./steps.ts";
 
@@ -41,10 +42,7 @@ export async function resume(
   const { args, caller, headers, meta, saved, cleared } = await record.get<Start>("start");
   const call = startCall({ env, slots, caller, meta, waitUntil, headers: new Headers(headers) });
   const steps: Steps = new Steps(engine, record, call);
-  const told = (): { at: number; labels: string[] } => ({
-    at: Date.now(),
-    labels: Object.keys(call.seen ?? {}),
-  });
+  const told = (): Told => ({ at: Date.now(), ...carried(call) });
   call.cleared = cleared;
   call.progress = ({ progress, total, message = `${progress} of ${total ?? "?"}` }) =>
     void record

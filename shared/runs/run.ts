@@ -5,7 +5,8 @@ import { readSetting } from "../mask/setting.ts";
 import type { Setting } from "../mask/setting.ts";
 import type { Call, Mask } from "../mask/types.ts";
 import { identityOf } from "../policy/identity.ts";
-import { carry, seenSoFar } from "../policy/taint.ts";
+import type { Taint } from "../policy/taint-rules.ts";
+import { carried, carry, taintSoFar } from "../policy/taint.ts";
 import { CHAT_HEADERS, CHAT_META_KEYS } from "../state/chat.ts";
 import { MaskError } from "../util/errors.ts";
 import { sha256 } from "../util/sha256.ts";
@@ -56,7 +57,7 @@ export class Run {
 
   static async start(runs: Runs, call: Call, mask: Mask, args: unknown): Promise<Run> {
     // A call with no conversation is refused now, and not at its first labelled operation.
-    if (mask.labels.length > 0 && call.slots.taint!.mode !== "observe") await seenSoFar(call);
+    if (mask.labels.length > 0 && call.slots.taint!.mode !== "observe") await taintSoFar(call);
     const run = await Run.#at(runs, call, crypto.randomUUID());
     await run.#record.put("start", startOf(call, args));
     await run.#record.update({ about: { tool: mask.name, version: mask.version, at: Date.now() } });
@@ -84,7 +85,7 @@ export class Run {
     const { about, progress, question, answer, end } = await this.#record.status();
     const open = question?.number === answer?.number ? undefined : question;
     const latest = end ?? open ?? progress;
-    await carry(latest?.labels ?? [], this.#call);
+    if (latest) await carry(latest, this.#call);
     const times = { createdAt: about!.at, updatedAt: (latest ?? about!).at };
     if (end) {
       const result = await this.#record.get<ToolResult>("result");
@@ -102,8 +103,8 @@ export class Run {
     if (number === undefined || number === answer?.number || number !== (to ?? number))
       return false;
     // The answer may tell what this conversation has read, and the run may send it out.
-    const labels = Object.keys(await this.#seen());
-    await this.#record.update({ answer: { number, text, labels, at: Date.now() } });
+    const taint = carried(await this.#taint());
+    await this.#record.update({ answer: { number, text, ...taint, at: Date.now() } });
     await this.#send(`answer-${number}`);
     return true;
   }
@@ -117,9 +118,9 @@ export class Run {
       await this.#send(type).catch(() => {});
   }
 
-  async #seen(): Promise<object> {
+  async #taint(): Promise<Partial<Taint>> {
     try {
-      return await seenSoFar(this.#call);
+      return await taintSoFar(this.#call);
     } catch (error) {
       // With no conversation id, no labelled tool can have been called.
       if (error instanceof MaskError && error.kind === "system") return {};

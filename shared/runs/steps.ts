@@ -1,7 +1,8 @@
 import { parse, stringify } from "devalue";
 import type { Call, Operation } from "../mask/types.ts";
 import { spellOut } from "../policy/confirm.ts";
-import { carry } from "../policy/taint.ts";
+import { merged } from "../policy/taint-rules.ts";
+import { carried, carry } from "../policy/taint.ts";
 import { MaskError, toMaskError } from "../util/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../util/errors.ts";
 import { excerpt } from "../util/redact.ts";
@@ -16,7 +17,7 @@ export interface Engine {
   waitForEvent(name: string, options: { type: string; timeout: number }): Promise<unknown>;
 }
 
-interface Memo extends Pick<Call, "notices" | "seen" | "taint"> {
+interface Memo extends Pick<Call, "notices" | "seen" | "origins" | "taint"> {
   value?: unknown;
   error?: [ErrorKind, ErrorFacts, string];
 }
@@ -96,7 +97,7 @@ export class Steps {
       throw (this.interruption = error);
     }
     call.notices.push(...memo.notices.filter((notice) => !call.notices.includes(notice)));
-    call.seen = { ...memo.seen, ...call.seen };
+    Object.assign(call, merged(call, memo));
     call.taint ??= memo.taint;
     if (memo.error?.[0] === "cancelled") this.cancelled = true;
     if (memo.error) throw new MaskError(...memo.error);
@@ -139,8 +140,8 @@ export class Steps {
     const number = this.#next("ask");
     await this.once("ask", number, async () => {
       const text = excerpt(question, this.#call.secrets, MAX_QUESTION).toWellFormed();
-      const labels = Object.keys(this.#call.seen ?? {});
-      await this.#record.update({ question: { number, text, labels, at: Date.now() } });
+      const taint = carried(this.#call);
+      await this.#record.update({ question: { number, text, ...taint, at: Date.now() } });
       await this.#stopIfCancelled();
     });
     await this.#event(`answer ${number}`, `answer-${number}`, ANSWER_MS);
@@ -149,7 +150,7 @@ export class Steps {
       const { cancel, answer } = await this.#record.status();
       if (cancel) throw new MaskError("cancelled");
       if (answer?.number !== number) return undefined;
-      await carry(answer.labels, this.#call);
+      await carry(answer, this.#call);
       return answer.text;
     });
   }
@@ -164,7 +165,7 @@ export class Steps {
 
 async function memoise(call: Call, work: () => Promise<unknown>): Promise<string | ReadableStream> {
   const pack = (outcome: Partial<Memo>): string =>
-    stringify({ ...outcome, notices: call.notices, seen: call.seen, taint: call.taint });
+    stringify({ ...outcome, ...merged(call), notices: call.notices, taint: call.taint });
   const text = await work()
     .then((value) => pack({ value }))
     .catch((thrown: unknown) => {

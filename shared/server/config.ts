@@ -8,6 +8,7 @@ import type { Tool } from "../mask/tool.ts";
 import type { Call, Caller, CallSource, Mask, Operation, Slots } from "../mask/types.ts";
 import { fillSlots } from "../policy/slots.ts";
 import type { SlotOptions } from "../policy/slots.ts";
+import { outlook } from "../policy/taint-prompts.ts";
 import { checkLabels } from "../policy/taint-rules.ts";
 import { invalid } from "../util/errors.ts";
 import type { ApprovalRequest } from "./approval.ts";
@@ -102,6 +103,8 @@ export interface ServerConfig extends ServeOptions {
   readonly info: { name: string; version: string };
   /** Set when it is one agent's toolset in a gateway. */
   readonly agent?: string;
+  /** `instructions` as their author wrote them, without the lines on taint. */
+  readonly ownInstructions?: string;
   readonly byName: ReadonlyMap<string, Mask>;
   readonly tools: readonly Tool[];
   readonly needs: readonly Need[];
@@ -172,6 +175,11 @@ export function serverConfig(options: ServeOptions): ServerConfig {
   checkLabels("serve", masks, options.taint);
   return {
     ...options,
+    instructions:
+      [options.instructions, slots.taint && outlook(slots.taint, masks)]
+        .filter(Boolean)
+        .join("\n\n") || undefined,
+    ownInstructions: options.instructions,
     masks,
     longRuns,
     restSlot,

@@ -5,7 +5,7 @@ import { ASKS_ONLY } from "./session-id.ts";
 
 type Request = Pick<CallSource, "headers" | "meta">;
 
-export const CONVERSATION_KEY = "toolmask/conversation";
+const CONVERSATION_KEY = "toolmask/conversation";
 const OPENAI_KEY = "openai/session";
 const THREAD_KEY = "threadId";
 export const MAX_ID = 256;
@@ -22,16 +22,37 @@ export interface Chat {
   kind: "named" | "session" | "shared";
 }
 
-export function conversationId({ headers, meta }: Request): unknown {
-  return headers.get(CONVERSATION_HEADER) || meta?.[CONVERSATION_KEY] || meta?.[OPENAI_KEY] || null;
+/** The id that a client sends with every request, its lists included. */
+export function listedId({ headers, meta }: Request): unknown {
+  return headers.get(CONVERSATION_HEADER) || meta?.[CONVERSATION_KEY] || null;
+}
+
+/** The id that was given to the conversation, which may have several threads. */
+export function givenId(request: Request): unknown {
+  return listedId(request) ?? (request.meta?.[OPENAI_KEY] || null);
+}
+
+const isShared = ({ headers }: Request): boolean => headers.get(SHARED_HEADER) === "true";
+
+/** The client's own id for its chat, unless the conversation was given one that means more. */
+export function threadId(request: Request): unknown {
+  return ((isShared(request) || givenId(request) === null) && request.meta?.[THREAD_KEY]) || null;
+}
+
+export function conversationId(request: Request): unknown {
+  return threadId(request) ?? givenId(request);
+}
+
+export function isOneChat(request: Request): boolean {
+  return threadId(request) !== null || (givenId(request) !== null && !isShared(request));
 }
 
 export function chatOf(request: Request): Chat {
   const thread = request.meta?.[THREAD_KEY];
   if (thread) return { prefix: prefixOf("_meta.threadId", thread), kind: "named" };
-  const shared = request.headers.get(SHARED_HEADER) === "true";
+  const shared = isShared(request);
   // An id outranks the session, since some clients open a session for each call.
-  if (!shared && conversationId(request) !== null) return { prefix: "", kind: "named" };
+  if (isOneChat(request)) return { prefix: "", kind: "named" };
   const session = request.headers.get(SESSION_HEADER);
   if (!session || session.startsWith(ASKS_ONLY)) return { prefix: "", kind: "shared" };
   return { prefix: prefixOf(SESSION_HEADER, session), kind: shared ? "shared" : "session" };

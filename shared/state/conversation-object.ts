@@ -4,16 +4,19 @@ import type { Conversation } from "../policy/conversation.ts";
 import { Approvals } from "./approval/approvals.ts";
 import { Replies } from "./approval/replies.ts";
 import { Records } from "./records.ts";
+import type { Inheritance } from "./records.ts";
 import { Rests } from "./rests.ts";
 import { Sessions } from "./sessions.ts";
 
-const FORMAT = 1;
+const FORMAT = 2;
 
 export interface Question {
-  method: keyof Conversation | keyof Approvals | keyof Replies | "show" | "reset";
+  method: keyof Conversation | keyof Approvals | keyof Replies | "show" | "reset" | "bequeath";
   args: unknown[];
   /** How long the conversation lasts from now, if nothing more happens. */
   idleMs: number;
+  /** For a thread. With "wanted", an object that is new answers 409 and does nothing. */
+  inheritance?: Inheritance | "wanted";
 }
 
 /** One conversation's state. Export it from one Worker, and bind it in each that keeps state. */
@@ -36,9 +39,15 @@ export class ConversationObject {
 
   async fetch(request: Request): Promise<Response> {
     const question = (await request.json()) as Question;
-    const format = this.#storage.kv.get<number>("format") ?? FORMAT;
-    if (format > FORMAT)
+    const format = this.#storage.kv.get<number>("format");
+    if (format && format > FORMAT)
       return new Response(`Its format ${format} is of a later toolmask.`, { status: 500 });
+    if (!format && question.inheritance) {
+      if (question.inheritance === "wanted") return new Response(null, { status: 409 });
+      this.#records.inherit(question.inheritance);
+      this.#renew(question.idleMs);
+      await this.#schedule();
+    }
     return Response.json((await this.#answer(question)) ?? null);
   }
 
@@ -57,6 +66,7 @@ export class ConversationObject {
       const expires = expiry === Infinity ? null : new Date(expiry).toISOString();
       return { ...this.#records.summary(), sessions: this.#sessions.count(), expires };
     }
+    if (method === "bequeath") return this.#records.bequeath(args[0] as string);
     if (method === "reset") {
       this.#forget();
       return this.#sessions.closeIdle(Infinity);
@@ -77,7 +87,8 @@ export class ConversationObject {
   /** Renews with a twentieth to spare, so that most calls write nothing. */
   #renew(idleMs: number): boolean {
     const { kv } = this.#storage;
-    if ((kv.get<number>("expiry") ?? 0) >= Date.now() + idleMs) return false;
+    const lasts = (kv.get<number>("expiry") ?? 0) >= Date.now() + idleMs;
+    if (lasts && kv.get("format") === FORMAT) return false;
     kv.put("format", FORMAT);
     kv.put("expiry", Date.now() + idleMs * 1.05);
     return true;

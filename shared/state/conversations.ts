@@ -10,8 +10,9 @@ import { parseJson } from "../util/json.ts";
 import { retry } from "../util/retry.ts";
 import type { Address, Objects } from "./address.ts";
 import { aroundMcp } from "./approval/around-mcp.ts";
-import { chatOf, conversationId, MAX_ID } from "./chat.ts";
+import { chatOf, conversationId, givenId, isOneChat, MAX_ID, threadId } from "./chat.ts";
 import type { Question } from "./conversation-object.ts";
+import type { Inheritance } from "./records.ts";
 import { addRoutes } from "./routes.ts";
 
 export interface ConversationOptions {
@@ -29,6 +30,7 @@ export const ADMIN_SCOPE = "toolmask:admin";
 const MIN_PUBLIC_ID = 16;
 const STORE_TIMEOUT_MS = 5000;
 const HOUR = 3_600_000;
+const WANTED = { inheritance: "wanted" } as const;
 
 /** An app registers a client for each Worker, so taint must follow a token's user and not its client. */
 function holder(caller: string): string {
@@ -43,11 +45,12 @@ function holder(caller: string): string {
 function addressOf(source: CallSource): Address {
   const { caller } = source;
   const id = conversationId(source);
+  const place = threadId(source) ? "client's _meta.threadId" : `header ${CONVERSATION_HEADER}`;
   const refuse = (problem: string): never => {
     throw new MaskError(
       "system",
       {},
-      `The header ${CONVERSATION_HEADER} ${problem}. The host must send it; the model cannot.`,
+      `The ${place} ${problem}. The host must send it; the model cannot.`,
     );
   };
   // A host acts for many people, and so does the one caller that stands for all without a key.
@@ -77,8 +80,9 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
     );
   const store = binding<DurableObjectNamespace>(options.binding ?? "CONVERSATIONS");
 
-  const asker = ({ env }: CallSource, address: Address) => {
-    const namespace = readSetting(store, env);
+  const asker = (source: CallSource, address: Address) => {
+    const namespace = readSetting(store, source.env);
+    const isThread = address.length === 2 && address[1] !== null && address[1] === threadId(source);
     return <Answer>(
       method: Question["method"],
       args: unknown[] = [],
@@ -86,20 +90,29 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
     ): Promise<Answer> =>
       // Not cancelled with the call: what has happened must still be stored.
       withDeadline("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async (signal) => {
-        const question: Question = {
-          method,
-          args,
-          idleMs: address[1] === null ? callerIdleMs : idleMs,
+        const send = (to: Address, question: Omit<Question, "idleMs">) => {
+          const id = namespace.idFromName(JSON.stringify(to));
+          const body = JSON.stringify({
+            ...question,
+            idleMs: to[1] === null ? callerIdleMs : idleMs,
+          });
+          const init = { method: "POST", body };
+          // A stub that has failed stays broken, so each attempt takes a new one.
+          return retry(() => namespace.get(id).fetch("http://conversation/", init), {
+            retries: 3,
+            backoffMs: 100,
+            signal,
+            waitMs: retryAfter,
+          });
         };
-        const id = namespace.idFromName(JSON.stringify(address));
-        const init = { method: "POST", body: JSON.stringify(question) };
-        // A stub that has failed stays broken, so each attempt takes a new one.
-        const response = await retry(() => namespace.get(id).fetch("http://conversation/", init), {
-          retries: 3,
-          backoffMs: 100,
-          signal,
-          waitMs: retryAfter,
-        });
+        let response = await send(address, { method, args, ...(isThread && WANTED) });
+        if (response.status === 409) {
+          // In format 1 all threads shared one conversation, and what that has closed stays closed.
+          const parent: Address = [address[0], givenId(source) as string | null];
+          const left = await send(parent, { method: "bequeath", args: [chatOf(source).prefix] });
+          const inheritance = await left.json<Inheritance>();
+          response = await send(address, { method, args, inheritance });
+        }
         if (!response.ok) throw new Error(await response.text());
         return response.json<Answer>();
       }).catch((error: Error) => {
@@ -114,6 +127,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
     needs: [store],
     around: (...args) => aroundMcp(objects, ...args),
     addRoutes: (...args) => addRoutes(objects, ...args),
+    isOneChat,
     open(source) {
       const ask = asker(source, addressOf(source));
       const { prefix, kind } = chatOf(source);
@@ -122,8 +136,8 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
       const maxMs = { named, session: callerIdleMs, shared: sharedKeepMs }[kind];
       const bounded = maxMs !== Infinity;
       return {
-        // Taint is not split, so that a new chat reopens no tool.
-        mark: (...args) => ask("mark", args),
+        // Taint is not split, so that a new session reopens no tool.
+        enter: (...args) => ask("enter", args),
         // JSON would turn an absent argument into null.
         acquire: (key, times, expired = "") =>
           ask("acquire", [prefix + key, times, expired], times.leaseMs),

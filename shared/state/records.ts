@@ -2,10 +2,16 @@ import type { SyncKvStorage } from "@cloudflare/workers-types";
 import { sign, verify } from "hono/jwt";
 import type { Label } from "../mask/types.ts";
 import type { RecordStore } from "../policy/conversation.ts";
-import { brokenRule } from "../policy/taint-rules.ts";
-import type { Seen, TaintRule } from "../policy/taint-rules.ts";
+import { brokenRules, merged, withEntry } from "../policy/taint-rules.ts";
+import type { Entry, Seen, Taint, TaintRule } from "../policy/taint-rules.ts";
 
 type Values = Record<string, { value: unknown; until?: number }>;
+
+/** What a thread takes over from the conversation that it was a part of in format 1. */
+export interface Inheritance {
+  seen?: Seen;
+  saved: [key: string, values: Values][];
+}
 
 function live(values: Values): [name: string, value: unknown][] {
   return Object.entries(values)
@@ -21,16 +27,33 @@ export class Records implements RecordStore {
     this.#kv = kv;
   }
 
-  async mark(labels: readonly Label[], source: string, rules: readonly TaintRule[]): Promise<Seen> {
-    const seen = this.#kv.get<Seen>("record:seen") ?? {};
-    const fresh = labels.filter((label) => !Object.hasOwn(seen, label));
-    if (fresh.length > 0 && !brokenRule({ rules }, Object.keys(seen), labels)) {
-      this.#kv.put("record:seen", {
-        ...seen,
-        ...Object.fromEntries(fresh.map((label) => [label, source])),
-      });
+  async enter(entry: Entry, rules: readonly TaintRule[]): Promise<Taint> {
+    const taint = this.#taint();
+    const after = withEntry(taint, entry);
+    if (after !== taint && brokenRules({ rules }, taint, entry).length === 0)
+      this.#kv.put("record:taint", after);
+    return taint;
+  }
+
+  /** `enter` as a Worker of format 1 asks for it, since this object is deployed before the Workers. */
+  async mark(labels: readonly Label[], tool: string, rules: readonly TaintRule[]): Promise<Seen> {
+    const taint = this.#taint();
+    if (labels.length > 0 && brokenRules({ rules }, taint, { labels }).length === 0) {
+      const old = merged({ seen: this.#kv.get<Seen>("record:seen") });
+      const after = withEntry(old, { labels, tool });
+      if (after !== old) this.#kv.put("record:seen", after.seen);
     }
-    return seen;
+    return taint.seen;
+  }
+
+  bequeath(chat: string): Inheritance {
+    const saved = [...this.#kv.list<Values>({ prefix: `record:saved:${chat}` })];
+    return { seen: this.#kv.get<Seen>("record:seen"), saved };
+  }
+
+  inherit({ seen, saved }: Inheritance): void {
+    if (seen) this.#kv.put("record:taint", { ...merged({ seen }), inherited: true });
+    for (const [key, values] of saved) this.#kv.put(key, values);
   }
 
   async load(identity: string, keepMs = Infinity): Promise<Record<string, unknown>> {
@@ -70,11 +93,13 @@ export class Records implements RecordStore {
   }
 
   /** For operators, so it names saved values and does not show them. */
-  summary(): { seen: Seen; saved: string[] } {
+  summary(): { seen: Seen; origins: { tool: string; audience?: string }[]; saved: string[] } {
     const saved = [...this.#kv.list<Values>({ prefix: "record:saved:" })].flatMap(([, values]) =>
       live(values).map(([name]) => name),
     );
-    return { seen: this.#kv.get<Seen>("record:seen") ?? {}, saved: [...new Set(saved)] };
+    const { seen, origins } = this.#taint();
+    const named = origins.map(({ tool, audience }) => ({ tool, audience: audience?.name }));
+    return { seen, origins: named, saved: [...new Set(saved)] };
   }
 
   /** A caller's conversation may never go idle, and each of its chats leaves values behind. */
@@ -86,6 +111,12 @@ export class Records implements RecordStore {
   clear(): void {
     const keys = Array.from(this.#kv.list({ prefix: "record:" }), ([key]) => key);
     for (const key of keys) this.#kv.delete(key);
+  }
+
+  /** `record:seen` is the taint of format 1, which knows no audiences. */
+  #taint(): Taint {
+    const taint = this.#kv.get<Taint>("record:taint");
+    return { ...taint, ...merged({ seen: this.#kv.get<Seen>("record:seen") }, taint ?? {}) };
   }
 
   /** Each conversation signs with a key of its own, so there is no secret to configure. */

@@ -86,6 +86,11 @@ export function connectionTraits(
   return { system, needs };
 }
 
+/** All that may choose an account at the upstream. */
+export function connectionValues({ binding, headers, auth }: ConnectionOptions): (Value | Need)[] {
+  return [binding ?? [], Object.values(headers ?? {}), auth?.values ?? [], auth?.needs ?? []].flat();
+}
+
 /** Adds the connection's headers last, so that nothing in a call can replace them. */
 export async function connectionHeaders(
   options: ConnectionOptions,

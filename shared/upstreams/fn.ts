@@ -1,3 +1,5 @@
+import { checkedAudience } from "../mask/audience.ts";
+import type { AudienceOptions } from "../mask/audience.ts";
 import { checkedCache, effectTraits, requireLabels, systemValues } from "../mask/operation.ts";
 import type { EffectOptions } from "../mask/operation.ts";
 import { readSetting } from "../mask/setting.ts";
@@ -32,7 +34,7 @@ export interface FnOptions<
   System extends SystemArgs,
   Reports extends boolean = false,
 >
-  extends EffectOptions, CacheOption {
+  extends EffectOptions, CacheOption, AudienceOptions<NoInfer<Input>, SystemValues<System>> {
   name: string;
   effect: Effect;
   labels: readonly Label[];
@@ -69,6 +71,7 @@ export function fn<
     timeoutMs,
     ...effectTraits(options.effect, options),
     labels: requireLabels(`fn ${name}`, options.labels),
+    audience: checkedAudience(`fn ${name}`, options),
     cache: checkedCache(`fn ${name}`, options.effect, options),
     system,
     needs: Object.values<Setting<unknown>>(options.env ?? {}),

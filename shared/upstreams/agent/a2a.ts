@@ -134,6 +134,6 @@ export function a2aOperations(options: A2aOptions): Agent {
     poll: adapt(rpc("GetTask", "read", Task), ({ id }) => ({ id, historyLength: 0 }), fromTask),
     answer: adapt(send, message, () => undefined),
     cancel: { ...adapt(rpc("CancelTask", "write", v.object({})), byId), idempotent: true },
-    download: download({ ...options, timeoutMs, labels: reading }),
+    download: { ...download({ ...options, timeoutMs, labels: reading }), audience: send.audience },
   };
 }

@@ -1,3 +1,4 @@
+import type { AudienceOptions } from "../../mask/audience.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { Label, Operation } from "../../mask/types.ts";
 import type { ConnectionOptions } from "../connection.ts";
@@ -46,8 +47,13 @@ export function adapt<Input, RawInput, RawOutput, Output = RawOutput>(
   toInput: (input: Input) => NoInfer<RawInput>,
   toOutput: (output: RawOutput) => Output = (output) => output as never,
 ): Operation<Input, Output> {
+  const { audience } = operation;
+  const of = audience?.of;
   return {
     ...operation,
+    ...(typeof of === "function" && {
+      audience: { ...audience!, of: (input, system) => of(toInput(input) as never, system) },
+    }),
     invoke: async (input, call) => toOutput(await operation.invoke(toInput(input), call)),
   };
 }
@@ -57,6 +63,9 @@ export interface A2aOptions extends ConnectionOptions {
   /** The JSON-RPC endpoint of an A2A 1.0 server, as its agent card gives it. */
   url: string | Setting;
   labels: readonly Label[];
+  /** Who can see what the agent is sent and what it answers. */
+  audience?: string;
+  realm?: AudienceOptions["realm"];
   /** For one request. Default: 30,000. */
   timeoutMs?: number;
 }

@@ -1,9 +1,10 @@
+import { checkedAudience } from "../../mask/audience.ts";
 import { recordRaw } from "../../mask/call.ts";
 import { checkedCache, effectTraits, requireLabels } from "../../mask/operation.ts";
 import type { Operation } from "../../mask/types.ts";
 import { withDeadline } from "../../util/deadline.ts";
 import { invalid } from "../../util/errors.ts";
-import { connectionFetch, connectionTraits } from "../connection.ts";
+import { connectionFetch, connectionTraits, connectionValues } from "../connection.ts";
 import type { DefineOperation, HttpOptions, OperationOptions } from "./options.ts";
 import { buildRequest } from "./request.ts";
 import type { Endpoint, Parts } from "./request.ts";
@@ -82,6 +83,12 @@ function operation(
     upstream: upstream.name,
     ...effects,
     labels: settings.labels,
+    audience: checkedAudience(name, settings, [
+      shared.name,
+      shared.baseUrl,
+      ...Object.values(shared.query ?? {}),
+      ...connectionValues(shared),
+    ]),
     cache: checkedCache(name, effects.effect, options),
     timeoutMs,
     route: { url: upstream.baseUrl, binding: upstream.binding, auth: upstream.auth },

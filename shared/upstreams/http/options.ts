@@ -1,4 +1,5 @@
 import type * as v from "valibot";
+import type { AudienceOptions } from "../../mask/audience.ts";
 import type { EffectOptions } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
 import type { Effect, Label, None, Operation } from "../../mask/types.ts";
@@ -34,6 +35,9 @@ export interface HttpOptions extends ConnectionOptions, Limits {
   query?: Readonly<Record<string, Value>>;
 
   labels: readonly Label[];
+  /** Of each operation that names none. */
+  audience?: string;
+  realm?: AudienceOptions["realm"];
 }
 
 type Fields = v.GenericSchema<
@@ -41,7 +45,9 @@ type Fields = v.GenericSchema<
   Record<string, unknown> | undefined
 >;
 
-export interface OperationOptions extends Limits, EffectOptions, CacheOption {
+export interface OperationOptions extends RequestOptions, AudienceOptions {}
+
+interface RequestOptions extends Limits, EffectOptions, CacheOption {
   /** Default: each `{name}` of the path is a string or a number. */
   path?: Fields;
   query?: Fields;
@@ -112,12 +118,31 @@ type Body<Options> = Options extends { response: infer Schema }
     : string
   : undefined;
 
+interface Schemas<Path, Query, Headers, Cookies, Body, Form> {
+  path: Path;
+  query: Query;
+  headers: Headers;
+  cookies: Cookies;
+  body: Body;
+  form: Form;
+}
+
+/** The schemas of the parts are inferred by themselves too, since `Options` cannot type its own member. */
 export type DefineOperation = <
   const Path extends string,
-  const Options extends OperationOptions = None,
+  const Options extends RequestOptions = None,
+  PathSchema = undefined,
+  Query = undefined,
+  Headers = undefined,
+  Cookies = undefined,
+  Content = undefined,
+  Form = undefined,
 >(
   path: Path,
-  options?: Options & Record<Exclude<keyof Options, keyof OperationOptions>, never>,
+  options?: Options &
+    Record<Exclude<keyof Options, keyof OperationOptions>, never> &
+    Partial<Schemas<PathSchema, Query, Headers, Cookies, Content, Form>> &
+    AudienceOptions<NoInfer<Input<Path, Schemas<PathSchema, Query, Headers, Cookies, Content, Form>>>>,
 ) => Operation<
   Input<Path, Options>,
   Options extends { full: true } ? FullResponse<Body<Options>> : Body<Options>

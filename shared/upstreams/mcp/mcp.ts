@@ -1,3 +1,4 @@
+import { checkedAudience } from "../../mask/audience.ts";
 import { recordRaw } from "../../mask/call.ts";
 import { checkedCache, effectTraits, requireLabels } from "../../mask/operation.ts";
 import { resultText } from "../../mask/result.ts";
@@ -10,7 +11,8 @@ import { jsonShape } from "../../schema/json-shape.ts";
 import { problemText } from "../../schema/shape.ts";
 import { withDeadline } from "../../util/deadline.ts";
 import { invalid, MaskError } from "../../util/errors.ts";
-import { bearer, connectionTraits } from "../connection.ts";
+import { bearer, connectionTraits, connectionValues } from "../connection.ts";
+import type { Value } from "../connection.ts";
 import type { Settings } from "../fn.ts";
 import type { Lock, McpOptions, McpTool, McpUpstream } from "./options.ts";
 import { callInSession } from "./session.ts";
@@ -46,8 +48,19 @@ export function mcp<
     ],
   };
   const server: McpUpstream = { kind: "mcp", options, stateful, system: shared.system, tools };
-  for (const name of Object.keys(lock.tools))
-    tools[name] = { ...shared, ...pinnedTool(server, name) };
+  // Not the bridge's address and key, which `dev` makes anew each time.
+  const account = [
+    options.name,
+    given.url,
+    ...connectionValues(given),
+    ...(given.stdio?.args ?? []),
+    ...Object.values<Value | Need>({ ...given.stdio?.env, ...setup?.env, ...setup?.system }),
+  ];
+  for (const name of Object.keys(lock.tools)) {
+    const settings = { ...options, ...options.tools?.[name] };
+    const audience = checkedAudience(`${owner} ${name}`, settings, account);
+    tools[name] = { ...shared, ...pinnedTool(server, name), audience };
+  }
   return server as unknown as McpUpstream<Pinned>;
 }
 

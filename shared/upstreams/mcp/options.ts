@@ -1,3 +1,4 @@
+import type { AudienceOptions } from "../../mask/audience.ts";
 import type { EffectOptions } from "../../mask/operation.ts";
 import type { ToolResult } from "../../mask/result.ts";
 import type { Setting } from "../../mask/setting.ts";
@@ -23,7 +24,7 @@ export interface LockedTool extends ToolDefinition {
   readonly execution?: { readonly taskSupport?: string };
 }
 
-export interface ToolOptions extends EffectOptions, CacheOption {
+export interface ToolOptions<Input = never> extends EffectOptions, CacheOption, AudienceOptions<Input> {
   /** Default: "read" if the pinned tool has `readOnlyHint`. */
   effect?: Effect;
   labels?: readonly Label[];
@@ -61,6 +62,9 @@ export interface McpOptions<
   url?: string | Setting;
   lock: Pinned;
   labels: readonly Label[];
+  /** Of each tool that names none. */
+  audience?: string;
+  realm?: AudienceOptions["realm"];
   /** How `toolmask dev`, `pin` and `bridge` start it, for a server that speaks stdio. */
   stdio?: {
     command: string;
@@ -75,7 +79,7 @@ export interface McpOptions<
   idleMs?: number;
   /** Runs once per session, before the agent's first call. */
   setup?: Setup<NoInfer<Pinned>, Env, System>;
-  tools?: { readonly [Name in keyof NoInfer<Pinned>["tools"]]?: ToolOptions };
+  tools?: { readonly [Name in keyof NoInfer<Pinned>["tools"]]?: ToolOptions<ArgumentsOf<NoInfer<Pinned>["tools"][Name]>> };
   /** Default: 60,000, which includes any set-up. */
   timeoutMs?: number;
   /** The largest reply. Default: 16 MiB. */

@@ -1,3 +1,5 @@
+import { checkedAudience } from "../../mask/audience.ts";
+import type { AudienceOptions } from "../../mask/audience.ts";
 import { effectTraits, requireLabels } from "../../mask/operation.ts";
 import { env, readSetting } from "../../mask/setting.ts";
 import type { Setting } from "../../mask/setting.ts";
@@ -17,6 +19,9 @@ export interface ModelOptions {
   name?: string;
   /** Include "egress" unless the provider may see all that the conversation has read. */
   labels: readonly Label[];
+  /** With "egress": the provider may see the private data of this audience, in `realm`. */
+  audience?: string;
+  realm?: AudienceOptions["realm"];
   /** `provider:model`. Default: the variable MODEL. */
   model?: string | Setting;
   /** Default: the variable MODEL_URL, if it is set. */
@@ -54,6 +59,7 @@ export function model(options: ModelOptions): Model {
     route: { url: baseUrl },
     ...effectTraits("read", {}),
     labels: requireLabels(`model ${name}`, options.labels),
+    audience: checkedAudience(`model ${name}`, options),
     generates: true,
     system: {},
     needs: [id, baseUrl, key].filter((value) => typeof value !== "string"),

@@ -1,3 +1,5 @@
+import { checkedAudience } from "../../mask/audience.ts";
+import type { AudienceOptions } from "../../mask/audience.ts";
 import { recordRaw } from "../../mask/call.ts";
 import { checkedCache, effectTraits, requireLabels, systemValues } from "../../mask/operation.ts";
 import type { EffectOptions } from "../../mask/operation.ts";
@@ -22,7 +24,12 @@ export interface SqlOptions extends Defaults {
   name: string;
   driver: Driver;
   labels: readonly Label[];
+  /** Of each statement that names none. */
+  audience?: string;
+  realm?: AudienceOptions["realm"];
 }
+
+export type OperationSettings = Omit<SqlOptions, "audience"> & AudienceOptions & EffectOptions & CacheOption;
 
 export interface Session extends Limits {
   binding: unknown;
@@ -39,7 +46,7 @@ export function sqlOperation<Input, Output>(
     system = {},
     timeoutMs = 10_000,
     ...traits
-  }: SqlOptions & EffectOptions & CacheOption,
+  }: OperationSettings,
   name: string,
   effect: Effect,
   work: (input: Input, session: Session) => Promise<Output>,
@@ -53,6 +60,7 @@ export function sqlOperation<Input, Output>(
     upstream,
     ...effectTraits(effect, traits),
     labels: requireLabels(`sql ${upstream}`, labels),
+    audience: checkedAudience(`sql ${name}`, traits, [upstream, driver.binding]),
     cache: checkedCache(`sql ${name}`, effect, traits),
     system,
     needs: [driver.binding],

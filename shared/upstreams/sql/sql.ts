@@ -1,10 +1,11 @@
+import type { AudienceOptions } from "../../mask/audience.ts";
 import type { EffectOptions } from "../../mask/operation.ts";
 import type { Label, None, Operation } from "../../mask/types.ts";
 import { invalid, MaskError } from "../../util/errors.ts";
 import type { CacheOption } from "../cache-option.ts";
 import type { Rows } from "./driver.ts";
 import { sqlOperation } from "./operation.ts";
-import type { Defaults, SqlOptions } from "./operation.ts";
+import type { Defaults, OperationSettings, SqlOptions } from "./operation.ts";
 import { checkOrder, sortKeys } from "./order.ts";
 import { capped } from "./size.ts";
 import { parseStatement } from "./statement.ts";
@@ -12,20 +13,20 @@ import type { Statement } from "./statement.ts";
 import { parseColumns } from "./types.ts";
 import type { Column, RowOf, TypeNames } from "./types.ts";
 
-interface StatementOptions<Params> extends Defaults {
+interface StatementOptions<Params extends TypeNames> extends Defaults, AudienceOptions<RowOf<NoInfer<Params>>> {
   params?: Params;
   /** In place of the upstream's. */
   labels?: readonly Label[];
 }
 
-export interface ReadOptions<Params, Row> extends StatementOptions<Params>, CacheOption {
+export interface ReadOptions<Params extends TypeNames, Row> extends StatementOptions<Params>, CacheOption {
   /** The columns to return, by their names in the statement's result. */
   row: Row;
   /** More rows are an error. Default: 1,000. */
   maxRows?: number;
 }
 
-export interface WriteOptions<Params, Row> extends StatementOptions<Params>, EffectOptions {
+export interface WriteOptions<Params extends TypeNames, Row> extends StatementOptions<Params>, EffectOptions {
   /** A write that would touch more rows changes nothing. */
   maxRows: number;
   /** The columns to return of each touched row. */
@@ -48,7 +49,7 @@ export interface Database {
 interface Prepared extends Statement {
   name: string;
   owner: string;
-  settings: SqlOptions;
+  settings: OperationSettings;
   columns: Column[];
 }
 
@@ -140,7 +141,7 @@ export function sql(options: SqlOptions): Database {
     invalid(`sql ${options.name}`, 'set `driver` to d1("NAME") or postgres("NAME").');
   return {
     options,
-    read: (source, own) => read(options, source, own) as never,
-    write: (source, own) => write(options, source, own) as never,
+    read: (source, own) => read(options, source, own as never) as never,
+    write: (source, own) => write(options, source, own as never) as never,
   };
 }
