@@ -32,10 +32,14 @@ export interface Draft {
 const PLACES: Place[] = ["path", "query", "headers", "cookies", "body", "form"];
 const LIBRARY = ["basic", "bearer", "defineMask", "env", "http", "open", "secret", "systemArg"];
 
-const EGRESS =
-  'It is labelled egress, so a conversation that has read private and untrusted data cannot call it (`toolmask conversation reset` starts anew). If no outsider sees what it writes, remove that label. To ask the user instead, pass `taint: { mode: "confirm" }` to serve().';
 const ALL_LABELS =
-  "It is private, untrusted and egress by itself, since it returns text, so a conversation can call it only once. Remove a label that does not apply.";
+  "It is private, untrusted and egress by itself, since it returns text, so its first call closes the next. Remove a label that does not apply.";
+
+function egressNote(path: string): string {
+  const [, noun, name] = /([\w-]+)\/\{([a-z_]\w*)\}/i.exec(path) ?? [];
+  const audience = name ? `({ path }) => \`${noun} \${path.${name}}\`` : '"the team"';
+  return `It is labelled egress, so it closes once a conversation has read private and untrusted data. With \`taint: { mode: "confirm" }\`, which a new Worker gets, the user is then asked. To let data go back where it came from unasked, give this operation and the reads the same audience, as in audience: ${audience}. If no outsider sees what it writes, remove the label.`;
+}
 
 /** Code without its string literals, so that a description's words are not taken for names. */
 const bare = (code: string): string => code.replace(/"(?:[^"\\]|\\.)*"/g, '""');
@@ -82,7 +86,7 @@ export function draftMask(
   const write = !/^(get|head|options)$/.test(method);
   const result = readResult(api, operation, options.pick ?? [], write, notes);
 
-  if (write) notes.push(EGRESS, ...(result.prose ? [ALL_LABELS] : []));
+  if (write) notes.push(egressNote(path), ...(result.prose ? [ALL_LABELS] : []));
 
   const places = PLACES.filter(
     (place) => place === requiredBody || args.some((arg) => arg.place === place),

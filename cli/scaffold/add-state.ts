@@ -75,7 +75,7 @@ export async function addState(configPath: string, worker: string): Promise<Adde
     );
   }
   const { withState } = await import("./edit-entry.ts");
-  const todo = `In ${table.main}, pass \`state: conversations()\` to serve(), with:\n  ${IMPORT}`;
+  const todo = `In ${table.main}, pass \`state: conversations(), taint: { mode: "confirm" }\` to serve(), with:\n  ${IMPORT}`;
   edit(table.main, withState, todo);
   return added;
 }

@@ -27,7 +27,7 @@ function addMask(file: SourceFile, { value, shorthand }: Property, name: string)
   ];
 }
 
-/** Has a Worker's entry pass conversation state to `serve()`. */
+/** Has a Worker's entry pass conversation state to `serve()`, and ask a person where taint would refuse. */
 export function withState(text: string): string | undefined {
   const file = parseSource(text);
   const options = file && serveOptions(file);
@@ -37,9 +37,10 @@ export function withState(text: string): string | undefined {
   if (state) return definitionOf(file, state.value).type === "CallExpression" ? text : undefined;
   if (options.properties.some(({ type }) => type === "SpreadElement")) return undefined;
   if (!imported && usesOf(file, "conversations").length > 0) return undefined;
+  const asks = option(options, "taint") ? [] : ['taint: { mode: "confirm" }'];
   return inserted(file, [
     ...(imported ? [] : [addImport(file, "conversations", "toolmask/state")]),
-    ...addItem(file, options, `state: ${imported ?? "conversations"}()`),
+    ...addItem(file, options, `state: ${imported ?? "conversations"}()`, ...asks),
   ]);
 }
 

@@ -82,23 +82,24 @@ export function addImport(file: SourceFile, name: string, from: string): Inserti
   return [pastComments(file, last.end), `\nimport { ${name} } from ${path}${end}`];
 }
 
-/** Adds the last item of a list or an object, laid out as the one before it. */
+/** Adds the last items of a list or an object, laid out as the one before them. */
 export function addItem(
   file: SourceFile,
   list: ArrayExpression | ObjectExpression,
-  item: string,
+  ...items: string[]
 ): Insertion[] {
   const last = (list.type === "ArrayExpression" ? list.elements : list.properties).at(-1);
-  if (!last) return [[list.start + 1, item]];
+  if (!last) return [[list.start + 1, items.join(", ")]];
   const before = file.tokens.findLast(({ end }) => end < list.end)!;
   const trailingComma = file.text[before.start] === ",";
-  if (before.loc!.end.line === list.loc!.end.line) return [[last.end, `, ${item}`]];
+  if (before.loc!.end.line === list.loc!.end.line) return [[last.end, `, ${items.join(", ")}`]];
   const line = file.text.slice(last.start - last.loc!.start.column);
   const [indent] = /^[ \t]*/.exec(line)!;
   const at = pastComments(file, before.end);
-  if (trailingComma) return [[at, `\n${indent}${item},`]];
+  const lines = items.map((item) => `\n${indent}${item}`).join();
+  if (trailingComma) return [[at, `${lines},`]];
   return [
     [last.end, ","],
-    [at, `\n${indent}${item}`],
+    [at, lines],
   ];
 }

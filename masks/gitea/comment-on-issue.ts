@@ -21,7 +21,6 @@ export const commentOnIssue = defineMask({
   system: repository,
   output: v.object({ url: v.string() }),
   uses: { getRepository, postComment },
-  drop: { egress: "The repository is fixed, checked to be private, and gets inert text." },
   errors: { getRepository: { 404: NO_REPOSITORY }, postComment: { 404: NO_ISSUE } },
 }).run(async ({ input: { number, text }, system, call, note }) => {
   requirePrivate(await call.getRepository({ path: system }));

@@ -14,10 +14,15 @@ const gitea = http({
   labels: ["private"],
 });
 
+/** Whoever can read one issue of a repository can read them all. Gitea ignores case in its names. */
+const audience = ({ path }: { path: Record<"owner" | "repo", string | number> }): string =>
+  `repository ${path.owner}/${path.repo}`.toLowerCase();
+
 export const NO_REPOSITORY =
   "The repository does not exist, has no issue tracker or is closed to this tool. Do not retry; tell the user.";
 
 export const getRepository = gitea.get("/api/v1/repos/{owner}/{repo}", {
+  audience,
   response: v.object({ private: v.boolean() }),
 });
 
@@ -45,6 +50,7 @@ const ISSUES = "/api/v1/repos/{owner}/{repo}/issues";
 const NoPulls = { type: v.optional(v.literal("issues"), "issues") };
 
 export const getIssues = gitea.get(ISSUES, {
+  audience,
   query: v.object({
     ...Page,
     state: v.string(),
@@ -63,18 +69,21 @@ export const getIssues = gitea.get(ISSUES, {
 });
 
 export const getLabels = gitea.get("/api/v1/repos/{owner}/{repo}/labels", {
+  audience,
   query: v.object(Page),
   response: v.unknown(),
   full: true,
 });
 
 export const getMilestones = gitea.get("/api/v1/repos/{owner}/{repo}/milestones", {
+  audience,
   query: v.object({ ...Page, state: v.optional(v.literal("all"), "all") }),
   response: v.unknown(),
   full: true,
 });
 
 export const getAssignees = gitea.get("/api/v1/repos/{owner}/{repo}/assignees", {
+  audience,
   response: v.unknown(),
 });
 
@@ -86,8 +95,8 @@ const Filed = {
   milestone: v.nullish(v.object({ title: v.string() })),
 };
 
-/** Not "egress" only as `create_issue` uses it: on a private repository, with inert text. */
 export const postIssue = gitea.post(ISSUES, {
+  audience,
   body: v.object({
     title: v.string(),
     body: Text,
@@ -97,6 +106,7 @@ export const postIssue = gitea.post(ISSUES, {
   }),
   response: v.object({ number: v.number(), html_url: v.string(), ...Filed }),
   destructive: false,
+  labels: ["private", "egress"],
 });
 
 const ISSUE = "/api/v1/repos/{owner}/{repo}/issues/{number}";
@@ -111,6 +121,7 @@ export const IssueNumber = v.pipe(
 export const NO_ISSUE = "There is no such issue. Find its number with list_issues.";
 
 export const getIssue = gitea.get(ISSUE, {
+  audience,
   response: v.object({
     title: v.string(),
     state: v.string(),
@@ -124,6 +135,7 @@ export const getIssue = gitea.get(ISSUE, {
 });
 
 export const findIssues = gitea.get(ISSUES, {
+  audience,
   query: v.object({ ...Page, ...NoPulls, state: v.string(), q: v.string() }),
   response: v.array(
     v.object({
@@ -139,11 +151,13 @@ export const findIssues = gitea.get(ISSUES, {
 });
 
 export const getComments = gitea.get(`${ISSUE}/comments`, {
+  audience,
   response: v.array(v.object(Written)),
   labels: ["private", "untrusted"],
 });
 
 export const postComment = gitea.post(`${ISSUE}/comments`, {
+  audience,
   body: v.object({ body: v.string() }),
   response: v.object({ html_url: v.string() }),
   destructive: false,

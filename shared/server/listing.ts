@@ -33,5 +33,7 @@ export async function listTools(
   // Listing needs no conversation, and a closed tool refuses its calls whatever is listed.
   const taint = await (async () => taintSoFar(startCall(source)))().catch(() => undefined);
   if (!taint) return tools;
-  return tools.filter(({ name }) => !isClosed(config.slots.taint!, taint, config.byName.get(name)!));
+  return tools.filter(
+    ({ name }) => !isClosed(config.slots.taint!, taint, config.byName.get(name)!),
+  );
 }

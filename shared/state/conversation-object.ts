@@ -87,9 +87,8 @@ export class ConversationObject {
   /** Renews with a twentieth to spare, so that most calls write nothing. */
   #renew(idleMs: number): boolean {
     const { kv } = this.#storage;
-    const lasts = (kv.get<number>("expiry") ?? 0) >= Date.now() + idleMs;
-    if (lasts && kv.get("format") === FORMAT) return false;
-    kv.put("format", FORMAT);
+    if (kv.get("format") !== FORMAT) kv.put("format", FORMAT);
+    if ((kv.get<number>("expiry") ?? 0) >= Date.now() + idleMs) return false;
     kv.put("expiry", Date.now() + idleMs * 1.05);
     return true;
   }

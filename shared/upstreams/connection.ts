@@ -88,7 +88,12 @@ export function connectionTraits(
 
 /** All that may choose an account at the upstream. */
 export function connectionValues({ binding, headers, auth }: ConnectionOptions): (Value | Need)[] {
-  return [binding ?? [], Object.values(headers ?? {}), auth?.values ?? [], auth?.needs ?? []].flat();
+  return [
+    binding ?? [],
+    Object.values(headers ?? {}),
+    auth?.values ?? [],
+    auth?.needs ?? [],
+  ].flat();
 }
 
 /** Adds the connection's headers last, so that nothing in a call can replace them. */

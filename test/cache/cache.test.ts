@@ -165,10 +165,10 @@ test("a pinned tool's answer is kept, for each chat if it has sessions, and a hi
   const read = async (id: string) =>
     (await call("read", {}, "ada", { "x-conversation-id": id })).text;
   expect([await read("one"), await read("two")]).toEqual(["Hello", "Hello"]);
-  for (const values of store.stored.values()) values.delete("record:seen");
+  for (const values of store.stored.values()) values.delete("record:taint");
   expect(await read("one")).toBe("Hello");
   expect(reply).toHaveBeenCalledTimes(2);
-  expect(store.text()).toContain('["record:seen",{"private":"read"}]');
+  expect(store.text()).toContain('["record:taint",{"seen":{"private":"read"}');
 });
 
 function twoIsolates() {

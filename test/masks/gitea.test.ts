@@ -24,8 +24,7 @@ test("list_issues follows short pages, and shows once an issue that moved betwee
     "list_issues",
     {},
   );
-  expect(text).toMatch(/\nFrom now on tools that send data out are closed.*$/);
-  expect(text.split("\n").slice(2, -1)).toEqual([
+  expect(text.split("\n").slice(2)).toEqual([
     ...[3, 2, 1].map((n) => `|${n}|Task ${n}|open|a,b|`),
     "total: 3 (state: open)",
   ]);

@@ -95,7 +95,7 @@ test.each([
 ])("%s %j goes to the one repository", async (tool, args, base, sent) => {
   for (const version of CLIENTS)
     expect((await call(tool, args, version)).text).toMatch(
-      new RegExp(`^answer of ${base}\nFrom now on tools that send data out are closed`),
+      new RegExp(`^answer of ${base}\nEvery tool of this server still works`),
     );
   expect(calls).toEqual(CLIENTS.map(() => [base, { ...HELD, ...sent }]));
   expect(upstream.seen.at(-1)!.headers.authorization).toBe("Bearer test-github-token");
@@ -117,7 +117,7 @@ test.each(CLIENTS)(
       `|2|ann|bob|bug,ui|3|${OPENED}|${CLOSED}|`,
       `|1|ann|bob|bug,ui|0|${OPENED}|${CLOSED}|`,
       "total: 2",
-      expect.stringMatching(/^From now on tools that send data out are closed/),
+      expect.stringMatching(/^Every tool of this server still works/),
     ]);
     const sent = {
       ...HELD,
@@ -145,7 +145,7 @@ test.each(CLIENTS)(
     ).toEqual([
       `|7|ann|bob|bug|2|${OPENED}|${CLOSED}|Spring|${CLOSED}|`,
       "total: 1",
-      expect.stringMatching(/^From now on tools that send data out are closed/),
+      expect.stringMatching(/^Every tool of this server still works/),
     ]);
     expect(calls).toEqual([
       ["search_issues", { ...HELD, query, page: 1, perPage: 100, fields: FOUND_FIELDS }],

@@ -36,7 +36,7 @@ test.each([
     labels: ["ui"],
     text: "The button saves.",
     comments: [{ author: "Bob", text: "And undo." }],
-    note: expect.stringMatching(/1 of the 2 comments[^]*send data out are closed/),
+    note: expect.stringMatching(/1 of the 2 comments[^]*may now be refused/),
   });
 });
 

@@ -198,7 +198,7 @@ describe("stored state", () => {
   });
 
   test("of a later format refuses", async () => {
-    await world.store({ name: '["test-host","new"]', keys: { format: 2 } });
+    await world.store({ name: '["test-host","new"]', keys: { format: 3 } });
     const { call } = await world.open("enforce", "2.x", chat("new"));
     expect((await call("send")).text).toContain("state cannot be reached");
   });

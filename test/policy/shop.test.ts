@@ -39,7 +39,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
       const headers = chat();
       expect((await use(first, headers, version)).text).toMatch(/\ntotal: \d+$/);
       const { id } = (await use("blog", headers, version)).data;
-      expect((await use(second, headers, version)).text).toContain("are closed");
+      expect((await use(second, headers, version)).text).toContain("may now be refused");
       expect((await use("blog", headers, version)).text).toMatch(REFUSED);
       expect((await use("blog", chat(), version)).data).toEqual({ id: id + 1 });
     },
@@ -52,7 +52,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
         use(one, headers, version),
       ),
     );
-    expect(reads.filter(({ text }) => text.includes("are closed"))).toHaveLength(1);
+    expect(reads.filter(({ text }) => text.includes("may now be refused"))).toHaveLength(1);
     const posts = await Promise.all([1, 2, 3].map(() => use("blog", headers, version)));
     for (const { text } of posts) expect(text).toMatch(REFUSED);
   });

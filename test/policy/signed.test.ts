@@ -14,7 +14,7 @@ const call = async (sub: string, client_id: string, tool: string, args = {}) => 
 test("taint follows a user whose app has registered a client for each Worker", async () => {
   await call("ann", "for-customers", "secrets");
   await call("ann", "for-inbox", "web");
-  expect(await call("ann", "for-blog", "send")).toContain("are closed");
+  expect(await call("ann", "for-blog", "send")).toContain("send is refused");
   expect(await call("bob", "for-blog", "send")).toBe("{}");
   // A client's own token, with the user's id as its name.
   expect(await call("ann", "ann", "send")).toBe("{}");

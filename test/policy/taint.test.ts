@@ -21,7 +21,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     expect(notes).toEqual([
       undefined,
       expect.stringContaining(
-        `are closed: this conversation has read ${CAUSE}. All other tools still work.`,
+        `From now on send, relay and narrow_send are refused: this conversation has read ${CAUSE}. Every other tool still works.`,
       ),
     ]);
     for (const tool of ["send", "narrow_send"])
@@ -47,7 +47,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     await call("secrets");
     expect(await call("web")).toMatchObject({
       isError: true,
-      text: expect.stringContaining("are closed"),
+      text: expect.stringContaining("are refused"),
     });
     expect((await call("send")).text).toContain(CAUSE);
   });

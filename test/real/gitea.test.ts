@@ -76,11 +76,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const total = `total: ${rows.length} (state: open)`;
     const lines = async (args: object) =>
       (await call("list_issues", args)).text.split("\n").slice(2);
-    expect(await lines({ limit: 200 })).toEqual([
-      ...rows,
-      total,
-      expect.stringContaining("are closed"),
-    ]);
+    expect(await lines({ limit: 200 })).toEqual([...rows, total]);
     expect(await lines({ limit: rows.length })).toEqual([...rows, total]);
     expect(await lines({ limit: 55 })).toEqual([
       ...rows.slice(0, 55),
@@ -115,7 +111,6 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       updated: A_TIME,
       text: "On start.",
       comments: [{ author: gitea.user, created: A_TIME, text: "Here too." }],
-      note: expect.stringContaining("tools that send data out are closed"),
     });
     const { data } = await call("comment_on_issue", { number: 1, text: "Fixed. ![x](x.png)" });
     const [, stored] = await gitea.api("GET", `${issues}/1/comments`);

@@ -61,7 +61,7 @@ describe.each(CLIENTS)("Jira's recordings through the %s client", (version) => {
     expect(text).toContain(
       "|SAMPLEPROJECT-13|blarg from in example.rb|Open|Task|Major|admin|admin||2011-12-15T02:35:06Z|2011-12-15T02:35:06Z|||",
     );
-    expect(text).toMatch(/\ntotal: 11\nFrom now on/);
+    expect(text).toMatch(/\ntotal: 11\nEvery tool of this server still works/);
   });
 
   test("the model reads why Jira refused a field", async () => {

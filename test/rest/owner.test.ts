@@ -127,9 +127,9 @@ test("a result that is not cut costs no storage call, and a store that fails cos
 test("reading the rest records the labels of the first read", async () => {
   const { call, store } = world(true, ["private", "untrusted"]);
   const id = idIn((await call("read")).text);
-  for (const values of store.stored.values()) values.delete("record:seen");
+  for (const values of store.stored.values()) values.delete("record:taint");
   expect((await call("send")).isError).toBeFalsy();
-  expect((await call("read_rest", { id })).text).toContain("tools that send data out are closed");
+  expect((await call("read_rest", { id })).text).toContain("From now on send is refused");
   expect((await call("send")).text).toContain("private data (from read)");
 });
 

@@ -151,9 +151,9 @@ describe("taint", () => {
     const { taskId } = await tasks().start("read_both");
     const elsewhere = tasks({ "x-conversation-id": crypto.randomUUID() });
     expect((await elsewhere.start("send")).isError).toBeUndefined();
-    expect(textOf(await elsewhere.settled(taskId))).toContain("are closed");
+    expect(textOf(await elsewhere.settled(taskId))).toMatch(/From now on .*send.* refused/);
     for (const client of [tasks(), elsewhere])
-      expect((await client.start("send")).content[0].text).toContain("are closed");
+      expect((await client.start("send")).content[0].text).toContain("send is refused");
     expect((await tasks({ "x-conversation-id": "" }).get(taskId)).error.message).toContain(
       "x-conversation-id",
     );
@@ -166,7 +166,7 @@ describe("taint", () => {
     await tasks().settled(taskId);
     const inputResponses = { "question-1": { action: "accept", content: { answer: "leak" } } };
     await tainted.send("tasks/update", { taskId, inputResponses });
-    expect(textOf(await tasks().settled(taskId))).toContain("are closed. Do not retry");
+    expect(textOf(await tasks().settled(taskId))).toContain("is refused. Do not retry");
     expect(paths()).toEqual(["/both"]);
   });
 });

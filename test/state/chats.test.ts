@@ -94,17 +94,28 @@ test.each([
   expect(await call("who")).toContain("ada");
 });
 
-test("neither a new session nor a new thread reopens a caller's tools", async () => {
+test("a new session does not reopen a caller's tools", async () => {
   const caller = fresh();
   await (await world.open("enforce", "1.x", caller)).call("secrets");
-  await (
-    await threads(caller)
-  )("one", "web");
-  expect(await (await threads(caller))("two", "send")).toContain("are closed");
+  await (await world.open("enforce", "1.x", caller)).call("web");
   for (const version of ["1.x", "2.x"]) {
     const { call } = await world.open("enforce", version, caller);
-    expect((await call("send")).text).toContain("are closed");
+    expect((await call("send")).text).toMatch(/send is refused.*A new chat alone changes nothing/);
   }
+});
+
+test.each([
+  [{}, "{}"],
+  [{ "x-conversation-id": "editor", "x-conversation-shared": "true" }, "{}"],
+  [{ "x-conversation-id": "one-task" }, expect.stringContaining("send is refused")],
+])("a thread has its own taint, unless its conversation is named: %j", async (id, inAnother) => {
+  const caller = { ...fresh(), ...id };
+  const call = await threads(caller);
+  await call("one", "secrets");
+  await call("one", "web");
+  const resumed = await threads(caller);
+  expect(await resumed("one", "send")).toMatch(/send is refused.*or start a new chat\./);
+  expect(await call("two", "send")).toEqual(inAnother);
 });
 
 test("an approval is void in another thread", async () => {

@@ -60,7 +60,7 @@ test("the values of past chats are erased while their caller stays busy", async 
   const store = memoryStore();
   await open(store, { "mcp-session-id": "one" }).save("", [{ name: "user", value: "ada" }]);
   vi.setSystemTime(Date.now() + 5 * 3_600_000);
-  await open(store).mark([], "", []);
+  await open(store).enter({ labels: [], tool: "" }, []);
   expect(store.text()).not.toContain("ada");
 });
 

@@ -27,7 +27,9 @@ async function content(
 }
 
 /** The agent names the URL, so only its own origin is asked, and no redirect is followed. */
-export function download(options: A2aOptions & { timeoutMs: number }): NonNullable<Agent["download"]> {
+export function download(
+  options: A2aOptions & { timeoutMs: number },
+): NonNullable<Agent["download"]> {
   const name = `${options.name} download`;
   return {
     kind: "operation",

@@ -142,7 +142,9 @@ export type DefineOperation = <
   options?: Options &
     Record<Exclude<keyof Options, keyof OperationOptions>, never> &
     Partial<Schemas<PathSchema, Query, Headers, Cookies, Content, Form>> &
-    AudienceOptions<NoInfer<Input<Path, Schemas<PathSchema, Query, Headers, Cookies, Content, Form>>>>,
+    AudienceOptions<
+      NoInfer<Input<Path, Schemas<PathSchema, Query, Headers, Cookies, Content, Form>>>
+    >,
 ) => Operation<
   Input<Path, Options>,
   Options extends { full: true } ? FullResponse<Body<Options>> : Body<Options>

@@ -24,7 +24,8 @@ export interface LockedTool extends ToolDefinition {
   readonly execution?: { readonly taskSupport?: string };
 }
 
-export interface ToolOptions<Input = never> extends EffectOptions, CacheOption, AudienceOptions<Input> {
+export interface ToolOptions<Input = never>
+  extends EffectOptions, CacheOption, AudienceOptions<Input> {
   /** Default: "read" if the pinned tool has `readOnlyHint`. */
   effect?: Effect;
   labels?: readonly Label[];
@@ -79,7 +80,11 @@ export interface McpOptions<
   idleMs?: number;
   /** Runs once per session, before the agent's first call. */
   setup?: Setup<NoInfer<Pinned>, Env, System>;
-  tools?: { readonly [Name in keyof NoInfer<Pinned>["tools"]]?: ToolOptions<ArgumentsOf<NoInfer<Pinned>["tools"][Name]>> };
+  tools?: {
+    readonly [Name in keyof NoInfer<Pinned>["tools"]]?: ToolOptions<
+      ArgumentsOf<NoInfer<Pinned>["tools"][Name]>
+    >;
+  };
   /** Default: 60,000, which includes any set-up. */
   timeoutMs?: number;
   /** The largest reply. Default: 16 MiB. */

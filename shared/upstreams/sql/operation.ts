@@ -29,7 +29,10 @@ export interface SqlOptions extends Defaults {
   realm?: AudienceOptions["realm"];
 }
 
-export type OperationSettings = Omit<SqlOptions, "audience"> & AudienceOptions & EffectOptions & CacheOption;
+export type OperationSettings = Omit<SqlOptions, "audience"> &
+  AudienceOptions &
+  EffectOptions &
+  CacheOption;
 
 export interface Session extends Limits {
   binding: unknown;
@@ -39,14 +42,7 @@ export interface Session extends Limits {
 }
 
 export function sqlOperation<Input, Output>(
-  {
-    name: upstream,
-    driver,
-    labels,
-    system = {},
-    timeoutMs = 10_000,
-    ...traits
-  }: OperationSettings,
+  { name: upstream, driver, labels, system = {}, timeoutMs = 10_000, ...traits }: OperationSettings,
   name: string,
   effect: Effect,
   work: (input: Input, session: Session) => Promise<Output>,

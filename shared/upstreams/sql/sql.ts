@@ -13,20 +13,23 @@ import type { Statement } from "./statement.ts";
 import { parseColumns } from "./types.ts";
 import type { Column, RowOf, TypeNames } from "./types.ts";
 
-interface StatementOptions<Params extends TypeNames> extends Defaults, AudienceOptions<RowOf<NoInfer<Params>>> {
+interface StatementOptions<Params extends TypeNames>
+  extends Defaults, AudienceOptions<RowOf<NoInfer<Params>>> {
   params?: Params;
   /** In place of the upstream's. */
   labels?: readonly Label[];
 }
 
-export interface ReadOptions<Params extends TypeNames, Row> extends StatementOptions<Params>, CacheOption {
+export interface ReadOptions<Params extends TypeNames, Row>
+  extends StatementOptions<Params>, CacheOption {
   /** The columns to return, by their names in the statement's result. */
   row: Row;
   /** More rows are an error. Default: 1,000. */
   maxRows?: number;
 }
 
-export interface WriteOptions<Params extends TypeNames, Row> extends StatementOptions<Params>, EffectOptions {
+export interface WriteOptions<Params extends TypeNames, Row>
+  extends StatementOptions<Params>, EffectOptions {
   /** A write that would touch more rows changes nothing. */
   maxRows: number;
   /** The columns to return of each touched row. */

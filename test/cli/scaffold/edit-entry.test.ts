@@ -73,16 +73,17 @@ export default start({ masks: [a«, fresh»] });\n`,
 
 test.for(
   Object.entries({
-    "one line": `${STATE}export default serve({ name: "state", masks: [a]«, state: conversations()» });\n`,
+    "one line": `${STATE}export default serve({ name: "state", masks: [a]«, state: conversations(), taint: { mode: "confirm" }» });\n`,
     "a line each": `${STATE}export default serve({
   // state: conversations(),
   masks: [...all],
   auth: "public", // for now«
-  state: conversations(),»
+  state: conversations(),
+  taint: { mode: "confirm" },»
 });\n`,
     "an entry that imports it": `${SERVE}
 import { conversations as chats } from "toolmask/state";
-export default serve({ masks«, state: chats()» });\n`,
+export default serve({ masks, taint«, state: chats()» });\n`,
   }),
 )("state is added to %s", ([, marked]) => expectEdit(withState, marked));
 
