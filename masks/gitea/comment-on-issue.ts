@@ -12,7 +12,7 @@ import {
 
 export const commentOnIssue = defineMask({
   name: "comment_on_issue",
-  version: "1.1.0",
+  version: "1.1.1",
   description: "Adds a comment.",
   input: v.object({
     number: IssueNumber,

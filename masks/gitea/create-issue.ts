@@ -13,7 +13,7 @@ const Names = v.optional(v.pipe(v.array(Name), v.maxLength(20), v.description("B
 
 export const createIssue = defineMask({
   name: "create_issue",
-  version: "1.2.0",
+  version: "1.2.1",
   description: "Opens an issue.",
   input: v.object({
     title: v.pipe(

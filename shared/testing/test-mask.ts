@@ -43,7 +43,8 @@ export async function testMask<Input, Output, System>(
   const mask = withStubs(real, stubs, calls, faults);
   const records = recordsInMemory();
   // Sessions belong to real operations, and nothing manages this conversation.
-  const state = { needs: [], open: () => records as Partial<Conversation> } as unknown as StateSlot;
+  const open = (): Partial<Conversation> => records;
+  const state = { needs: [], open, isOneChat: () => true } as unknown as StateSlot;
   const call = hostCall(mask, { ...options, state });
 
   let ending: Pick<TestResult<Output>, "output" | "error" | "result">;

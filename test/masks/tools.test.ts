@@ -17,7 +17,7 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["notify", 150, ["egress"]],
   ["jira", 250, ["egress", "private"]],
   ["jira-read", 850, ["private", "untrusted"]],
-  ["gitea", 1300, ["private", "untrusted"]],
+  ["gitea", 1300, ["private", "untrusted", "egress"]],
   ["inbox", 550, ["untrusted"]],
   ["customers", 550, ["private"]],
   ["blog", 150, ["egress"]],
@@ -59,9 +59,11 @@ describe.each(SHIPPED)("%s", (worker, tokens, labels) => {
     expect(countTokens(JSON.stringify(current!.tools))).toBeLessThanOrEqual(tokens);
   });
 
-  test("has its labels, and never all three", () => {
-    const held = new Set(sites.get(worker)!.masks.flatMap((mask) => mask.labels));
-    expect(held).toEqual(new Set(labels));
+  test("has its labels, and never all three unless each operation names its audience", () => {
+    const { masks } = sites.get(worker)!;
+    expect(new Set(masks.flatMap((mask) => mask.labels))).toEqual(new Set(labels));
+    const unaimed = masks.filter(({ operations }) => operations.some((one) => !one.audience));
+    const held = new Set(unaimed.flatMap((mask) => mask.labels));
     expect(["private", "untrusted", "egress"].filter((label) => !held.has(label))).not.toEqual([]);
   });
 });

@@ -1,4 +1,5 @@
 import type { CallSource, Mask } from "../../mask/types.ts";
+import { mayAskForTaint } from "../../policy/taint-rules.ts";
 import type { ServerConfig } from "../../server/config.ts";
 import { VERSION_KEY } from "../../server/mcp-request.ts";
 import type { McpRequest } from "../../server/mcp-request.ts";
@@ -46,7 +47,7 @@ export async function aroundMcp(
   const replies: Ask = (...question) =>
     objects.asker(source, [source.caller.id, null, `replies ${session}`])(...question);
   const mayAsk = (mask: Mask): boolean =>
-    Boolean(mask.confirm) || config.slots.taint!.mode === "confirm";
+    Boolean(mask.confirm) || mayAskForTaint(mask, config.slots.taint);
   if (target && mayAsk(target.mask))
     return withEvents((events) => answer({ callId: id, events, replies }));
   if (method === undefined && typeof id === "string" && id.startsWith(QUESTION_ID)) {
