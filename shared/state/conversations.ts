@@ -1,4 +1,4 @@
-import type { DurableObjectNamespace } from "@cloudflare/workers-types";
+import type { DurableObjectNamespace, Response as StoreResponse } from "@cloudflare/workers-types";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { CallSource } from "../mask/types.ts";
 import { CONVERSATION_HEADER } from "../policy/conversation.ts";
@@ -90,7 +90,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
     ): Promise<Answer> =>
       // Not cancelled with the call: what has happened must still be stored.
       withDeadline("The conversation store", STORE_TIMEOUT_MS + waitMs, {}, async (signal) => {
-        const send = (to: Address, question: Omit<Question, "idleMs">) => {
+        const send = (to: Address, question: Omit<Question, "idleMs">): Promise<StoreResponse> => {
           const id = namespace.idFromName(JSON.stringify(to));
           const body = JSON.stringify({
             ...question,

@@ -16,7 +16,7 @@ const reply = api.post("/tickets/{id}", {
   body: v.object({ text: v.string() }),
   response: v.object({ id: v.number() }),
 });
-expectTypeOf(reply.invoke).returns.resolves.toEqualTypeOf<{ id: number }>();
+expectTypeOf<typeof reply.invoke>().returns.resolves.toEqualTypeOf<{ id: number }>();
 expectTypeOf<Parameters<typeof reply.invoke>[0]["body"]>().toEqualTypeOf<{ text: string }>();
 
 api.get("/tickets/{id}", {
