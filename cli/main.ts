@@ -16,6 +16,7 @@ import { addList } from "./commands/list.ts";
 import { addNew } from "./commands/new.ts";
 import { addPin } from "./commands/pin.ts";
 import { addRegistry } from "./commands/registry.ts";
+import { addStdio } from "./commands/stdio.ts";
 import { explain } from "./explain.ts";
 
 // Commands import wrangler, miniflare and the tokenizer inside their actions, to keep --help quick.
@@ -42,6 +43,7 @@ for (const add of [
   addKey,
   addDeploy,
   addConnect,
+  addStdio,
 ])
   add(program);
 

@@ -1,28 +1,38 @@
-import { join, relative } from "node:path";
-import { quote } from "shlex";
+import { extname, join, relative, resolve } from "node:path";
 import { CONVERSATION_HEADER, SHARED_HEADER } from "../../shared/tooling.ts";
 import type { Served } from "../../shared/tooling.ts";
 import { mcpUrl } from "../arguments.ts";
 import type { ProjectOptions } from "../arguments.ts";
 import { LOCAL_KEY_FILE, localKey } from "../local/state.ts";
 import { readProject, selectWorkers } from "../project/config.ts";
+import type { Project } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
 import { findTarget, readTargets } from "../targets/targets.ts";
 import type { TargetOptions } from "../targets/targets.ts";
 import { localUrl, targetUrl } from "./address.ts";
-import { CLIENTS, KEY } from "./clients.ts";
-import type { Client, Header, Server } from "./clients.ts";
+import { adviceOn } from "./advice.ts";
+import { CLIENTS } from "./clients.ts";
+import type { App, Library } from "./clients.ts";
+import { refuseCredentials } from "./credentials.ts";
+import { isToml } from "./parse-client-file.ts";
+import { KEY, USUAL_TIMEOUT_MS } from "./server.ts";
+import type { Header, Server } from "./server.ts";
+import { startedByClient } from "./stdio-command.ts";
+import { entriesText, writeEntries } from "./write-entries.ts";
 
 interface Options extends ProjectOptions, TargetOptions {
   client: keyof typeof CLIENTS;
   agent?: string;
   url?: URL;
   header?: Headers;
+  stdio?: boolean;
+  write?: boolean;
+  file?: string;
+  replace?: boolean;
 }
 
 type ServerConfig = Served["toolmask"];
 
-const USUAL_TIMEOUT_MS = 60_000;
 const MARGIN_MS = 10_000;
 
 /** Enough for the slowest mask to run each of its operations once, so that the Worker speaks first. */
@@ -54,62 +64,25 @@ function headersOf(
   return { ...headers, ...(served.state && conversation), ...Object.fromEntries(given ?? []) };
 }
 
-function refuseCredentials({ url, header }: Options): void {
-  const secret = ["authorization", "proxy-authorization", "cookie"].find((name) =>
-    header?.has(name),
-  );
-  if (!secret && !url?.username && !url?.password) return;
-  const where = secret ? `The header ${secret}` : "The URL";
-  throw new Error(
-    `${where} would put a credential in a file. The client reads the key from ${KEY}.`,
-  );
+const isLocal = ({ target, url }: Options): boolean => target === undefined && !url;
+
+function conversationHeaders(client: App | Library, options: Options): Record<string, Header> {
+  if ("code" in client) return { [CONVERSATION_HEADER]: fromEnvironment(CONVERSATION_HEADER) };
+  if (client.namesChats) return {};
+  // The local key is a host's, which must name a conversation, and an editor has no id to give.
+  const id = isLocal(options)
+    ? `${options.client}-on-this-machine`
+    : fromEnvironment(CONVERSATION_HEADER);
+  return { [CONVERSATION_HEADER]: id, [SHARED_HEADER]: "true" };
 }
 
-/** What the user must still do, on stderr. */
-function advise(servers: Server[], options: Options, keyFile?: string): void {
-  const client: Client = CLIENTS[options.client];
-  console.error(client.advice);
-  const variables = new Map<string, string>();
-  for (const [name, value] of servers.flatMap(({ headers }) => Object.entries(headers))) {
-    if (typeof value !== "string") variables.set(name, value.variable);
-  }
-  for (const [name, variable] of variables) {
-    if (name === CONVERSATION_HEADER) {
-      const how = client.code ? "Pass connect() an id for each conversation" : `Set ${variable}`;
-      console.error(`${how}: a host key or a public Worker needs one, of 16 characters or more.`);
-    } else if (variable !== KEY) {
-      console.error(`Set ${variable} for the header ${name}, unless the key's claim supplies it.`);
-    } else if (keyFile) {
-      console.error(`Start the client after: export ${KEY}="$(cat ${quote(keyFile)})"`);
-    } else {
-      console.error(`Set ${KEY} to a key from \`toolmask key add\`.`);
-    }
-  }
-  for (const { name, timeoutMs } of servers) {
-    if (options.client !== "cursor" || timeoutMs <= USUAL_TIMEOUT_MS) continue;
-    console.error(`warning: ${name} may take ${timeoutMs / 1000} s, and mcp.json has no timeout.`);
-  }
-}
-
-export async function connect(names: string[], options: Options): Promise<void> {
-  refuseCredentials(options);
-  const project = readProject(options.config);
+async function serversOf(project: Project, names: string[], options: Options): Promise<Server[]> {
   const workers = selectWorkers(project, names);
   if (options.url && workers.length > 1) throw new Error("--url is the address of one Worker.");
   const target =
     options.target === undefined ? undefined : findTarget(readTargets(project), options.target);
-  const local = !target && !options.url;
-  const client: Client = CLIENTS[options.client];
-  // The local key is a host's, which must name a conversation, and an editor has no id to give.
-  const id =
-    local && !client.code
-      ? `${options.client}-on-this-machine`
-      : fromEnvironment(CONVERSATION_HEADER);
-  const conversation = {
-    [CONVERSATION_HEADER]: id,
-    ...(!client.code && { [SHARED_HEADER]: "true" }),
-  };
-
+  const client: App | Library = CLIENTS[options.client];
+  const stdio = options.stdio || ("file" in client && client.onlyStdio);
   const servers: Server[] = [];
   const owners = new Map<string, string>();
   for (const worker of workers) {
@@ -120,7 +93,7 @@ export async function connect(names: string[], options: Options): Promise<void> 
       throw new Error(`${worker.name} is a gateway. Add --agent <name>.`);
     if (options.agent && workers.length === 1 && !agent)
       throw new Error(`${worker.name} is no gateway, so it has no agents.`);
-    for (const { name } of client.code && !agent ? served.masks : []) {
+    for (const { name } of "code" in client && !agent ? served.masks : []) {
       if (owners.has(name)) {
         const both = `${owners.get(name)} and ${worker.name}`;
         throw new Error(`${both} both serve ${name}, and an agent needs distinct names.`);
@@ -129,14 +102,63 @@ export async function connect(names: string[], options: Options): Promise<void> 
     }
     const url =
       options.url ?? (target ? targetUrl(target, worker) : await localUrl(project, worker));
-    servers.push({
+    const server = {
       name: agent ?? worker.name,
       url: mcpUrl(url, agent).href,
-      headers: headersOf(served, conversation, options.header),
+      headers: headersOf(served, conversationHeaders(client, options), options.header),
       timeoutMs: timeoutOf(served),
-    });
+    };
+    const place = { worker: worker.name, agent, local: isLocal(options) };
+    servers.push(stdio ? startedByClient(server, project, place) : server);
   }
-  console.log(client.print(servers));
-  if (local) localKey(project.root);
-  advise(servers, options, local ? relative(".", join(project.root, LOCAL_KEY_FILE)) : undefined);
+  return servers;
+}
+
+function refuseUnfitOptions(client: App | Library, options: Options): void {
+  const { client: name, write, stdio, replace } = options;
+  if ("code" in client && (write || stdio)) {
+    const option = write ? "--write" : "--stdio";
+    throw new Error(
+      `${option} is not for ${name}, whose output is code. Save that with: > tools.ts`,
+    );
+  }
+  if (replace && !write) throw new Error("--replace goes with --write.");
+  if (stdio && !isLocal(options) && name !== "claude-desktop")
+    throw new Error(`${name} reaches a deployed Worker by its URL. Leave out --stdio.`);
+}
+
+/** Prints or writes the servers, and says where they go. */
+function output(client: App | Library, servers: Server[], root: string, options: Options): string {
+  if ("code" in client) {
+    console.log(client.code(servers));
+    return `Save it as a .ts file. It needs ${client.needs}.`;
+  }
+  const usual = client.file.path(root);
+  const path = resolve(options.file ?? usual);
+  if (isToml(path) !== isToml(usual))
+    throw new Error(`${options.client} reads a ${extname(usual)} file, and not ${path}.`);
+  const entries = Object.fromEntries(servers.map((server) => [server.name, client.entry(server)]));
+  const all = { path, list: client.file.list, entries };
+  const shown = relative(".", path).startsWith("..") ? path : relative(".", path);
+  if (options.write) {
+    writeEntries(all, options.replace);
+    return `Wrote ${Object.keys(entries).join(", ")} to ${shown}.`;
+  }
+  console.log(entriesText(all).trimEnd());
+  return `Merge it into ${shown}, or add --write.`;
+}
+
+export async function connect(names: string[], options: Options): Promise<void> {
+  const client: App | Library = CLIENTS[options.client];
+  refuseUnfitOptions(client, options);
+  refuseCredentials(options);
+  const project = readProject(options.config);
+  const servers = await serversOf(project, names, options);
+  console.error(output(client, servers, project.root, options));
+  let keyFile: string | undefined;
+  if (isLocal(options)) {
+    localKey(project.root);
+    keyFile = relative(".", join(project.root, LOCAL_KEY_FILE));
+  }
+  for (const line of adviceOn(options.client, servers, keyFile)) console.error(line);
 }

@@ -31,7 +31,7 @@ async function printFindings({ workers }: Session, configPath: string): Promise<
 /** Serves the project until the process ends, and reloads it on change. Returns its origin. */
 export async function serveProject(
   given: SessionOptions,
-  { port: firstPort, verbose }: { port: number; verbose: boolean },
+  { port: firstPort, verbose, announceIn }: { port: number; verbose: boolean; announceIn?: string },
 ): Promise<string> {
   const options = { ...given, bridges: localBridges(given.log) };
   const { configPath } = options;
@@ -45,9 +45,9 @@ export async function serveProject(
     });
   const { origin } = runtime;
   const port = Number(new URL(origin).port);
-  announceDev(root, runtime);
+  announceDev(root, runtime, announceIn);
   // Miniflare answers signals by stopping workerd and exiting.
-  process.on("exit", () => withdrawDev(root));
+  process.on("exit", () => withdrawDev(root, announceIn));
 
   let broken = false;
   let configChanged = false;
@@ -68,7 +68,7 @@ export async function serveProject(
     await runtime?.close();
     runtime = undefined;
     runtime = await next.start({ migrations, port });
-    announceDev(root, runtime);
+    announceDev(root, runtime, announceIn);
     session = next;
   }
 

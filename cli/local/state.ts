@@ -6,6 +6,7 @@ import { readTextFile } from "../read-text-file.ts";
 export const LOCAL_KEY_FILE = join(".toolmask", "local-key");
 export const APPROVER_KEY_FILE = join(".toolmask", "local-approver-key");
 const DEV_FILE = join(".toolmask", "dev.json");
+export const STDIO_FILE = join(".toolmask", "stdio.json");
 
 function write(root: string, file: string, text: string): void {
   mkdirSync(join(root, ".toolmask"), { recursive: true });
@@ -32,23 +33,31 @@ export function localKey(root: string, file = LOCAL_KEY_FILE): string {
 export function announceDev(
   root: string,
   { origin, instance }: { origin: string; instance: string },
+  file = DEV_FILE,
 ): void {
-  write(root, DEV_FILE, JSON.stringify({ origin, instance, pid: process.pid }));
+  write(root, file, JSON.stringify({ origin, instance, pid: process.pid }));
 }
 
-function announced(root: string): { origin: string; instance: string; pid: number } | undefined {
-  const path = join(root, DEV_FILE);
+function announced(
+  root: string,
+  file: string,
+): { origin: string; instance: string; pid: number } | undefined {
+  const path = join(root, file);
   return existsSync(path) ? JSON.parse(readTextFile(path)) : undefined;
 }
 
-export function withdrawDev(root: string): void {
-  if (announced(root)?.pid === process.pid) rmSync(join(root, DEV_FILE));
+export function withdrawDev(root: string, file = DEV_FILE): void {
+  if (announced(root, file)?.pid === process.pid) rmSync(join(root, file));
 }
 
 /** The origin of this project's `dev`, if it runs and serves the Worker. */
-export async function runningDev(root: string, worker: string): Promise<string | undefined> {
+export async function runningDev(
+  root: string,
+  worker: string,
+  file = DEV_FILE,
+): Promise<string | undefined> {
   try {
-    const dev = announced(root);
+    const dev = announced(root, file);
     if (!dev || new URL(dev.origin).hostname !== "127.0.0.1") return undefined;
     // After a crash another server may hold the port, and it must not be sent the key.
     const response = await fetch(dev.origin, {
@@ -62,4 +71,9 @@ export async function runningDev(root: string, worker: string): Promise<string |
   } catch {
     return undefined;
   }
+}
+
+/** The origin of `dev`, else of the runtime that `stdio` commands share. */
+export async function runningLocally(root: string, worker: string): Promise<string | undefined> {
+  return (await runningDev(root, worker)) ?? runningDev(root, worker, STDIO_FILE);
 }

@@ -1,14 +1,14 @@
 import { dirname } from "node:path";
-import { runningDev } from "./state.ts";
+import { runningLocally } from "./state.ts";
 
-/** Uses the running `dev`, else starts the Worker for this one use. */
+/** Uses the running `dev` or `stdio`, else starts the Worker for this one use. */
 export async function withWorker<Result>(
   configPath: string,
   worker: string,
   use: (root: string, origin: string) => Promise<Result>,
 ): Promise<Result> {
   const root = dirname(configPath);
-  const origin = await runningDev(root, worker);
+  const origin = await runningLocally(root, worker);
   if (origin) return use(root, origin);
 
   const { prepareSession } = await import("./session.ts");

@@ -16,7 +16,7 @@ interface Document {
 }
 
 /** toml-patch puts a new line below the comment that heads the next table. This lifts it back. */
-function liftAddedLines(before: string, after: string): string {
+export function liftAddedLines(before: string, after: string): string {
   const old = before.split(/(?<=\n)/);
   const lines = after.split(/(?<=\n)/);
   let at = lines.findIndex((line, index) => line !== old[index]);
