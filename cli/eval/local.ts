@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { inputError, repair } from "../../shared/tooling.ts";
 import type { Mask, PackFile } from "../../shared/tooling.ts";
 import { prepareSession } from "../local/session.ts";
-import { localKey, runningDev } from "../local/state.ts";
+import { localKey, runningLocally } from "../local/state.ts";
 import { devVars, readProject, withDependencies } from "../project/config.ts";
 import { digest } from "./run.ts";
 import type { Target } from "./target.ts";
@@ -45,7 +45,7 @@ export async function openLocal(
   const plain = session.workers.find(({ name, served }) => names.includes(name) && !served);
   if (plain) throw new Error(`${plain.name} is a plain Worker, with no tools.`);
   for (const warning of session.warnings.values()) console.error(`warning: ${warning}`);
-  const origins = await Promise.all(names.map((name) => runningDev(root, name)));
+  const origins = await Promise.all(names.map((name) => runningLocally(root, name)));
   const runtime = origins.every(Boolean) ? undefined : await session.start({ migrations: true });
 
   function target(name: string, agent?: string): Target {
