@@ -73,11 +73,16 @@ async function findOrStart(configPath: string, worker: string, startAt: number):
 }
 
 /** Joins the project's runtime, and returns what gives its origin: that of `dev` while it runs. */
-export async function joinRuntime(configPath: string, worker: string): Promise<() => Promise<string>> {
+export async function joinRuntime(
+  configPath: string,
+  worker: string,
+): Promise<() => Promise<string>> {
   const root = dirname(configPath);
   shareLock(root, "users");
   appendFileSync(join(root, LOG_FILE), "", { mode: 0o600 });
   const origin = await findOrStart(configPath, worker, Date.now());
-  console.error(`${worker} runs at ${origin}. Unless that is \`dev\`, its log is ${join(root, LOG_FILE)}.`);
+  console.error(
+    `${worker} runs at ${origin}. Unless that is \`dev\`, its log is ${join(root, LOG_FILE)}.`,
+  );
   return () => findOrStart(configPath, worker, Date.now() + RELOAD_MS);
 }

@@ -46,13 +46,18 @@ await Promise.all(servers.map((server) => server.close()));`,
   langchain: `const adapter = connect("conversation-number-1");
 for (const tool of await adapter.listTools()) seen[tool.name] = await tool.invoke({});
 await adapter.close();`,
+  sdk: `import { callOptions } from "./client.ts";
+for (const client of Object.values(await connect("conversation-number-1"))) {
+  for (const { name } of (await client.listTools()).tools) seen[name] = (await client.callTool({ name }, callOptions)).content[0];
+  await client.close();
+}`,
 };
 
 test.each(Object.entries(agents))(
   "the code for %s compiles, lists and calls",
   async (client, agent) => {
     const root = tempProject(files);
-    for (const scope of ["@openai", "@langchain", "@types"]) {
+    for (const scope of ["@openai", "@langchain", "@modelcontextprotocol", "@types"]) {
       symlinkSync(join(checkout, "node_modules", scope), join(root, "node_modules", scope));
     }
     await startToolmask(root, ["dev", "--port", "0"]).until(/Ready/);

@@ -182,7 +182,10 @@ const WIRES = {
       results: contents
         .flatMap(({ parts }: any) => parts)
         .filter((part: any) => part.functionResponse)
-        .map(({ functionResponse: { response } }: any) => response.content ?? response.error),
+        .map(
+          ({ functionResponse: { response } }: any) =>
+            response.content ?? response.output ?? response.error,
+        ),
       tools: tools.flatMap((one: any) => one.functionDeclarations).map(tool),
     }),
     write: ({ text, calls, tokens }: Full, model: string) => ({

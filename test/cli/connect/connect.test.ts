@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { parse } from "@decimalturn/toml-patch";
 import { expect, test } from "vitest";
 import { tempProject, toolmask, write } from "../project.ts";
 import { edited, sample } from "../sample.ts";
@@ -76,8 +77,97 @@ test.each([
   [["notes", "--target", "qa"], "subdomain in [targets.qa]"],
   [["notes", "store", "--url", "https://example.com"], "the address of one Worker"],
   [["notes", "-H", "Authorization: Bearer tm_1"], "would put a credential in a file"],
+  [["notes", "-H", `x-user: tm_${"a".repeat(43)}`], "would put a credential in a file"],
+  [["notes", "--write", "-H", "X-Api-Key: 1"], "would put a credential in a file"],
+  [["notes", "--write", "--url", "https://example.com/mcp?token=1"], "would put a credential"],
+  [["notes", "--stdio", "--target", "staging"], "Leave out --stdio"],
+  [["notes", "--replace"], "goes with --write"],
+  [["notes", "--file", "mcp.toml"], "cursor reads a .json file"],
   [["notes", "-H", "x-tenant-id: ${HOME}"], "would read as a variable"],
 ])("refuses %s", async (args, message) => {
   const result = await toolmask(tempProject(files), ["connect", ...args, "--client", "cursor"]);
   expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+const url = "http://127.0.0.1:8787/notes/mcp";
+const read = (...path: string[]) => readFileSync(join(...path), "utf8");
+
+test("codex gets variables by name, and no conversation id", async () => {
+  const args = ["connect", "notes", "--client", "codex", "-H", 'x-team: a"b\\${c}'];
+  expect(parse((await toolmask(tempProject(files), args)).stdout)).toEqual({
+    mcp_servers: {
+      notes: {
+        url,
+        tool_timeout_sec: 100,
+        bearer_token_env_var: "TOOLMASK_KEY",
+        http_headers: { "x-team": 'a"b\\${c}' },
+        env_http_headers: { "x-tenant-id": "TOOLMASK_X_TENANT_ID" },
+      },
+    },
+  });
+});
+
+test.each([
+  ["gemini", ".gemini/settings.json", "mcpServers", { httpUrl: url }, "${TOOLMASK_KEY}"],
+  ["vscode", ".vscode/mcp.json", "servers", { type: "http", url }, "${env:TOOLMASK_KEY}"],
+])("--write makes the file of %s in the project", async (client, path, list, entry, key) => {
+  const root = tempProject(files);
+  const args = ["connect", "notes", "--client", client, "--write", "-H", "x-tenant-id: acme"];
+  expect(await toolmask(join(root, "masks"), args)).toMatchObject({ code: 0, stdout: "" });
+  const headers = {
+    authorization: `Bearer ${key}`,
+    "x-tenant-id": "acme",
+    "x-conversation-id": `${client}-on-this-machine`,
+    "x-conversation-shared": "true",
+  };
+  expect(JSON.parse(read(root, path))).toEqual({ [list]: { notes: { ...entry, headers } } });
+});
+
+test.each([
+  ["gemini", ["-H", "x-tenant-id: $USER"], "would read as a variable"],
+  ["sdk", ["--write"], "whose output is code"],
+])("%s refuses %s", async (client, args, message) => {
+  const result = await toolmask(tempProject(files), [
+    "connect",
+    "notes",
+    "--client",
+    client,
+    ...args,
+  ]);
+  expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test("claude-desktop reaches a deployed Worker through stdio, and keeps the key that was filled in", async () => {
+  const root = tempProject(files);
+  const args = ["connect", "notes", "--client", "claude-desktop", "--target", "production"];
+  const written = async () => {
+    const { stderr } = await toolmask(root, [...args, "--file", "desktop.json"], {
+      TOOLMASK_KEY: "a-key",
+    });
+    expect(stderr).toContain("Add -H 'x-tenant-id: <value>'");
+    return JSON.parse(read(root, "desktop.json")).mcpServers.notes;
+  };
+  const first = await written();
+  expect(first.args.slice(1, 5)).toEqual([
+    "stdio",
+    "notes",
+    "--url",
+    "https://notes.example.com/mcp",
+  ]);
+  expect(first.env).toEqual({ TOOLMASK_KEY: "" });
+  const filled = { ...first, env: { TOOLMASK_KEY: "mine" } };
+  write(root, { "desktop.json": JSON.stringify({ mcpServers: { notes: filled } }) });
+  expect(await written()).toEqual(filled);
+});
+
+test("a broken file stays as it is, with nothing left beside it", async () => {
+  const broken = '{\n  "mcpServers": {\n    "a": {} "b": {}\n';
+  const root = tempProject({ ...files, ".cursor/mcp.json": broken });
+  const result = await toolmask(root, ["connect", "notes", "--client", "cursor", "--write"]);
+  expect(result.stderr).toContain(
+    "mcp.json is not valid JSON: comma expected at line 3, column 13",
+  );
+  expect(result.code).toBe(1);
+  expect(read(root, ".cursor/mcp.json")).toBe(broken);
+  expect(readdirSync(join(root, ".cursor"))).toEqual(["mcp.json"]);
 });

@@ -39,7 +39,11 @@ function claudeCode({ servers, modelUrl, personUrl }: Setting): Launch {
       ANTHROPIC_API_KEY: MODEL_KEY,
       ANTHROPIC_BASE_URL: modelUrl,
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      // The model gets the servers' tools at once, however long they take to connect.
+      ENABLE_TOOL_SEARCH: "false",
       MCP_TIMEOUT: "100000",
+      MCP_CONNECTION_NONBLOCKING: "false",
+      MCP_CONNECT_TIMEOUT_MS: "100000",
     },
   };
 }
@@ -63,7 +67,11 @@ function driveCodex({ stdin, stdout }: ChildProcessWithoutNullStreams, personUrl
     return undefined;
   }
   createInterface(stdout).on("line", (line) => void answer(JSON.parse(line)));
-  send({ id: "hello", method: "initialize", params: { clientInfo: { name: "test", version: "1" } } });
+  send({
+    id: "hello",
+    method: "initialize",
+    params: { clientInfo: { name: "test", version: "1" } },
+  });
 }
 
 function codex({ root, servers, modelUrl, personUrl }: Setting): Launch {

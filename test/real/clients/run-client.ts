@@ -61,7 +61,12 @@ export async function startChat(name: keyof typeof CODING_CLIENTS, options: Clie
       : new Promise((reply) => turn.resolve({ asked, reply })),
   );
   const person = options.person && (await startPerson(options.person));
-  const launch = CODING_CLIENTS[name]({ root, servers, modelUrl: model.url, personUrl: person?.url });
+  const launch = CODING_CLIENTS[name]({
+    root,
+    servers,
+    modelUrl: model.url,
+    personUrl: person?.url,
+  });
   const client = await isolate([process.execPath, join(packages, launch.script), ...launch.args], {
     cwd: root,
     env: { ...env, ...launch.env },

@@ -28,7 +28,11 @@ function responseEvents(response: any) {
     const [, namespace, name] = /^(.+)\.(.+)$/.exec(item.name ?? "") ?? [];
     return { type: "response.output_item.done", item: name ? { ...item, namespace, name } : item };
   });
-  return [{ type: "response.created", response }, ...items, { type: "response.completed", response }];
+  return [
+    { type: "response.created", response },
+    ...items,
+    { type: "response.completed", response },
+  ];
 }
 
 const EVENTS: Record<string, (whole: any) => any[]> = {
@@ -45,11 +49,16 @@ export async function startStreamingModel(script: Script) {
     const [, events] = Object.entries(EVENTS).find(([end]) => path.endsWith(end)) ?? [];
     if (!events) return response.writeHead(404).end();
     const plain = new URL(path.replace(":streamGenerate", ":generate"), model.url);
-    const whole = await fetch(plain, { method: "POST", body }).then((one) => one.json(), () => undefined);
+    const whole = await fetch(plain, { method: "POST", body }).then(
+      (one) => one.json(),
+      () => undefined,
+    );
     if (!whole) return response.destroy();
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of events(whole))
-      response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
+      response.write(
+        `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`,
+      );
     return response.end();
   });
   return { url: front.url, close: () => (front.close(), model.close()) };

@@ -28,7 +28,12 @@ const reply = defineMask({
   input: v.object({ id, ...Text.entries }),
   output: Done,
   uses: {
-    send: api.post("/tickets/{id}/replies", { body: Text, response: Done, labels: ["egress"], audience }),
+    send: api.post("/tickets/{id}/replies", {
+      body: Text,
+      response: Done,
+      labels: ["egress"],
+      audience,
+    }),
   },
 }).run(({ input: { id, text }, call }) => call.send({ path: { id }, body: { text } }));
 
