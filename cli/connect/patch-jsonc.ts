@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import {
   applyEdits,
+  createScanner,
   findNodeAtLocation,
   getNodeValue,
   parseTree,
-  stripComments,
 } from "jsonc-parser";
 import type { Edit, Node } from "jsonc-parser";
 import { isRecord } from "../../shared/tooling.ts";
@@ -30,9 +30,11 @@ function render(text: string, value: unknown, indent: string): string {
 
 /** The offset of the comma behind a property, if it has one. */
 function commaAfter(text: string, property: Node): number | undefined {
-  const rest = stripComments(text.slice(end(property), end(property.parent!)), " ");
-  const at = rest.search(/\S/);
-  return rest[at] === "," ? end(property) + at : undefined;
+  const scanner = createScanner(text, true);
+  scanner.setPosition(end(property));
+  scanner.scan();
+  const offset = scanner.getTokenOffset();
+  return text[offset] === "," ? offset : undefined;
 }
 
 function add(text: string, object: Node, key: string, value: unknown): Edit[] {

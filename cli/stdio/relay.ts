@@ -107,8 +107,11 @@ export function relay(
     if (message === undefined) return refuse(null, PARSE_ERROR, "A line is not JSON.");
     if (!isRecord(message)) return refuse(null, INVALID_REQUEST, "Send one JSON object a line.");
     const { method, params }: Message = message;
-    // Over HTTP, a request is cancelled by closing its connection.
-    if (method === "notifications/cancelled") return running.get(params?.requestId)?.abort();
+    if (method === "notifications/cancelled") {
+      // Over HTTP, closing its connection cancels a request. Only a session needs to be told too.
+      running.get(params?.requestId)?.abort();
+      if (!session["mcp-session-id"]) return;
+    }
     const sent = send(line, message);
     if (method === "initialize") initialized = sent;
     return sent;

@@ -143,15 +143,16 @@ test.each([
   expect(() => add(text)).toThrow(message);
 });
 
-test("any JSON can be patched into any other, and keeps the comments at its top level", () => {
+test("any JSON can be patched into any other, and keeps the comments at its top level", async () => {
   const key = fc.constantFrom("a", "b", "c", 'd"//');
   const leaf = fc.oneof(fc.nat(), fc.string(), fc.array(fc.nat(), { maxLength: 2 }));
   const flat = fc.dictionary(key, leaf, { noNullPrototype: true });
   const settings = fc.dictionary(key, fc.oneof(leaf, flat), { noNullPrototype: true });
   const gap = fc.constantFrom("", " ", "\n  ", " /* n, */ ", " // n,\n", "\r\n// n,\r\n");
   const count = (text: string) => text.split(" n,").length;
-  const property = fc.property(settings, settings, fc.infiniteStream(gap), (from, to, gaps) => {
-    const some = () => gaps.next().value;
+  const nineGaps = fc.array(gap, { minLength: 9, maxLength: 9 });
+  const property = fc.property(settings, settings, nineGaps, (from, to, gaps) => {
+    const some = () => gaps.pop();
     const pairs = Object.entries(from).map(
       ([name, value]) => `${some()}${JSON.stringify(name)}: ${JSON.stringify(value)}${some()}`,
     );
@@ -160,5 +161,5 @@ test("any JSON can be patched into any other, and keeps the comments at its top 
     expect(parseClientFile("a.json", patched)).toEqual(to);
     expect(count(patched)).toBe(count(text));
   });
-  fc.assert(property, { seed: 17, numRuns: 500 });
+  await fc.assert(property, { seed: 17, numRuns: 500 });
 });
