@@ -5,7 +5,7 @@ import { installClients, startChat } from "./clients/run-client.ts";
 import { usePeople } from "./workbench/browser.ts";
 
 const open = usePeople();
-beforeAll(async () => void (await installClients()), 900_000);
+beforeAll(installClients, 900_000);
 
 const REFUND = "Refund the order of ticket 7?";
 const DONE = '"done":true';
@@ -19,15 +19,23 @@ test(
     const [url] = await dev.until(/http:\S+/);
     await dev.until(/Ready/);
 
-    for (const [client, asksInPlace] of [
+    for (const [client, asksInPlace, ...flags] of [
       ["claude-code", true],
       ["codex", true],
       ["gemini", false],
       ["claude-code", false],
       ["codex", false],
+      ["codex", true, "--stdio"],
     ] as const) {
-      const who = `${client}, ${asksInPlace ? "with a person" : "headless"}`;
-      const connected = await toolmask(root, ["connect", "desk", "--client", client, "--write"]);
+      const who = `${client}, ${asksInPlace ? "with a person" : "headless"} ${flags.join()}`;
+      const connected = await toolmask(root, [
+        "connect",
+        "desk",
+        "--client",
+        client,
+        "--write",
+        ...flags,
+      ]);
       expect(connected.code, connected.stderr).toBe(0);
       const questions: string[] = [];
       const person = (question: string) => (questions.push(question), question.includes(REFUND));

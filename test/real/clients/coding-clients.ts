@@ -77,7 +77,8 @@ function driveCodex({ stdin, stdout }: ChildProcessWithoutNullStreams, personUrl
 function codex({ root, servers, modelUrl, personUrl }: Setting): Launch {
   // Codex would otherwise give the model whichever servers have started in time.
   const each = servers.map(
-    (name) => `[mcp_servers.${name}]\nrequired = true\ndefault_tools_approval_mode = "approve"\n`,
+    (name) =>
+      `[mcp_servers.${name}]\nrequired = true\nstartup_timeout_sec = 100\ndefault_tools_approval_mode = "approve"\n`,
   );
   const config = `model = "scripted"
 model_provider = "scripted"
