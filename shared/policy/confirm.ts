@@ -20,6 +20,10 @@ export interface ApprovalQuestion {
 }
 
 declare module "../mask/types.ts" {
+  interface MaskDefinition {
+    /** Throws what a mask under it is sure to refuse with, so that nobody is asked in vain. */
+    readonly precheck?: (args: Arguments, call: Call) => Promise<void>;
+  }
   interface CallSource {
     /** Puts a question to a person. */
     approve?: (question: ApprovalQuestion, call: Call) => boolean | Promise<boolean>;
@@ -40,6 +44,7 @@ export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<
 
 /** Throws unless a person approves. */
 async function askPerson(mask: Mask, args: Arguments, call: Call, warning?: string): Promise<void> {
+  await mask.precheck?.(args, call);
   if (!call.approve) throw unapproved("this caller cannot ask for it");
   const shown = (text?: string): string | undefined =>
     text && printable(redactText(text, call.secrets));

@@ -1,4 +1,4 @@
-import { callMask, defineMask, savedValue, serve } from "toolmask";
+import { callMask, defineMask, narrow, savedValue, serve } from "toolmask";
 import { conversations } from "toolmask/state";
 import * as v from "valibot";
 import { expect, test, vi } from "vitest";
@@ -60,6 +60,27 @@ test("a direct call runs only when `approve` says true, having shown values that
   expect(run).not.toHaveBeenCalled();
   await callMask(mask, input, { state, approve: (question) => question.includes('"red"') });
   expect(run).toHaveBeenCalledOnce();
+});
+
+test("nobody is asked about a call that the base of a narrowed mask will refuse", async () => {
+  const small = defineMask({
+    name: "small",
+    version: "1.0.0",
+    description: "Pays.",
+    input: v.object({ amount: v.number() }),
+    output: v.object({}),
+    guards: [({ input }) => (input.amount > 500 ? "Too much." : undefined)],
+  }).run(() => ({}));
+  const renamed = narrow(small, { arguments: { amount: { name: "sum" } } });
+  const asking = narrow(renamed, { confirm: "Pay?" });
+  const reworded = narrow(asking, { errors: { refused: "Ask finance." } });
+  const approve = vi.fn(() => true);
+  await expect(callMask(asking, { sum: 900 }, { state, approve })).rejects.toThrow("Too much.");
+  await expect(callMask(reworded, { sum: 900 }, { state, approve })).rejects.toThrow("finance");
+  expect(approve).not.toHaveBeenCalled();
+  await callMask(asking, { sum: 5 }, { state, approve });
+  const parts = { tool: "small", prompt: "Pay?", arguments: '{\n  "sum": 5\n}' };
+  expect(approve.mock.calls).toMatchObject([[`Pay?\n\nsmall ${parts.arguments}`, parts]]);
 });
 
 test("host code may hand over a saved value", async () => {

@@ -103,7 +103,7 @@ test(
           "withFaults": 19,
         },
         {
-          "checksPassed": 84,
+          "checksPassed": 83,
           "scenarios": 50,
           "withFaults": 32,
         },
@@ -165,9 +165,13 @@ test("an approval is asked again when the answer is missing, and extra answers a
   expect((await ask(retry)).error.code).toBe(-32602);
 });
 
-test("a client without elicitation gets the protocol's error", async () => {
+test("a client without elicitation gets a link, and no request that it cannot serve", async () => {
   expect(await ask({}, {})).toMatchObject({
-    status: 400,
-    error: { code: -32021, data: { requiredCapabilities: { elicitation: { form: {} } } } },
+    status: 200,
+    result: {
+      resultType: "complete",
+      isError: true,
+      content: [{ text: expect.stringContaining("/conformance/account/") }],
+    },
   });
 });

@@ -148,3 +148,21 @@ test("a gateway follows a database that is restored to an earlier time", async (
     interval: 200,
   });
 });
+
+test("an agent's call is approved on the gateway's page", async () => {
+  await world.narrow("asking@1.0.0", { name: "asking", confirm: "Look?", pick: ["status"] });
+  await world.publish("careful", { tools: [{ use: "asking@1.0.0" }] });
+  const { call } = await world.agent("careful", "1.x");
+  const { text, _meta } = await call("asking", order);
+  const link = /http:\S+/.exec(text)![0];
+  expect(link).toContain(`${world.base}/account/`);
+  const pressed = await fetch(
+    `${link}/view?action=approve&value=${_meta["toolmask/approval"].id}`,
+    {
+      method: "POST",
+      headers: { authorization: "Bearer bot" },
+    },
+  );
+  expect(await pressed.text()).toContain("on careful");
+  expect((await call("asking", order)).data).toEqual({ status: "shipped" });
+});

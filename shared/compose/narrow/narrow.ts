@@ -20,6 +20,7 @@ import { allEdits, editTree, locate, toBase } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { narrowSchema, objectRoot } from "./input-schema.ts";
 import type { Narrowed } from "./narrowed-types.ts";
+import { precheck } from "./precheck.ts";
 import { shapedOutput } from "./shaped-output.ts";
 import type { Checked, Fields, InputOf, OrAny, OutputOf, SpecFor } from "./spec-types.ts";
 import { isHidden, NarrowSpec } from "./spec.ts";
@@ -113,6 +114,7 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
       Object.entries(code.drop ?? {}).filter(([label]) => base.labels.includes(label)),
     ),
     confirm: question(base, spec, fill),
+    precheck: mask && precheck(mask, fill, spec.errors),
     errors: { base: spec.errors },
     guards: [...builtIn, ...(code.guards ?? [])].map((inner: Guard<Arguments<Fields>>) => {
       const filled: Guard = (args) => inner({ ...args, input: fill(args) });

@@ -14,6 +14,8 @@ export interface Approval {
   id: string;
   /** Stands for the exact call. */
   digest: string;
+  /** Workers share a conversation, so any one's page may show it. */
+  server: string;
   question: ApprovalQuestion;
   identity: string;
   /** What a caller must have to see or answer it. A claim that is `null` must be absent. */
@@ -22,7 +24,7 @@ export interface Approval {
   until: number;
 }
 
-export type NewApproval = Pick<Approval, "digest" | "question" | "identity" | "owner">;
+export type NewApproval = Pick<Approval, "digest" | "server" | "question" | "identity" | "owner">;
 
 /** A conversation's questions, from when the client could not ask until the answer is used. */
 export class Approvals {

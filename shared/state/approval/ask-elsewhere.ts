@@ -39,7 +39,13 @@ export async function askElsewhere(
     return refusal(`it is over ${MAX_QUESTION} characters, too long to show. Send less at a time`);
 
   const owner = requiredOwner(config.byName.get(question.tool)!, call);
-  const opened: NewApproval = { digest, question, identity: identityOf(call), owner };
+  const opened: NewApproval = {
+    digest,
+    server: config.info.name,
+    question,
+    identity: identityOf(call),
+    owner,
+  };
   const approval = await ask<Approval | null>("openApproval", [opened]);
   if (!approval)
     return refusal(`${MAX_APPROVALS} other calls hold every place, each for up to 10 minutes`);

@@ -18,11 +18,11 @@ function buttons({ id, state }: Approval): Html {
 
 /** Each part has a box of its own, so that text from the model cannot pass for another part. */
 function card(approval: Approval): Html {
-  const { id, question, state, until } = approval;
+  const { id, server, question, state, until } = approval;
   const minutes = Math.ceil((until - Date.now()) / 60_000);
   return html`<article class="card" aria-labelledby="tool-${id}">
     <header>
-      <h2 id="tool-${id}"><code>${question.tool}</code></h2>
+      <h2 id="tool-${id}"><code>${question.tool}</code> <span class="hint">on ${server}</span></h2>
       <span class="state ${state}">${STATES[state]}</span>
     </header>
     ${question.warning && html`<p class="notice warn words">${question.warning}</p>`}
@@ -55,7 +55,6 @@ export const approvalsSection: Section = {
     </p>`;
     return html`<section>
       <h1 tabindex="-1">Calls to approve</h1>
-      <p class="hint">From your agent, to ${visit.config.info.name}</p>
       ${approvals.length > 0 ? approvals.map(card) : none}
     </section>`;
   },

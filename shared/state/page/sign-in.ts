@@ -21,7 +21,7 @@ export function signInForm(way: keyof typeof WAYS): string {
   return `<form id="sign-in" class="card" data-header="${header}" data-prefix="${prefix}">
   <h1>Sign in</h1>
   <p>See what your agent wants to do, and what it has read.</p>
-  <label>${label} <input type="password" autocomplete="current-password" required autofocus></label>
+  <label>${label} <input type="password" autocomplete="off" required autofocus></label>
   <button class="primary">Sign in</button>
   <p class="hint">${hint} Never paste it into the chat.</p>
 </form>`;

@@ -28,11 +28,10 @@ header { justify-content: space-between }
 body > header { min-height: 4.5rem; font-weight: 700; color: var(--accent) }
 body > header button { padding: 0 .6rem; border: 0; background: none; color: var(--soft); font-size: .9rem }
 footer .hint { margin-left: auto }
-h1 + .hint { margin-top: -.7rem }
 .card, .empty { padding: 1.25rem; border: 1px solid var(--line); border-radius: 12px }
 .card { background: var(--card) }
 .empty { border-style: dashed; color: var(--soft) }
-.hint { font-size: .875rem; color: var(--soft) }
+.hint { font-size: .875rem; font-weight: 400; color: var(--soft) }
 .prompt { font-size: 1.1rem }
 /* Nothing scrolls or is cut, so the buttons come only after all of the text. */
 .words { white-space: break-spaces; overflow: clip }

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import { countTokens } from "../../../shared/util/count-tokens.ts";
+import { HOST_KEY, HOST_KEYS } from "../../support/clients.ts";
 import { startWorkers } from "../../support/workers.ts";
-import { listen, tempProject, toolmask, write } from "../project.ts";
+import { checkout, listen, tempProject, toolmask, write } from "../project.ts";
 import { hello, readNote, sample } from "../sample.ts";
 
 test("with no dev running, boots what it needs and shows raw against trimmed tokens", async () => {
@@ -76,6 +77,27 @@ test("the local key goes neither to --url nor to a server that took over dev's p
   expect((await toolmask(root, ["call", ...readNote, "--url", origin])).code).toBe(1);
   expect(sent.length).toBeGreaterThan(1);
   expect(new Set(sent)).toEqual(new Set([undefined]));
+});
+
+test("a call that needs approval runs with --approve, and without a terminal says so", async () => {
+  const config = join(checkout, "test/policy/fixture/wrangler.toml");
+  const api = await listen((_, response) => response.end("{}"));
+  const vars = { TOOLMASK_API_KEYS: HOST_KEYS, API_URL: api };
+  const workers = await startWorkers({ config, only: ["enforce"], vars });
+  onTestFinished(workers.close);
+  const root = tempProject({});
+  const pay = ["call", "enforce", "pay", '{"to":"a"}', "--url", workers.url("enforce")];
+  const env = { TOOLMASK_KEY: HOST_KEY };
+  expect(await toolmask(root, pay, env)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("/enforce/account/"),
+    stderr: expect.stringContaining("add --approve"),
+  });
+  expect(await toolmask(root, [...pay, "--approve"], env)).toEqual({
+    code: 0,
+    stdout: "{}\n",
+    stderr: 'Pay?\n\npay {\n  "to": "a"\n}\n',
+  });
 });
 
 test("--url follows no redirect", async () => {

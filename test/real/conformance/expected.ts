@@ -13,14 +13,14 @@ export const NOT_OFFERED = {
     "input-required-result-basic-list-roots",
     "input-required-result-capability-check",
     "input-required-result-multiple-input-requests",
-    // It wants the error to name sampling, where toolmask's names elicitation.
-    "server-stateless:sep-2575-server-rejects-undeclared-capability",
   ],
-  "elicitation before 2026-07-28, which needs a session": [
-    "tools-call-elicitation",
-    "elicitation-sep*",
+  "a tool that requires a capability: a client that cannot ask gets a link": [
+    "server-stateless:sep-2575-server-rejects-undeclared-capability",
+    "server-stateless:sep-2575-missing-capability-http-400",
   ],
   "forms other than one approval": [
+    "tools-call-elicitation",
+    "elicitation-sep*",
     "input-required-result-basic-elicitation:sep-2322-elicitation-incomplete",
     "input-required-result-multi-round",
     // It answers a question that was never put, with no request state.
