@@ -114,7 +114,7 @@ test.each([
   const words = [process.execPath, bin, "call", "confirm", "pay", '{"to":"a"}'];
   const command = shellJoin([...words, "--url", workers.url("confirm")]);
   // `script` gives the command a terminal.
-  const child = spawn("script", ["-qec", command, "/dev/null"], {
+  const child = spawn("script", ["-qec", `stty cols 80 rows 24; ${command}`, "/dev/null"], {
     env: { PATH: process.env.PATH, TOOLMASK_KEY: HOST_KEY },
   });
   onTestFinished(() => void child.kill());
