@@ -16,7 +16,11 @@ export function priceMask(name: string): Mask<{ symbol: string }, Price> {
   return labelledMask(name, []);
 }
 
-export function labelledMask(name: string, labels: Label[]): Mask<{ symbol: string }, Price> {
+export function labelledMask(
+  name: string,
+  labels: Label[],
+  audience?: (input: { path: { symbol: string | number } }) => string,
+): Mask<{ symbol: string }, Price> {
   return defineMask({
     name,
     version: "1.0.0",
@@ -24,7 +28,11 @@ export function labelledMask(name: string, labels: Label[]): Mask<{ symbol: stri
     input: input(),
     output: output(),
     uses: {
-      get: quotes.get("/quotes/{symbol}", { response: v.object({ quote: output() }), labels }),
+      get: quotes.get("/quotes/{symbol}", {
+        response: v.object({ quote: output() }),
+        labels,
+        audience,
+      }),
     },
   }).run(async ({ input, call }) => (await call.get({ path: { symbol: input.symbol } })).quote);
 }

@@ -1,3 +1,4 @@
+import { audienceFindings } from "./audiences.ts";
 import { contractFindings } from "./contracts.ts";
 import type { Contracts } from "./contracts.ts";
 import { designFindings } from "./design.ts";
@@ -117,6 +118,7 @@ export async function checkTools(
     ),
     ...tokens.flatMap((row) => toolBudget(row, policy.max_tool_tokens)),
     ...trifectaFindings(direct.filter(({ name }) => !listed.includes(name))),
+    ...audienceFindings(direct),
     ...(options.findings ?? []),
   ];
 

@@ -19,6 +19,7 @@ export const RULES = {
   identity: "error",
   secret: "error",
   trifecta: "error",
+  audience: "warning",
   policy: "error",
   review: "error",
   contract: "error",

@@ -1,6 +1,7 @@
 import type { Mask } from "../mask/types.ts";
 import { canonical } from "../schema/canonical.ts";
 import { sha256 } from "../util/sha256.ts";
+import { declaredAudience } from "./audiences.ts";
 import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
 import type { Stated } from "./policy.ts";
@@ -62,7 +63,14 @@ function reach(mask: Mask): object {
     guards: mask.guards?.length ?? 0,
     system: Object.entries(mask.system).map(([key, arg]) => [key, arg.header, arg.claim]),
     uses: Object.values(mask.uses).map((use) =>
-      use.kind === "mask" ? reach(use) : [use.name, use.effect, use.labels],
+      use.kind === "mask"
+        ? reach(use)
+        : [
+            use.name,
+            use.effect,
+            use.labels,
+            ...(use.audience ? [declaredAudience(use.audience)] : []),
+          ],
     ),
   };
 }

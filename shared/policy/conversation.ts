@@ -57,6 +57,10 @@ declare module "../mask/types.ts" {
     /** The identity arguments of all masks that are served together. */
     readonly identity: readonly SystemArg[];
   }
+  interface CallSource {
+    /** Tells a client whose list leaves out closed tools to list them again. */
+    listChanged?: () => void;
+  }
   interface Call {
     conversation?: Conversation;
     saved?: Map<string, unknown>;

@@ -38,7 +38,10 @@ export async function callTool(
     }
     result = errorResult(error, record.ref);
   }
-  if (call.taint) record.taint = call.taint;
+  if (call.taint) {
+    record.taint = call.taint;
+    call.listChanged?.();
+  }
   record.ms = Date.now() - started;
   record.operations = call.operations;
   if (call.cached) record.cached = call.cached;

@@ -59,14 +59,13 @@ export function readMcpRequest(
   const reports =
     meta?.progressToken !== undefined &&
     (mask.long || mask.operations.some((one) => one.reportsProgress));
-  const changesList = config.closable && mask.labels.length > 0 && !meta?.[VERSION_KEY];
   return (
     forbidden(config, request, mask, call) ?? {
       request,
       source,
       message,
       target: { mask, call },
-      streams: reports || changesList,
+      streams: reports,
     }
   );
 }

@@ -66,7 +66,7 @@ export class ConversationObject {
       const expires = expiry === Infinity ? null : new Date(expiry).toISOString();
       return { ...this.#records.summary(), sessions: this.#sessions.count(), expires };
     }
-    if (method === "bequeath") return this.#records.bequeath(args[0] as string);
+    if (method === "bequeath") return this.#records.bequeath();
     if (method === "reset") {
       this.#forget();
       return this.#sessions.closeIdle(Infinity);

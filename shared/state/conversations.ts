@@ -109,7 +109,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
         if (response.status === 409) {
           // In format 1 all threads shared one conversation, and what that has closed stays closed.
           const parent: Address = [address[0], givenId(source) as string | null];
-          const left = await send(parent, { method: "bequeath", args: [chatOf(source).prefix] });
+          const left = await send(parent, { method: "bequeath", args: [] });
           const inheritance = await left.json<Inheritance>();
           response = await send(address, { method, args, inheritance });
         }

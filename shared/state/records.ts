@@ -10,7 +10,6 @@ type Values = Record<string, { value: unknown; until?: number }>;
 /** What a thread takes over from the conversation that it was a part of in format 1. */
 export interface Inheritance {
   seen?: Seen;
-  saved: [key: string, values: Values][];
 }
 
 function live(values: Values): [name: string, value: unknown][] {
@@ -46,14 +45,12 @@ export class Records implements RecordStore {
     return taint.seen;
   }
 
-  bequeath(chat: string): Inheritance {
-    const saved = [...this.#kv.list<Values>({ prefix: `record:saved:${chat}` })];
-    return { seen: this.#kv.get<Seen>("record:seen"), saved };
+  bequeath(): Inheritance {
+    return { seen: this.#kv.get<Seen>("record:seen") };
   }
 
-  inherit({ seen, saved }: Inheritance): void {
+  inherit({ seen }: Inheritance): void {
     if (seen) this.#kv.put("record:taint", { ...merged({ seen }), inherited: true });
-    for (const [key, values] of saved) this.#kv.put(key, values);
   }
 
   async load(identity: string, keepMs = Infinity): Promise<Record<string, unknown>> {

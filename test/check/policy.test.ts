@@ -2,6 +2,7 @@ import { build } from "esbuild";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { withContracts } from "../../shared/check/contracts.ts";
+import { digestOf } from "../../shared/check/labels.ts";
 import { defineMask, fn } from "../../shared/index.ts";
 import { toTool } from "../../shared/mask/tool.ts";
 import { taintPolicy } from "../../shared/policy/taint-rules.ts";
@@ -34,6 +35,24 @@ test("the trifecta is found in each Worker that leaves a gap", async () => {
   expect(await brief([observed, mail, worker("blog", ["egress"], "observe")])).toEqual([
     "trifecta blog",
   ]);
+});
+
+test("an audience that can keep nothing open is found", async () => {
+  const op = (labels: string[], audience?: string | (() => string), realm = "desk") =>
+    fn({ name: "op", effect: "write", labels, audience, realm, run: () => ({}) });
+  const using = (name: string, uses: object) => worker(name, [], "enforce", { uses });
+  const send = op(["egress"], "staff");
+  const withRead = (read: object) => brief([using("crm", { read }), using("blog", { send })]);
+  expect(await withRead(op(["private"], "staff"))).toEqual([]);
+  expect(await withRead(op(["private"], () => "staff"))).toEqual([]);
+  for (const read of [op(["private"]), op(["private"], "Staff"), op(["private"], "staff", "shop")])
+    expect(await withRead(read)).toEqual(["audience blog"]);
+  const closesItself = using("blog", { read: op(["private"]), send });
+  const reader = using("crm", { read: op(["private"], "staff") });
+  expect(await brief([reader, closesItself])).toEqual(["audience blog"]);
+  expect(await digestOf([using("blog", { send })])).not.toBe(
+    await digestOf([using("blog", { send: op(["egress"]) })]),
+  );
 });
 
 test("agents say which Workers go together", async () => {

@@ -15,18 +15,58 @@ const text = (name: string) => readFileSync(join(folder, name), "utf8");
 const json = (name: string) => JSON.parse(text(name));
 const exported = json("export.json");
 
-test("a conversation keeps its saved values and its taint", async () => {
+function opened() {
   const { writtenAt, keys, objects } = json("conversation.json");
   vi.setSystemTime(writtenAt);
   onTestFinished(() => void vi.useRealTimers());
   const store = memoryStore();
   for (const [name, values] of objects) store.stored.set(name, new Map(values));
-  const env = { CONVERSATIONS: store, TOOLMASK_API_KEYS: keys };
-  expect((await call("recall", env)).result.structuredContent).toEqual({ account: "A-1" });
-  expect((await call("send", env)).result).toMatchObject({
-    isError: true,
-    content: [{ text: expect.stringContaining("private data (from choose)") }],
+  return { CONVERSATIONS: store, TOOLMASK_API_KEYS: keys };
+}
+
+const REFUSED = {
+  isError: true,
+  content: [{ text: expect.stringContaining("private data (from choose)") }],
+};
+
+test("a conversation keeps its saved values and its taint, which no audience reopens", async () => {
+  const env = opened();
+  const result = async (name: string) => (await call(name, env)).result;
+  expect((await result("recall")).structuredContent).toEqual({ account: "A-1" });
+  expect(await result("send")).toMatchObject(REFUSED);
+  expect((await result("read_ticket")).isError).toBeUndefined();
+  expect(await result("reply")).toMatchObject(REFUSED);
+});
+
+test("the threads that shared it stay closed, each until it is reset", async () => {
+  const env = opened();
+  await call("read_ticket", env, "t2");
+  const { result } = await call("reply", env, "t2");
+  expect(result).toMatchObject(REFUSED);
+  expect(result.content[0].text).toContain("A new chat alone changes nothing.");
+  const body = JSON.stringify({ method: "reset", args: [] });
+  await env.CONVERSATIONS.get('["app","t2"]').fetch("http://store/", {
+    method: "POST",
+    body,
+  } as never);
+  expect((await call("send", env, "t2")).result.isError).toBeUndefined();
+  expect((await call("send", env, "t1")).result).toMatchObject(REFUSED);
+});
+
+test("a Worker that has not been deployed again shares its taint with those that have", async () => {
+  const env = { ...opened(), CONVERSATIONS: memoryStore() };
+  const mark = async (labels: string[]) => {
+    const body = JSON.stringify({ method: "mark", args: [labels, "choose", []], idleMs: 1000 });
+    const object = env.CONVERSATIONS.get('["app","c1"]');
+    return (await object.fetch("http://store/", { method: "POST", body } as never)).json();
+  };
+  await call("read_ticket", env);
+  expect((await call("reply", env)).result.isError).toBeUndefined();
+  expect(await mark(["private"])).toMatchObject({
+    private: "read_ticket",
+    untrusted: "read_ticket",
   });
+  expect((await call("reply", env)).result).toMatchObject(REFUSED);
 });
 
 test("a lock file is read, and written back the same", async () => {

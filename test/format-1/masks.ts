@@ -9,8 +9,8 @@ const base = {
   input: v.object({}),
   output: v.object({}),
 };
-const labelled = (name: string, labels: string[]) =>
-  fn({ name, effect: "read", labels, run: () => ({}) });
+const labelled = (name: string, labels: string[], audience?: string) =>
+  fn({ name, effect: "read", labels, audience, realm: "desk", run: () => ({}) });
 
 export const choose = defineMask({
   ...base,
@@ -34,4 +34,16 @@ export const send = defineMask({
   ...base,
   name: "send",
   uses: { post: labelled("post", ["egress"]) },
+}).run(({ call }) => call.post());
+
+export const readTicket = defineMask({
+  ...base,
+  name: "read_ticket",
+  uses: { read: labelled("ticket", ["private", "untrusted"], "ticket 7") },
+}).run(({ call }) => call.read());
+
+export const reply = defineMask({
+  ...base,
+  name: "reply",
+  uses: { post: labelled("reply", ["egress"], "ticket 7") },
 }).run(({ call }) => call.post());

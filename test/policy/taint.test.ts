@@ -82,7 +82,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     expect(world.paths()).toEqual([]);
   });
 
-  test("while the store is down, nothing labelled runs", async () => {
+  test("while the store is down, nothing is sent and nothing that is read is released", async () => {
     const headers = chat();
     const [blog, other] = await Promise.all(
       ["blog", "enforce"].map((one) => world.open(one, version, headers)),
@@ -91,8 +91,9 @@ describe.each(CLIENTS)("through the %s client", (version) => {
     expect((await blog!.call("publish_post", { text: "Hi" })).text).toContain(
       "state cannot be reached",
     );
-    expect((await other!.call("secrets")).text).toContain("state cannot be reached");
+    expect((await other!.call("send")).text).toContain("state cannot be reached");
     expect(world.paths()).toEqual([]);
+    expect((await other!.call("secrets")).text).toContain("state cannot be reached");
     expect((await other!.call("rare")).data).toEqual({});
     await world.store({ down: false });
     const { data } = await blog!.call("publish_post", { text: "Hi" });

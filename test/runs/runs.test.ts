@@ -159,6 +159,21 @@ describe("taint", () => {
     );
   });
 
+  test.each(["7", "8"])(
+    "keeps its audience through a question and a result: %s",
+    async (answer) => {
+      const { taskId } = await tasks().start("answer_ticket");
+      const elsewhere = tasks({ "x-conversation-id": crypto.randomUUID() });
+      await elsewhere.settled(taskId);
+      const inputResponses = { "question-1": { action: "accept", content: { answer } } };
+      await elsewhere.send("tasks/update", { taskId, inputResponses });
+      await elsewhere.settled(taskId);
+      expect(paths()).toEqual(answer === "7" ? ["/7", "/7"] : ["/7"]);
+      expect((await elsewhere.start("reply_to_7")).isError).toBeUndefined();
+      expect((await elsewhere.start("send")).content[0].text).toContain("send is refused");
+    },
+  );
+
   test("comes into a run with an answer, and closes its operations", async () => {
     const { taskId } = await tasks().start("ask_and_send");
     const tainted = tasks({ "x-conversation-id": crypto.randomUUID() });

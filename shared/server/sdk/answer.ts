@@ -103,6 +103,5 @@ async function answerCall(
     throw new sdk.ProtocolError(sdk.ProtocolErrorCode.InvalidParams, message);
   }
   if (call.interruption) return call.interruption;
-  if (legacy && config.closable && call.taint) await notify("notifications/tools/list_changed");
   return result;
 }

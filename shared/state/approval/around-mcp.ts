@@ -4,6 +4,7 @@ import type { ServerConfig } from "../../server/config.ts";
 import { VERSION_KEY } from "../../server/mcp-request.ts";
 import type { McpRequest } from "../../server/mcp-request.ts";
 import type { Ask, Objects } from "../address.ts";
+import { threadId } from "../chat.ts";
 import { linkTo } from "../page/link.ts";
 import { askingSession, withSessionId } from "../session-id.ts";
 import { approver } from "./approver.ts";
@@ -38,7 +39,14 @@ export async function aroundMcp(
     };
     Object.assign(source, ways);
     if (target) Object.assign(target.call, ways);
-    return next();
+    // A list names no thread, so it cannot show what a thread has closed.
+    const lists = config.closable && !source.meta?.[VERSION_KEY] && !threadId(source);
+    if (!lists || !target?.mask.labels.length) return next();
+    return withEvents(async (events) => {
+      const listChanged = (): void => events.send({ method: "notifications/tools/list_changed" });
+      source.listChanged = target.call.listChanged = listChanged;
+      return next();
+    });
   };
   const session = askingSession(source);
   if (!session || source.meta?.[VERSION_KEY]) return answer();
