@@ -293,9 +293,13 @@ describe("in confirm mode", () => {
     const { read, reply, done } = desk();
     const { call, asked, store } = chatWithPerson("confirm");
     await call(tool("read", { read }), "7");
-    let questions = 0;
-    store.fail = () => void questions++;
-    expect([await call(tool("reply", { reply }), "7"), asked, questions]).toEqual(["ok", [], 1]);
+    const questions: string[] = [];
+    store.fail = ({ method }) => void questions.push(method);
+    expect([await call(tool("reply", { reply }), "7"), asked, questions]).toEqual([
+      "ok",
+      [],
+      ["enter"],
+    ]);
     expect(await call(tool("reply", { reply }), "8")).toBe("ok");
     expect(asked).toEqual([expect.stringMatching(/from read for "ticket 7"[^]*"id": "8"/)]);
     expect(done).toEqual(["read 7", "reply 7", "reply 8"]);

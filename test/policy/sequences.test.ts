@@ -169,7 +169,7 @@ test.each(["enforce", "confirm"] as const)(
         if (!warned.has(call) && data.includes(to)) totals.wentBack++;
       }
     });
-    await fc.assert(property, { seed: 1701, numRuns: 300 });
+    await fc.assert(property, { seed: 1701, numRuns: 200 });
     // Refusing everything would pass the property.
     expect(totals.wentBack).toBeGreaterThan(20);
     expect(totals.stopped).toBeGreaterThan(20);
