@@ -44,7 +44,7 @@ export function editFile(link: string, edit: (text: string) => string): void {
   const path = realpathSync(link);
   const draft = `${path}.lock`;
   try {
-    closeSync(openSync(draft, "wx"));
+    closeSync(openSync(draft, "wx", 0o600));
   } catch (cause) {
     throw new Error(`Cannot lock ${path}. If nothing else is editing it, delete ${draft}`, {
       cause,

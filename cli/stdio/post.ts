@@ -12,7 +12,8 @@ export async function post(
   body: string,
   signal: AbortSignal,
 ): Promise<IncomingMessage> {
-  const request = (url.protocol === "https:" ? https : http)(url, {
+  const secure = url.protocol === "https:";
+  const request = (secure ? https : http)(url, {
     method: "POST",
     headers: {
       ...headers,
@@ -20,6 +21,8 @@ export async function post(
       accept: "application/json, text/event-stream",
     },
     signal,
+    // A local runtime may close an idle connection just as it is used again.
+    agent: secure ? undefined : false,
   });
   // Once there is a response, reading that reports any failure.
   const [response] = await once(request.on("error", () => {}).end(body), "response");

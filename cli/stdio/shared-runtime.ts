@@ -1,7 +1,15 @@
 import { spawn } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
-import { appendFileSync, closeSync, openSync, readFileSync, statSync, truncateSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  appendFileSync,
+  closeSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  statSync,
+  truncateSync,
+} from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runningLocally, STDIO_FILE } from "../local/state.ts";
 import { printable } from "../printable.ts";
@@ -26,6 +34,8 @@ export async function hostRuntime(configPath: string): Promise<void> {
   if (!takeLock(root, "runtime")) return;
   if (logSize(root) > KEPT_LOG_BYTES) truncateSync(join(root, LOG_FILE));
   setInterval(() => takeLock(root, "users") && process.exit(), POLL_MS).unref();
+  // An app's PATH may lack Node's folder, which has the npx that starts many an upstream.
+  process.env.PATH = [dirname(process.execPath), process.env.PATH].filter(Boolean).join(delimiter);
   const { serveProject } = await import("../local/dev-server.ts");
   const options = { port: 0, verbose: true, announceIn: STDIO_FILE };
   await serveProject({ configPath, names: [], log: console.log }, options);
@@ -78,6 +88,7 @@ export async function joinRuntime(
   worker: string,
 ): Promise<() => Promise<string>> {
   const root = dirname(configPath);
+  mkdirSync(join(root, dirname(LOG_FILE)), { recursive: true });
   shareLock(root, "users");
   appendFileSync(join(root, LOG_FILE), "", { mode: 0o600 });
   const origin = await findOrStart(configPath, worker, Date.now());

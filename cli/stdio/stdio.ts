@@ -37,14 +37,14 @@ async function local(worker: string, { config, agent, header }: Options): Promis
   // The id outlives the process, since a resumed chat still holds what it has read.
   const conversation = { [CONVERSATION_HEADER]: "stdio-on-this-machine", [SHARED_HEADER]: "true" };
   const headers = {
-    authorization: `Bearer ${localKey(root)}`,
     ...(!header?.has(CONVERSATION_HEADER) && conversation),
     ...Object.fromEntries(header ?? []),
   };
   const origin = await joinRuntime(configPath, worker);
   return async () => ({
     url: mcpUrl(`${await origin()}/${encodeURIComponent(worker)}/mcp`, agent),
-    headers,
+    // The runtime makes the key, so commands that start together cannot each make their own.
+    headers: { authorization: `Bearer ${localKey(root)}`, ...headers },
   });
 }
 
@@ -62,5 +62,7 @@ export async function stdio(worker: string, options: Options): Promise<void> {
   for await (const text of process.stdin.setEncoding("utf8")) read(text);
   read("\n");
   await Promise.race([Promise.all(pending), sleep(LAST_ANSWERS_MS)]);
+  if (pending.size > 0)
+    console.error("warning: The input ended, so unanswered calls are cancelled.");
   process.stdout.write("", () => process.exit());
 }

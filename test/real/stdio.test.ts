@@ -1,11 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
+import { STDIO_FILE } from "../../cli/local/state.ts";
 import { checkout, startToolmask, tempProject, toolmask, write } from "../cli/project.ts";
 import { sample } from "../cli/sample.ts";
 import { approveOnPage, helpdeskProject, LINK } from "./clients/helpdesk.ts";
@@ -108,6 +110,7 @@ test("it uses `dev` while that runs, and goes on without it", async () => {
   child.stdin.end();
   expect(await once(child, "exit")).toEqual([0, null]);
   expect(await lines.next()).toMatchObject({ done: true });
+  await expect.poll(() => existsSync(join(root, STDIO_FILE)), { timeout: 60_000 }).toBe(false);
 });
 
 test("what keeps a Worker from starting is said on stderr", async () => {
