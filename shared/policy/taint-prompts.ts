@@ -87,7 +87,7 @@ export async function refusal(
 async function wayOut({ inherited }: Taint, call: Call): Promise<string> {
   const link = await call.link?.(call);
   if (call.slots.state!.isOneChat(call) && !inherited)
-    return `start a new chat.${link ? ` They can also see what was read, and start afresh, at ${link}` : ""}`;
+    return `start a new chat.${link ? ` They can also open ${link} to see what was read, and start afresh.` : ""}`;
   const reset = link ? `start afresh at ${link}` : "have `toolmask conversation reset` run";
   return `${reset} and then open a new chat. A new chat alone changes nothing.`;
 }

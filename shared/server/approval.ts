@@ -19,7 +19,7 @@ declare module "../mask/types.ts" {
   interface Call {
     /** What MCP wants sent in place of the call's result: a question, or a protocol error. */
     interruption?: InputRequiredResult | "bad_state";
-    /** The call has ended with this question left for a person. */
-    waiting?: WaitingApproval;
+    /** The result names the approval that waits, and no more: some clients show a model its `_meta`. */
+    waiting?: { id: string };
   }
 }

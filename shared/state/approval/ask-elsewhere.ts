@@ -50,13 +50,14 @@ export async function askElsewhere(
   if (!approval)
     return refusal(`${MAX_APPROVALS} other calls hold every place, each for up to 10 minutes`);
 
-  call.waiting = forHost(approval);
-  const request = { ...call.waiting, caller: call.caller.id, headers: answerHeaders(call) };
+  call.waiting = { id: approval.id };
+  const request = { ...forHost(approval), caller: call.caller.id, headers: answerHeaders(call) };
   const link = (await config.onApproval?.(request, call.env)) || (await call.link?.(call));
   if (!link) return refusal("this client cannot ask, and has no key to sign in with elsewhere");
-  // The person may really have said no, so the model must not press them.
+  // The person may really have said no, so the model must not press them. Clients quote these
+  // texts, so a link never ends one.
   if (asked) {
-    const way = `If they were never shown the question, they can answer it at ${link}`;
+    const way = `If they were never shown the question, they can open ${link} to answer it.`;
     return new MaskError("unapproved", {}, `${NOT_APPROVED} ${way}`);
   }
   return new MaskError(

@@ -6,22 +6,22 @@ import type { Html, Section } from "./section.ts";
 
 type Summary = ReturnType<Records["summary"]>;
 
-const KINDS = new Map([
-  ["private", "Private data"],
-  ["untrusted", "Text that outsiders can write"],
-]);
+function row(what: string, tool: string): Html {
+  return html`<li>
+    ${printable(what)} <span class="hint">from <code>${tool}</code></span>
+  </li>`;
+}
 
-function readList({ seen }: Summary): Html {
-  // Sending is recorded too, and is no reading.
-  const rows = Object.entries(seen)
-    .filter(([label]) => label !== "egress")
-    .map(
-      ([label, tool]) =>
-        html`<li>
-          ${KINDS.get(label) ?? `Data labelled ${printable(label)}`}
-          <span class="hint">from <code>${tool}</code></span>
-        </li>`,
+function readList({ seen, origins }: Summary): Html {
+  const rows = Object.entries(seen).flatMap(([label, first]) => {
+    // Sending is recorded too, and is no reading.
+    if (label === "egress") return [];
+    if (label === "untrusted") return row("Text that outsiders can write", first);
+    if (label !== "private") return row(`Data labelled ${label}`, first);
+    return origins.map(({ tool, audience }) =>
+      row(audience ? `Private data of ${JSON.stringify(audience)}` : "Private data", tool),
     );
+  });
   return rows.length > 0
     ? html`<ul>
         ${rows}

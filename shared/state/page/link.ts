@@ -25,9 +25,10 @@ export async function linkTo(
   call: Call,
 ): Promise<string | undefined> {
   const page = `${baseOf(request)}/account/`;
-  if (call.caller.anonymous)
-    return call.headers.get(CONVERSATION_HEADER) ? page + GUEST : undefined;
   const address = addressOf(call);
+  // A person can look up an id that is in their settings, but not one that the client made up.
+  if (call.caller.anonymous)
+    return call.headers.get(CONVERSATION_HEADER) === address[1] ? page + GUEST : undefined;
   const text = JSON.stringify(address);
   const ref = (await sha256(text)).slice(0, REF_LENGTH);
   return asker(call, [address[0], ref, "link"])("keep", ["address", text, KEEP_MS]).then(

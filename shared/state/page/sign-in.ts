@@ -5,7 +5,7 @@ const WAYS = {
     label: "Key or token",
     header: "authorization",
     prefix: "Bearer ",
-    hint: "Use the one that your agent connects with. Under <code>toolmask dev</code>, it is in <code>.toolmask/local-key</code>.",
+    hint: "Use the one that your agent connects with. For a Worker on this machine, it is in the file <code>.toolmask/local-key</code> of the project.",
   },
   guest: {
     label: "Conversation id",

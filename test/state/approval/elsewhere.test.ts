@@ -140,13 +140,31 @@ describe("the page", () => {
   });
 
   test("shows what was read, and starts afresh", async () => {
-    const { page, link, call, records } = await waiting();
+    const { connect, page, records } = world();
+    const { call } = await connect(OLD);
     await call("read");
-    expect((await call("send", "a")).isError).toBe(true);
-    expect((await page(link).load()).html).toMatch(/Private data[^]*<code>read<\/code>/);
+    const link = linkIn((await call("send", "a")).text);
+    expect((await page(link).load()).html).toMatch(
+      /Private data of &quot;&lt;b&gt;\\u202e&quot;[^]*<code>read<\/code>/,
+    );
     expect((await page(link).press("reset")).html).toContain("Nothing that closes a tool");
     expect(records.at(-1)).toMatchObject({ event: "reset", caller: "ada" });
     expect((await call("send", "a")).isError).toBeFalsy();
+  });
+
+  test("a token's call is approved only with a token of the same user", async () => {
+    // Each token is `client:user`.
+    const verify = async (token: string) => {
+      const id = `oauth:${JSON.stringify(["https://issuer.example.com", ...token.split(":")])}`;
+      return { id, scopes: ["pay"], claims: { tenant: "acme" }, host: false };
+    };
+    const oauth = { needs: [], verify, metadataUrl: () => "" };
+    const { page, link, call, ran } = await waiting({ key: "app:ada" }, { oauth });
+    for (const other of ["app:bob", "ada"])
+      expect((await page(link, other).load()).status).toBe(403);
+    await page(link, "browser:ada").press("approve");
+    await call("pay", "a");
+    expect(ran).toEqual(["a"]);
   });
 
   test("a caller without a key signs in with its conversation id, which the link lacks", async () => {
@@ -162,8 +180,11 @@ describe("the page", () => {
     await call("ping");
     expect(ran).toEqual(["ping"]);
 
-    const unknown = await connect(OLD, { key: null });
-    const meta = { "openai/session": "an-id-that-the-person-never-sees" };
+    const unknown = await connect(OLD, {
+      key: null,
+      headers: { ...id, "x-conversation-shared": "true" },
+    });
+    const meta = { threadId: "an-id-that-the-person-never-sees" };
     expect((await unknown.call("ping", undefined, {}, meta)).text).toContain("no key to sign in");
   });
 
@@ -180,16 +201,18 @@ describe("the page", () => {
 describe("a host", () => {
   const HOST = { key: "host", headers: CHAT };
 
-  test("gets the question with the result, and answers for one person", async () => {
+  test("finds the question by the result, and answers for one person", async () => {
     const { api, first, id, call, ran } = await waiting(HOST);
-    const approval = first._meta["toolmask/approval"];
-    expect(approval).toMatchObject({
+    expect(first._meta).toEqual({ "toolmask/approval": { id } });
+    const { approvals } = await api("GET", "/approvals", "host", CHAT);
+    expect(approvals).toHaveLength(1);
+    expect(approvals[0]).toMatchObject({
+      id,
       tool: "pay",
       prompt: "Pay a?",
       arguments: '{\n  "to": "a"\n}',
       state: "waiting",
     });
-    expect((await api("GET", "/approvals", "host", CHAT)).approvals).toEqual([approval]);
     const answer = (body: unknown, headers = CHAT) =>
       api("POST", `/approvals/${id}`, "host", headers, body);
     for (const change of [{ "x-tenant-id": "globex" }, { "x-conversation-id": "other" }]) {

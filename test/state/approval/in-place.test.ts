@@ -123,3 +123,31 @@ test("with no sessions, a 2025-era client gets the link", async () => {
   expect(linkIn((await call("pay", "a")).text)).toContain("/account/");
   expect(asked).toEqual([]);
 });
+
+test("the fast path asks exactly as the SDK does", async () => {
+  const { fetch } = world();
+  const ask = async (more: object) => {
+    const _meta = {
+      "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+      "io.modelcontextprotocol/clientCapabilities": { elicitation: {} },
+    };
+    const params = { name: "ping", _meta, ...more };
+    const response = await fetch("/mcp", {
+      method: "POST",
+      headers: {
+        authorization: "Bearer ada",
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+        "mcp-protocol-version": "2026-07-28",
+        "mcp-method": "tools/call",
+        "mcp-name": "ping",
+      },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+    });
+    return (await response.json()).result;
+  };
+  // Only the SDK reads a call that has answers.
+  const bySdk = await ask({ inputResponses: {} });
+  expect(bySdk.resultType).toBe("input_required");
+  expect(await ask({})).toEqual({ ...bySdk, requestState: expect.any(String) });
+});

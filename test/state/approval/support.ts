@@ -30,8 +30,15 @@ export const base = { version: "1.0.0", description: "A test.", input: None, out
 export const linkIn = (text: string) => /https:\S+/.exec(text)![0];
 
 function testMasks(ran: string[]) {
-  const operation = (name: string, effect: "read" | "write", labels: string[]) =>
-    fn({ name, effect, labels, run: (input: string) => (ran.push(input), {}) });
+  const operation = (name: string, effect: "read" | "write", labels: string[], audience?: string) =>
+    fn({
+      name,
+      effect,
+      labels,
+      audience,
+      realm: "tests",
+      run: (input: string) => (ran.push(input), {}),
+    });
   const tenant = systemArg({ header: "x-tenant-id" });
   const user = savedValue({ name: "user", schema: v.string(), missing: "Sign in first." });
   const sending = { ...base, input: v.object({ to: v.string() }) };
@@ -52,7 +59,7 @@ function testMasks(ran: string[]) {
     defineMask({
       ...base,
       name: "read",
-      uses: { read: operation("read", "read", ["private", "untrusted"]) },
+      uses: { read: operation("read", "read", ["private", "untrusted"], "<b>\u202e") },
     }).run(({ call }) => call.read("read")),
     defineMask({ ...sending, name: "sign_in", saves: { user } }).run(
       ({ input, save }) => (save.user(input.to), {}),
