@@ -48,7 +48,9 @@ export async function askElsewhere(
   };
   const approval = await ask<Approval | null>("openApproval", [opened]);
   if (!approval)
-    return refusal(`${MAX_APPROVALS} other calls hold every place, each for up to 10 minutes`);
+    return refusal(
+      `${MAX_APPROVALS} other calls are open for approval, which is the limit. Each ends within 10 minutes`,
+    );
 
   call.waiting = { id: approval.id };
   const request = { ...forHost(approval), caller: call.caller.id, headers: answerHeaders(call) };

@@ -131,12 +131,13 @@ describe("the page", () => {
   });
 
   test("holds 20 calls, each of a size that can be shown", async () => {
-    const { page, link, call } = await waiting();
+    const { page, link, call, id } = await waiting();
     expect((await call("pay", "x".repeat(100_000))).text).toContain("too long to show");
     for (let n = 1; n < 20; n++) expect((await call("pay", `${n}`)).text).toContain(link);
     expect((await call("pay", "more")).text).toContain("20 other calls");
-    await page(link).press("approve");
-    expect((await call("pay", "a")).text).not.toContain("20 other calls");
+    await page(link).load({ action: "approve", value: id });
+    await call("pay", "a");
+    expect((await call("pay", "more")).text).toContain(link);
   });
 
   test("shows what was read, and starts afresh", async () => {
