@@ -1,11 +1,9 @@
+import { fieldPaths } from "../shared/compose/fields/field-paths.ts";
 import type { Contract } from "../shared/registry/records.ts";
-import { joinPath, membersOf } from "../shared/schema/field-path.ts";
+import { schemasAt, splitPath } from "../shared/schema/field-path.ts";
 import type { JsonSchema } from "../shared/schema/json-schema.ts";
 import { formsOf } from "../shared/schema/walk.ts";
 import { parseJson } from "../shared/util/json.ts";
-
-// Deeper fields go with their parent, which also ends a recursive schema.
-const MAX_DEPTH = 3;
 
 export interface Field {
   /** An argument's name, or a field's dotted path. */
@@ -33,13 +31,11 @@ export function argumentsIn({ inputSchema }: { inputSchema: object }): Field[] {
 /** The output's innermost fields. Paths pass through lists. */
 export function fieldsIn({ output }: Pick<Contract, "output">): Field[] {
   const root = (output ?? {}) as JsonSchema;
-  const inside = (schema: JsonSchema, path: string[]): Field[] => {
-    const members = membersOf(schema, root);
-    if (members.size > 0 && path.length < MAX_DEPTH)
-      return [...members].flatMap(([name, member]) => inside(member, [...path, name]));
-    return path.length > 0 ? [{ path: joinPath(path), schema, type: typeOf(schema, root) }] : [];
-  };
-  return inside(root, []);
+  return fieldPaths(root).map((path) => {
+    // Each form of a union may have its own schema for the field.
+    const schema = { anyOf: schemasAt(root, splitPath(path)).map((found) => found.schema) };
+    return { path, schema, type: typeOf(schema, root) };
+  });
 }
 
 /** What a person typed for an argument: as it stands for text, and otherwise JSON. */

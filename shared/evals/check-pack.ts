@@ -1,4 +1,4 @@
-import { indexedPath, membersOf, schemasAt } from "../schema/field-path.ts";
+import { indexedPath, memberNames, schemasAt } from "../schema/field-path.ts";
 import type { Reached } from "../schema/field-path.ts";
 import { admits } from "../schema/json-schema.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
@@ -41,7 +41,7 @@ function schemaAt(root: JsonSchema, dotted: string): JsonSchema | string {
   const after = (steps: number): Reached[] => schemasAt(root, path.slice(0, steps), root, mayHave);
   const wrong = path.findIndex((_, at) => after(at + 1).length === 0);
   if (wrong >= 0) {
-    const names = after(wrong).flatMap(({ schema }) => [...membersOf(schema, root).keys()]);
+    const names = after(wrong).flatMap(({ schema }) => memberNames(schema, root));
     return `is not a field of this tool. Use: ${[...new Set(names)].join(", ") || "none"}.`;
   }
   const listed = ({ schema, lists }: Reached): JsonSchema =>

@@ -1,58 +1,19 @@
 import { modern } from "./dialect.ts";
 import { isRecord } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
-import { resolveRef } from "./walk.ts";
+import { mapSchemas, references, resolveRef } from "./walk.ts";
 
-const MAPS = new Set([
-  "properties",
-  "patternProperties",
-  "dependentSchemas",
-  "dependencies",
-  "$defs",
-  "definitions",
-]);
-const SCHEMAS = new Set(
-  "items prefixItems additionalItems contains additionalProperties propertyNames unevaluatedItems unevaluatedProperties anyOf oneOf allOf not if then else".split(
-    " ",
-  ),
-);
 const ANNOTATION = /^(description|title|default)$/;
 // A keyword here applies to one type, so it means the same after `null` joins `type`.
 const NULL_BLIND =
   /^(type|title|description|default|examples|format|pattern|(min|max|exclusive)\w+|multipleOf|items|uniqueItems|properties|required|additionalProperties)$/;
-
-/** A copy of `schema` with `change` applied to each schema directly inside it. */
-export function mapSchemas(
-  schema: JsonSchema,
-  change: (inner: JsonSchema) => JsonSchema,
-): JsonSchema {
-  const apply = (inner: unknown): unknown =>
-    Array.isArray(inner) ? inner.map(apply) : isRecord(inner) ? change(inner) : inner;
-  return Object.fromEntries(
-    Object.entries(schema).map(([keyword, value]) => {
-      if (!MAPS.has(keyword) || !isRecord(value))
-        return [keyword, SCHEMAS.has(keyword) ? apply(value) : value];
-      const members = Object.entries(value).map(([name, inner]) => [name, apply(inner)]);
-      return [keyword, Object.fromEntries(members)];
-    }),
-  );
-}
 
 /**
  * The same meaning in fewer tokens and in forms that more model APIs take: unreachable definitions
  * go, those used once are inlined, and keywords that say nothing are dropped.
  */
 export function compact(root: JsonSchema): JsonSchema {
-  const uses = new Map<string, number>();
-  const count = (schema: JsonSchema): JsonSchema => {
-    const { $defs: _, definitions: __, ...own } = schema;
-    if (own.$ref) {
-      uses.set(own.$ref, (uses.get(own.$ref) ?? 0) + 1);
-      if (uses.get(own.$ref) === 1) count(resolveRef(own.$ref, root) ?? {});
-    }
-    return mapSchemas(own, count);
-  };
-
+  let uses: Map<string, string[]> | undefined;
   const $defs: Record<string, JsonSchema> = {};
   const names = new Map<string, string>();
   const rewrite = (schema: JsonSchema): JsonSchema => {
@@ -63,9 +24,9 @@ export function compact(root: JsonSchema): JsonSchema {
     if (typeof target === "boolean") return target ? own : { not: {} };
     if (!isRecord(target) || target === root) return { $ref, ...own };
     // Most schemas have no reference, and this runs at every cold start.
-    if (uses.size === 0) count(root);
+    uses ??= Map.groupBy(references(root), (ref) => ref);
     const annotates = Object.keys(own).every((key) => ANNOTATION.test(key));
-    if (uses.get($ref) === 1 && annotates) return { ...rewrite(target), ...own };
+    if (uses.get($ref)?.length === 1 && annotates) return { ...rewrite(target), ...own };
     if (!names.has($ref)) {
       let name = $ref.split("/").at(-1)!.replace(/\W/g, "_");
       while (Object.hasOwn($defs, name)) name += "_";

@@ -109,7 +109,7 @@ export function memberEntries(schema: JsonSchema, root: JsonSchema): [string, Js
   return throughLists(schema, root).flatMap((form) => Object.entries(form.schema.properties ?? {}));
 }
 
-/** The same by name, with the schema of the last form that has it. */
-export function membersOf(schema: JsonSchema, root: JsonSchema): Map<string, JsonSchema> {
-  return new Map(memberEntries(schema, root));
+/** Their names, each once. */
+export function memberNames(schema: JsonSchema, root: JsonSchema): string[] {
+  return [...new Set(memberEntries(schema, root).map(([name]) => name))];
 }

@@ -1,6 +1,6 @@
 import { Validator } from "@cfworker/json-schema";
 import type { OutputUnit } from "@cfworker/json-schema";
-import { mapSchemas, withoutFormats } from "./compact.ts";
+import { withoutFormats } from "./compact.ts";
 import { modern } from "./dialect.ts";
 import { firstMisfit } from "./first-misfit.ts";
 import { isSmall } from "./is-small.ts";
@@ -8,7 +8,7 @@ import type { JsonSchema } from "./json-schema.ts";
 import { compiles, withoutPatterns } from "./patterns.ts";
 import { partial } from "./shape.ts";
 import type { Checked, Problem, Shape } from "./shape.ts";
-import { resolveRef } from "./walk.ts";
+import { mapSchemas, resolveRef } from "./walk.ts";
 import { keywordMessage } from "./wording.ts";
 
 // These only say that something inside them failed, which has an error of its own.

@@ -1,7 +1,6 @@
-import { mapSchemas } from "./compact.ts";
 import { isRecord } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
-import { resolveRef } from "./walk.ts";
+import { alternatives, mapSchemas, reach } from "./walk.ts";
 
 const DATA = new Set(["const", "enum", "default", "examples", "example"]);
 
@@ -26,17 +25,13 @@ export function isPortable(pattern: string): boolean {
 
 /** A schema without the patterns that fail `keep`. It accepts every value that `root` does. */
 export function withoutPatterns(root: JsonSchema, keep: (pattern: string) => boolean): JsonSchema {
-  const loses = (node: unknown, seen = new Set<unknown>()): boolean => {
-    if (typeof node !== "object" || node === null || seen.has(node)) return false;
-    seen.add(node);
-    const { pattern, patternProperties, $ref } = node as JsonSchema;
-    return (
-      (typeof pattern === "string" && !keep(pattern)) ||
-      (isRecord(patternProperties) && !Object.keys(patternProperties).every(keep)) ||
-      (typeof $ref === "string" && loses(resolveRef($ref, root), seen)) ||
-      Object.values(node).some((inner) => loses(inner, seen))
-    );
-  };
+  const fails = ({ pattern, patternProperties }: JsonSchema): boolean =>
+    (typeof pattern === "string" && !keep(pattern)) ||
+    (isRecord(patternProperties) && !Object.keys(patternProperties).every(keep));
+  const inside = (schema: JsonSchema): JsonSchema[] =>
+    [...alternatives(schema, root), ...Object.values(schema).flat()].filter(isRecord);
+  const loses = (part: unknown): boolean =>
+    reach([part].flat().filter(isRecord), inside).some(fails);
 
   const loosen = (given: JsonSchema): JsonSchema => {
     const schema = mapSchemas(given, loosen);

@@ -1,6 +1,44 @@
 import { isRecord } from "./json-schema.ts";
 import type { JsonSchema } from "./json-schema.ts";
 
+const MAPS = new Set([
+  "properties",
+  "patternProperties",
+  "dependentSchemas",
+  "dependencies",
+  "$defs",
+  "definitions",
+]);
+const SCHEMAS = new Set(
+  "items prefixItems additionalItems contains additionalProperties propertyNames unevaluatedItems unevaluatedProperties anyOf oneOf allOf not if then else".split(
+    " ",
+  ),
+);
+
+/** A copy of `schema` with `change` applied to each schema directly inside it. */
+export function mapSchemas(
+  schema: JsonSchema,
+  change: (inner: JsonSchema) => JsonSchema,
+): JsonSchema {
+  const apply = (inner: unknown): unknown =>
+    Array.isArray(inner) ? inner.map(apply) : isRecord(inner) ? change(inner) : inner;
+  return Object.fromEntries(
+    Object.entries(schema).map(([keyword, value]) => {
+      if (!MAPS.has(keyword) || !isRecord(value))
+        return [keyword, SCHEMAS.has(keyword) ? apply(value) : value];
+      const members = Object.entries(value).map(([name, inner]) => [name, apply(inner)]);
+      return [keyword, Object.fromEntries(members)];
+    }),
+  );
+}
+
+/** The schemas directly inside a schema. */
+export function innerSchemas(schema: JsonSchema): JsonSchema[] {
+  const found: JsonSchema[] = [];
+  mapSchemas(schema, (inner) => (found.push(inner), inner));
+  return found;
+}
+
 export function resolveRef(ref: string, root: JsonSchema): JsonSchema | undefined {
   if (ref !== "#" && !ref.startsWith("#/")) return undefined;
   let node: unknown = root;
@@ -22,6 +60,17 @@ export function reach<Node>(
   for (const node of seen.values())
     for (const one of next(node)) if (!seen.has(idOf(one))) seen.set(idOf(one), one);
   return [...seen.values()];
+}
+
+/** Each use of a reference, but for those in definitions that nothing leads to. */
+export function references(root: JsonSchema): string[] {
+  const written = ({ $ref, $defs: _, definitions: __, ...own }: JsonSchema): string[] => [
+    ...($ref ? [$ref] : []),
+    ...innerSchemas(own).flatMap(written),
+  ];
+  const inTarget = (ref: string): string[] => written(resolveRef(ref, root) ?? {});
+  const own = written(root);
+  return [...own, ...reach(own, inTarget).flatMap(inTarget)];
 }
 
 /** The target of a schema's reference and the parts of its unions, which all describe its value. */

@@ -9,7 +9,7 @@ import { check, problemText } from "../../schema/shape.ts";
 import { fail, invalid, MaskError, toMaskError } from "../../util/errors.ts";
 import { nested } from "../collection/request.ts";
 import type { Refuse } from "../narrow/spec.ts";
-import { absentAt, inputSchema, outputSchema, resultSchema, schemaAt } from "./schemas.ts";
+import { inputSchema, outputSchema, resultSchema, schemaAt } from "./schemas.ts";
 import type { Step } from "./schemas.ts";
 import { CombineSpec } from "./spec.ts";
 import { checkSources, wiresOf } from "./wires.ts";
@@ -112,8 +112,9 @@ async function run(
     if (skipIf && JSON.stringify(read(skipIf.from) ?? null) === JSON.stringify(skipIf.equals))
       return;
     try {
-      const args = step.wires.map(([path, source]) => {
-        if (!("from" in source)) return [path, source.value];
+      const args = step.wires.map(([path, source, absentAt]) => {
+        if (!("from" in source))
+          return [source.value === undefined ? absentAt : path, source.value];
         const [start] = splitPath(source.from);
         const value = read(source.from);
         // Without that argument, such as a filter, the call would mean something else.
@@ -124,16 +125,13 @@ async function run(
             : lacksItem(values, source.from)
         )
           fail(`${start} found too few items, so ${name} was not run. Try other arguments.`);
+        if (value === undefined) return [absentAt, undefined];
         return [
           path,
           source.unique && Array.isArray(value) ? distinct(value, (item) => item) : value,
         ];
       });
-      const given = args.map(([path, value]) => [
-        value === undefined ? absentAt(used.input.json, path as string) : path,
-        value,
-      ]);
-      const result = await call[name]!(nested(Object.fromEntries(given) as Fields));
+      const result = await call[name]!(nested(Object.fromEntries(args) as Fields));
       values[name] = used.relays ? relayed(result as ToolResult, name, note) : result;
     } catch (thrown) {
       const error = toMaskError(thrown);

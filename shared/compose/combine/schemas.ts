@@ -1,5 +1,5 @@
 import type { Mask } from "../../mask/types.ts";
-import { compact, mapSchemas } from "../../schema/compact.ts";
+import { compact } from "../../schema/compact.ts";
 import {
   indexedPath,
   isList,
@@ -10,12 +10,14 @@ import {
 } from "../../schema/field-path.ts";
 import type { Path } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
-import { branches } from "../../schema/walk.ts";
+import { branches, mapSchemas } from "../../schema/walk.ts";
 import { covers } from "../fields/field-paths.ts";
 import type { Refuse } from "../narrow/spec.ts";
 import type { CombineSpec, Source, StepSpec } from "./spec.ts";
 
-export type Step = StepSpec & { used: Mask; wires: [argument: string, source: Source][] };
+type Wire = [argument: string, source: Source, absentAt: string];
+
+export type Step = StepSpec & { used: Mask; wires: Wire[] };
 
 const TEXT: JsonSchema = {
   type: "object",
@@ -50,15 +52,6 @@ export function requiredAt(schema: JsonSchema, path: Path, root = schema): strin
   return (forms[0]?.required ?? []).filter((name) =>
     forms.every((form) => form.required?.includes(name)),
   );
-}
-
-/** Where to leave out an argument that has no value. Only the required objects around it stay. */
-export function absentAt(schema: JsonSchema, argument: string): string {
-  const path = splitPath(argument);
-  const optional = path.findIndex(
-    (key, at) => !requiredAt(schema, path.slice(0, at)).includes(key),
-  );
-  return optional < 0 ? argument : joinPath(path.slice(0, optional + 1));
 }
 
 /** Each input has the schema of the first argument that it is wired to. */

@@ -10,6 +10,15 @@ import { requiredAt, resultSchema, schemaAt } from "./schemas.ts";
 import type { Step } from "./schemas.ts";
 import type { StepSpec } from "./spec.ts";
 
+/** Where to leave out an argument that has no value. Only the required objects around it stay. */
+function absentAt(schema: JsonSchema, argument: string): string {
+  const path = splitPath(argument);
+  const optional = path.findIndex(
+    (key, at) => !requiredAt(schema, path.slice(0, at)).includes(key),
+  );
+  return optional < 0 ? argument : joinPath(path.slice(0, optional + 1));
+}
+
 /** A step's sources by the plain paths of their arguments, which its mask must have and accept. */
 export function wiresOf(step: StepSpec, used: Mask, refuse: Refuse): Step["wires"] {
   const { json } = used.input;
@@ -19,7 +28,7 @@ export function wiresOf(step: StepSpec, used: Mask, refuse: Refuse): Step["wires
     // A step gives its whole output, so asking for fields would do nothing.
     if (!path || !schemaAt(json, splitPath(path)) || path === used.onRequest?.argument)
       refuse(`${step.name}: ${used.name} has no argument "${key}".`);
-    return [path, source];
+    return [path, source, absentAt(json, path)];
   });
   const paths = wires.map(([path]) => path);
   const twice = paths.find((path, at) => paths.some((one, i) => i !== at && covers(one, path)));

@@ -1,11 +1,10 @@
-import { mapSchemas } from "../../schema/compact.ts";
 import { hasPath } from "../../schema/field-path.ts";
 import { admits, isRecord } from "../../schema/json-schema.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { jsonShape } from "../../schema/json-shape.ts";
 import { problemText } from "../../schema/shape.ts";
 import type { Problem } from "../../schema/shape.ts";
-import { alternatives, branches, reach } from "../../schema/walk.ts";
+import { alternatives, branches, innerSchemas, reach } from "../../schema/walk.ts";
 import { allEdits, forcesValue, isRequired, repeated } from "./edits.ts";
 import type { Edit } from "./edits.ts";
 import { isFilled, isHidden, isRestricted } from "./spec.ts";
@@ -127,11 +126,10 @@ function listsItsParent(schema: JsonSchema, parent: JsonSchema, root: JsonSchema
 
 /** Whether `schema` can hold an object of the same kind as `parent`. */
 function recurs(schema: JsonSchema, parent: JsonSchema, root: JsonSchema): boolean {
-  const inside = (one: JsonSchema): JsonSchema[] => {
-    const found = alternatives(one, root);
-    mapSchemas(one, (inner) => (found.push(inner), inner));
-    return found;
-  };
+  const inside = (one: JsonSchema): JsonSchema[] => [
+    ...alternatives(one, root),
+    ...innerSchemas(one),
+  ];
   return reach([schema], inside).some(
     (one) => one.$ref && branches(one, root).some((form) => kind(form) === kind(parent)),
   );

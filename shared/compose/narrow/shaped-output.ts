@@ -1,7 +1,7 @@
 import type { ToolResult } from "../../mask/result.ts";
 import type { Mask } from "../../mask/types.ts";
 import { compact } from "../../schema/compact.ts";
-import { joinPath, membersOf } from "../../schema/field-path.ts";
+import { joinPath, memberNames } from "../../schema/field-path.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { covers, fieldPaths, plainPath } from "../fields/field-paths.ts";
 import { mapResult } from "../fields/map-result.ts";
@@ -69,7 +69,7 @@ function everyField(
   refuse: Refuse,
 ): string[] {
   const paths = schema
-    ? [...membersOf(schema, schema).keys()].map((name) => joinPath([name]))
+    ? memberNames(schema, schema).map((name) => joinPath([name]))
     : (base?.onRequest?.fields ?? []);
   if (paths.length === 0)
     refuse("the base declares no fields, so `show`, `rename` and `constants` need `pick`.");

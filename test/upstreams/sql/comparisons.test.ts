@@ -119,6 +119,15 @@ test.each([
 });
 
 test.each([
+  "'abcdef00-0000-4000-8000-000000000000'",
+  "'abcdef00000040008000000000000000'",
+  "'ABCDEF00000040008000000000000000'",
+])("a UUID is found when it is stored as %s", async (stored) => {
+  const setup = `UPDATE t SET ref = ${stored} WHERE id = 1`;
+  expect((await run("SELECT * FROM t WHERE ref = :ref", setup)).ids).toEqual([1, 2, 3]);
+});
+
+test.each([
   "WITH w AS (SELECT :from AS f, :to u) SELECT id FROM t, w WHERE at >= w.f AND at < u",
   "WITH w(f, u) AS (VALUES (:from, :to)) SELECT id FROM t JOIN w ON at >= f AND at < u",
   "WITH w(f) AS (SELECT :from), x AS (SELECT *, f AS g FROM w) SELECT id FROM t, x WHERE at >= g AND id < 4",

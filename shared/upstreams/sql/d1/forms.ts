@@ -52,9 +52,14 @@ export function coarse({ kind }: Type, value: string): string | undefined {
   return kind === "timestamp" ? `unixepoch(${value}, 'subsec')` : undefined;
 }
 
+/** The ways in which a UUID may be stored: as it is given, with dashes or without, or as a blob. */
+function uuidSpellings(given: string, dashed: string, digits: string): string {
+  return `${given}, lower(${dashed}), upper(${dashed}), lower(${digits}), upper(${digits}), unhex(${digits})`;
+}
+
 export function equals({ kind }: Type, stored: string, given: string): string | undefined {
   if (kind === "uuid")
-    return `${stored} in (${given}, upper(${given}), replace(${given}, '-', ''), unhex(${given}, '-'))`;
+    return `${stored} in (${uuidSpellings(given, given, `replace(${given}, '-', '')`)})`;
   if (kind !== "boolean") return undefined;
   const words = BOOLEANS.map(
     ([yes, no]) => `case ${given} when 1 then '${yes}' when 0 then '${no}' end`,
@@ -70,10 +75,7 @@ export function joins({ kind }: Type, sought: string, other: string): string | u
   const parts = ["1, 8", "9, 4", "13, 4", "17, 4", "21"].map(
     (part) => `substr(${digits}, ${part})`,
   );
-  const spellings = [digits, parts.join(" || '-' || ")].map(
-    (one) => `lower(${one}), upper(${one})`,
-  );
-  return `${sought} in (${other}, ${spellings.join(", ")}, unhex(${digits}))`;
+  return `${sought} in (${uuidSpellings(other, parts.join(" || '-' || "), digits)})`;
 }
 
 // Text and blobs sort after all numbers, so an index finds them at once.
