@@ -17,7 +17,6 @@ export { admits, isRecord, jsonType } from "./schema/json-schema.ts";
 export { repair } from "./schema/repair.ts";
 export { check, problemText } from "./schema/shape.ts";
 export { alternatives, reach, resolveRef, spread } from "./schema/walk.ts";
-export { ADMIN_SCOPE } from "./state/conversations.ts";
 export { bearer } from "./upstreams/connection.ts";
 export { parseMessage } from "./upstreams/mcp/message.ts";
 export { providerPackage, resolveModel } from "./upstreams/model/providers.ts";
@@ -36,6 +35,7 @@ export const load = {
   toolTokens: () => import("./check/tokens.ts"),
   packCheck: () => import("./evals/check-pack.ts"),
   packParser: () => import("./evals/parse.ts"),
+  conversations: () => import("./state/conversations.ts"),
   catalog: () => import("./registry/catalog.ts"),
   graph: () => import("./registry/graph.ts"),
   records: () => import("./registry/records.ts"),

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
-import { unstable_getDurableObjectClassNameToUseSQLiteMap as classStorage } from "wrangler";
 import { found } from "../../shared/tooling.ts";
 import type { Finding } from "../../shared/tooling.ts";
 import type { Project, Worker } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { fromWrangler } from "../toolchain.ts";
 
 /** The Durable Object classes that a Worker has after all its migrations, and whether each is on SQLite. */
 function createdClasses({ config: { migrations, exports } }: Worker): Map<string, boolean> {
@@ -15,7 +15,7 @@ function createdClasses({ config: { migrations, exports } }: Worker): Map<string
       ...(step.transferred_classes ?? []).map(({ to }) => to),
     ],
   }));
-  return classStorage(steps, exports);
+  return fromWrangler("wrangler").unstable_getDurableObjectClassNameToUseSQLiteMap(steps, exports);
 }
 
 /** The Durable Objects and Workflows that a Worker is bound to, and that would not be there. */

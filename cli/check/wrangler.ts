@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { unstable_convertConfigBindingsToStartWorkerBindings as bindingsOf } from "wrangler";
 import type { Finding, Need } from "../../shared/tooling.ts";
 import { bridgedUpstreams } from "../bridge/local.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { bindingsOf } from "../project/needs.ts";
 import { readTable } from "../project/settings.ts";
 import { readTextFile } from "../read-text-file.ts";
 import { buildFindings } from "./build.ts";
@@ -22,9 +22,8 @@ function comesLater(worker: LoadedWorker, targets: string): (need: Need) => bool
 }
 
 function* unreadFindings(worker: LoadedWorker): Generator<Finding> {
-  const { config, served } = worker;
-  const needs = served?.needs ?? [];
-  const spare = Object.keys(bindingsOf(config) ?? {}).filter(
+  const needs = worker.served?.needs ?? [];
+  const spare = Object.keys(bindingsOf(worker)).filter(
     (name) =>
       !/^(TOOLMASK|OTEL)_/.test(name) &&
       !needs.some((need) => need.name === name || name in (need.when ?? {})),

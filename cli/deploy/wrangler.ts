@@ -1,10 +1,12 @@
 import { spawn, spawnSync, type SpawnSyncReturns } from "node:child_process";
 import { once } from "node:events";
+import { getCompileCacheDir } from "node:module";
 import { fileURLToPath } from "node:url";
 import { track } from "../bridge/processes.ts";
 import type { Project, Worker } from "../project/config.ts";
 
 const BIN = fileURLToPath(new URL("bin/wrangler.js", import.meta.resolve("wrangler/package.json")));
+const NO_DATABASE = /Couldn't find an? .*D1 DB/;
 
 /** The arguments and options with which Node runs wrangler for one Worker. */
 function commandLine(
@@ -14,9 +16,11 @@ function commandLine(
 ): [string[], { cwd: string; env: NodeJS.ProcessEnv }] {
   const all = [BIN, ...args, "--config", project.configPath, "--env", worker.name];
   const { account_id: account } = worker.config;
-  // Neither may send a Worker elsewhere than its configuration says. Workers Builds sets the second.
   const env: NodeJS.ProcessEnv = {
+    // Wrangler starts several times for each Worker, and would compile itself anew each time.
+    NODE_COMPILE_CACHE: getCompileCacheDir(),
     ...process.env,
+    // Neither may send a Worker elsewhere than its configuration says. Workers Builds sets the second.
     ...(account && { CLOUDFLARE_ACCOUNT_ID: account }),
   };
   delete env.WRANGLER_CI_OVERRIDE_NAME;
@@ -63,7 +67,7 @@ export function deployedSecrets(project: Project, worker: Worker): string[] {
 
 export function databaseExists(project: Project, worker: Worker, binding: string): boolean {
   const args = ["d1", "migrations", "list", binding, "--remote"];
-  return ask(project, worker, args, /Couldn't find an? .*D1 DB/) !== undefined;
+  return ask(project, worker, args, NO_DATABASE) !== undefined;
 }
 
 /** The rows of each statement, or undefined when the database or its tables do not exist yet. */
@@ -73,13 +77,13 @@ export function queryDatabase(
   binding: string,
   sql: string,
 ): unknown {
-  if (!databaseExists(project, worker, binding)) return undefined;
   const args = ["d1", "execute", binding, "--remote", "--json", "--command", sql];
   const { status, stdout, stderr } = capture(project, worker, args);
   if (status !== 0) {
     // With --json, wrangler prints its error on stdout.
-    if (/no such table: revisions/.test(stdout + stderr)) return undefined;
-    throw new Error(`wrangler d1 execute failed for ${worker.name}:\n${(stdout + stderr).trim()}`);
+    const output = (stdout + stderr).trim();
+    if (NO_DATABASE.test(output) || output.includes("no such table: revisions")) return undefined;
+    throw new Error(`wrangler d1 execute failed for ${worker.name}:\n${output}`);
   }
   const answers: { results: unknown[] }[] = JSON.parse(stdout.slice(stdout.search(/^\[/m)));
   return answers.map(({ results }) => results);

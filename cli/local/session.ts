@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { ADMIN_SCOPE, HOST_SCOPE, KEYS_VARIABLE, load, sha256 } from "../../shared/tooling.ts";
+import { HOST_SCOPE, KEYS_VARIABLE, load, sha256 } from "../../shared/tooling.ts";
 import { bridgedUpstreams } from "../bridge/local.ts";
 import type { LocalBridges } from "../bridge/local.ts";
+import { bundle } from "../project/bundle.ts";
 import { devVars, readProject, selectWorkers, withDependencies } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import { loadWorkers } from "../project/load.ts";
@@ -12,6 +13,7 @@ import { prepareRuntime } from "./runtime.ts";
 import type { Start } from "./runtime.ts";
 import { APPROVER_KEY_FILE, localKey } from "./state.ts";
 
+const { ADMIN_SCOPE } = await load.conversations();
 const { LOCAL_CALLER, SCOPES } = await load.records();
 
 export interface SessionOptions {
@@ -86,9 +88,24 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
     localVars(worker, configPath, hashes);
   endChildrenWithUs();
   const persist = join(project.root, ".wrangler", "state");
-  return {
+  // Only the bundles for workerd hold the library, so only they know all the inputs.
+  const inputs = new Map<string, string[]>();
+  const start = await prepareRuntime({
+    project,
     workers,
+    vars,
+    log,
+    persist,
+    bridges,
+    async bundle(root, worker) {
+      const built = await bundle(root, worker);
+      inputs.set(worker.name, built.inputs);
+      return built;
+    },
+  });
+  return {
+    workers: workers.map((worker) => ({ ...worker, inputs: inputs.get(worker.name)! })),
     warnings: new Map(workers.flatMap((worker) => lacks(worker, vars(worker)))),
-    start: await prepareRuntime({ project, workers, vars, log, persist, bridges }),
+    start,
   };
 }

@@ -5,6 +5,7 @@ import type { BuildFailure, BuildOptions, Plugin } from "esbuild";
 import { readTextFile } from "../read-text-file.ts";
 import { fromWrangler } from "../toolchain.ts";
 import type { Worker } from "./config.ts";
+import { libraryInNode } from "./library-in-node.ts";
 import { additionalModules, moduleRules } from "./module-rules.ts";
 import type { Module } from "./module-rules.ts";
 import { ownSources } from "./own-sources.ts";
@@ -128,7 +129,7 @@ export async function bundle(
     plugins: [
       ...plugins,
       aliases(root, config.alias),
-      ...(inNode ? [cloudflareStub] : []),
+      ...(inNode ? [cloudflareStub, libraryInNode] : []),
       moduleRules(worker, beside, inNode),
       nodeModules,
     ],

@@ -3,6 +3,7 @@ import { bundle } from "./bundle.ts";
 import type { Bundle } from "./bundle.ts";
 import type { Project, Worker } from "./config.ts";
 import { runCustomBuild } from "./custom-build.ts";
+import { importsLibrary } from "./library-in-node.ts";
 import { BUNDLE_NAME, thrownAt } from "./thrown-at.ts";
 import type { Rebuild } from "./thrown-at.ts";
 
@@ -33,7 +34,7 @@ export async function loadWorker(project: Project, worker: Worker): Promise<Load
   const { code, inputs, sources, exports } = await build({});
   const built = { ...worker, inputs, sources, exports };
   // A Worker that never mentions toolmask serves no masks, and may need globals that Node lacks.
-  if (!code.includes("toolmask")) return built;
+  if (!code.includes("toolmask") && !importsLibrary(inputs)) return built;
   const entry: { default?: Partial<Served> } = await importCode(code, worker.main, build);
   return { ...built, served: entry.default?.toolmask };
 }

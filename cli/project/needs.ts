@@ -2,11 +2,14 @@ import type { Need } from "../../shared/tooling.ts";
 import { fromWrangler } from "../toolchain.ts";
 import type { LoadedWorker } from "./load.ts";
 
+/** All that its configuration puts in a Worker's `env`, by name. */
+export function bindingsOf({ config }: LoadedWorker): object {
+  return fromWrangler("wrangler").unstable_convertConfigBindingsToStartWorkerBindings(config) ?? {};
+}
+
 /** What a Worker needs under these variables, and has neither among them nor as a binding. */
 export function unmetNeeds(worker: LoadedWorker, vars: Record<string, unknown>): Need[] {
-  const { unstable_convertConfigBindingsToStartWorkerBindings: bindingsOf } =
-    fromWrangler("wrangler");
-  const bindings = bindingsOf(worker.config) ?? {};
+  const bindings = bindingsOf(worker);
   const applies = ({ optional, when = {} }: Need): boolean =>
     !optional && Object.entries(when).every(([name, value]) => vars[name] === value);
   const met = ({ kind, name }: Need): boolean =>

@@ -1,4 +1,4 @@
-import { base64url } from "jose";
+import * as base64url from "jose/base64url";
 import { hasScopes } from "../mask/admit.ts";
 import { answerCall } from "../mask/answer.ts";
 import type { Call, Mask } from "../mask/types.ts";

@@ -202,7 +202,7 @@ describe("from npm pack", () => {
     ]
       .filter((path) => !/^(\.|cloudflare:)/.test(path) && !isBuiltin(path))
       .map((path) => /^(@[^/]+\/)?[^/]+/.exec(path)![0]);
-    expect(imported).toEqual(expect.arrayContaining(["wrangler", "@cloudflare/workers-types"]));
+    expect(imported).toEqual(expect.arrayContaining(["commander", "@cloudflare/workers-types"]));
     const { dependencies, peerDependencies } = JSON.parse(
       project.read("node_modules/toolmask/package.json"),
     );

@@ -1,11 +1,9 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { checkout, start, tempProject } from "../project.ts";
+import { checkout, tempProject, toolmask as command } from "../project.ts";
 import { as, usePolicy } from "../../policy/setup.ts";
 
 const world = usePolicy();
-const toolmask = (cwd: string, line: string, env = {}) =>
-  start(cwd, process.execPath, [join(checkout, "bin/toolmask.js"), ...line.split(" ")], env).ended;
+const toolmask = (cwd: string, line: string, env = {}) => command(cwd, line.split(" "), env);
 
 test("the local key has a mask's scopes, and `conversation` shows and resets what `call` read", async () => {
   const root = tempProject({

@@ -11,15 +11,23 @@ const SPY = `require("node:module").registerHooks({
   },
 });`;
 
+const BIN = join(checkout, "bin/toolmask.js");
 const ALWAYS = ["@valibot/to-json-schema", "commander", "valibot"];
 
-test.each([
-  ["--help", ALWAYS],
-  ["list", [...ALWAYS, "@cloudflare/workers-utils", "esbuild"]],
-])("%s loads only the packages that it needs", async (command, packages) => {
+async function packagesOf(...args: string[]) {
   const root = tempProject({ ...sample, "spy.cjs": SPY });
-  const args = ["--require", "./spy.cjs", join(checkout, "bin/toolmask.js"), command];
-  const { code, stderr } = await startNode(root, args).ended;
-  expect(new Set(stderr.trim().split("\n"))).toEqual(new Set(packages));
-  expect(code).toBe(0);
+  const { code, stderr } = await startNode(root, ["--require", "./spy.cjs", ...args]).ended;
+  expect(code, stderr).toBe(0);
+  return new Set(stderr.trim().split("\n"));
+}
+
+test("--help loads only the packages that it needs", async () => {
+  expect(await packagesOf(BIN, "--help")).toEqual(new Set(ALWAYS));
+});
+
+test("list adds only the library's own, a reader of the configuration and the bundler", async () => {
+  const library = await packagesOf("--eval", 'import("toolmask")');
+  expect(await packagesOf(BIN, "list")).toEqual(
+    new Set([...ALWAYS, ...library, "@cloudflare/workers-utils", "esbuild"]),
+  );
 });

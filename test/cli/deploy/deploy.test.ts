@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { sha256 } from "../../../shared/util/sha256.ts";
-import { mockCloudflare } from "./cloudflare.ts";
 import { listen, tempProject, toolmask } from "../project.ts";
 import { edited, sample } from "../sample.ts";
 
@@ -47,32 +46,3 @@ test.each([
   const result = await toolmask(root, ["deploy", "--dry-run"]);
   expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
 });
-
-test("a missing variable or secret stops all Workers, even if .dev.vars has it", async () => {
-  const { env, changes } = await mockCloudflare({ secrets: [], database: false });
-  const root = tempProject({ ...sample, ...edited("wrangler.toml", 'TEAM = "blue"', "") });
-  const { code, stderr } = await toolmask(root, ["deploy", "notes"], env);
-  expect(stderr).toContain(
-    "error [wrangler] notes: It lacks variable TEAM.\n  fix: Add it to [env.notes.vars]",
-  );
-  expect(stderr).toContain("error [wrangler] notes: It lacks secret STORE_TOKEN");
-  expect({ code, changes }).toEqual({ code: 1, changes: [] });
-});
-
-test.each([
-  [false, ["create database", "upload team-store", "migrate", "upload team-notes"]],
-  [true, ["migrate", "upload team-store", "upload team-notes"]],
-])(
-  "deploys through wrangler, with the keys and nothing local (database exists: %s)",
-  async (database, order) => {
-    const { env, changes, uploads } = await mockCloudflare({ secrets: ["STORE_TOKEN"], database });
-    const root = tempProject({ ...sample, ...localKey });
-    const key = (await toolmask(root, ["key", "add", "bot", "notes"])).stdout.trim();
-    const { code, stderr } = await toolmask(root, ["deploy", "notes"], env);
-    expect({ code, changes }, stderr).toEqual({ code: 0, changes: order });
-    expect(uploads["team-notes"]).toContain(await sha256(key));
-    for (const local of [key, localHash, "open-sesame", '"name":"TOOLMASK_LOCAL"']) {
-      expect(uploads["team-notes"]).not.toContain(local);
-    }
-  },
-);

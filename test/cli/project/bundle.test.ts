@@ -7,7 +7,7 @@ import { readProject } from "../../../cli/project/config.ts";
 import { loadWorkers } from "../../../cli/project/load.ts";
 import { skimProject } from "../../../cli/project/skim-project.ts";
 import { startWorkers } from "../../support/workers.ts";
-import { checkout, tempProject } from "../project.ts";
+import { checkout, tempProject, write } from "../project.ts";
 import { edited, sample } from "../sample.ts";
 
 /** A module that exports `seven`, which returns 7. */
@@ -186,6 +186,22 @@ test("a Worker's own sources leave out the library, wherever that lies", async (
   const read = readProject(join(root, "wrangler.toml"));
   const [notes] = await loadWorkers(read, read.workers);
   expect(notes!.sources).toEqual([join(root, "masks/read-note.ts"), join(root, "notes.ts")]);
+});
+
+test("in Node the library is no part of a bundle, yet `export *` and a wrong import are followed", async () => {
+  const root = tempProject({
+    ...sample,
+    ...edited("notes.ts", "export default", 'export * from "./state.ts";\nexport default'),
+    "state.ts": 'export * from "toolmask/state";',
+  });
+  const read = readProject(join(root, "wrangler.toml"));
+  const [notes] = await loadWorkers(read, read.workers);
+  expect(notes!.inputs).not.toContain(join(checkout, "shared/server/serve.ts"));
+  expect(notes!.exports).toContain("ConversationObject");
+  expect(notes!.served!.tools).toMatchObject([{ name: "read_note" }]);
+
+  write(root, edited("notes.ts", "{ serve }", "{ sreve as serve }"));
+  await expect(loadWorkers(read, read.workers)).rejects.toThrow(/notes\.ts:2:.*"sreve"/);
 });
 
 test("the quick reading of a project is wrangler's, refusals included", () => {

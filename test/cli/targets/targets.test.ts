@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sha256 } from "../../../shared/util/sha256.ts";
-import { mockCloudflare } from "../deploy/cloudflare.ts";
 import { tempProject, toolmask } from "../project.ts";
 import { edited, sample } from "../sample.ts";
 
@@ -17,40 +16,6 @@ suffix = ""
 const project = (files = {}) => tempProject({ ...sample, "toolmask.toml": two, ...files });
 const newKey = async (root: string, ...args: string[]) =>
   sha256((await toolmask(root, ["key", "add", "bot", "notes", ...args])).stdout.trim());
-
-test("deploys a target's own Workers, database and keys, in order", async () => {
-  const { env, changes, uploads } = await mockCloudflare({
-    secrets: ["STORE_TOKEN"],
-    database: false,
-  });
-  // The mock has secrets for team-notes alone, so that name goes to staging here.
-  const root = project({
-    "wrangler.toml": sample["wrangler.toml"]
-      .replace('"team-notes"', '"team"')
-      .replaceAll("team-store", "store"),
-    "toolmask.toml": two.replace("vars", 'suffix = "-notes"\naccount_id = "test-account"\nvars'),
-  });
-  const local = await newKey(root);
-  const staging = await newKey(root, "--target", "staging");
-  const production = await newKey(root, "--target", "production");
-
-  const refused = await toolmask(root, ["deploy", "--target", "production"], env);
-  expect(refused.stderr).toMatch(/lacks secret STORE_TOKEN.\n  fix: .*targets.production\.json/);
-  expect({ code: refused.code, changes }).toEqual({ code: 1, changes: [] });
-
-  const elsewhere = { ...env, CLOUDFLARE_ACCOUNT_ID: "other", WRANGLER_CI_OVERRIDE_NAME: "other" };
-  const { code, stderr } = await toolmask(root, ["deploy", "--target", "staging"], elsewhere);
-  expect({ code, changes }, stderr).toEqual({
-    code: 0,
-    changes: ["create database", "upload store-notes", "migrate", "upload team-notes"],
-  });
-  const upload = uploads["team-notes"];
-  for (const own of [staging, '"service":"store-notes"', '"green"']) expect(upload).toContain(own);
-  for (const other of [local, production, '"blue"']) expect(upload).not.toContain(other);
-  expect(readFileSync(join(root, "toolmask.toml"), "utf8")).toContain(
-    "# Live\n[targets.production]",
-  );
-}, 180_000);
 
 test("does not guess between targets, and takes the only one", async () => {
   const root = project();
@@ -106,19 +71,18 @@ test.each([
   expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining(message) });
 });
 
-test.each([
-  upstream('baseUrl: "http://localhost", binding: binding("STORE")'),
-  {
-    ...upstream('baseUrl: env("URL"), binding: binding("STORE")'),
-    ...storeUrl("http://localhost"),
-  },
-  { ...upstream('baseUrl: env("URL", "http://localhost")'), ...storeUrl("https://store.invalid") },
-])("allows a loopback URL that a binding carries or the target replaces (%#)", async (files) => {
-  const { code, stderr } = await toolmask(project(files), [
-    "deploy",
-    "--dry-run",
-    "--target",
-    "staging",
-  ]);
+test("allows a loopback URL that a binding carries or the target replaces", async () => {
+  const bound = 'binding: binding("STORE")';
+  const others = [`baseUrl: env("BOUND"), ${bound}`, 'baseUrl: env("URL", "http://localhost")'].map(
+    (options, at) => `u${at}: http({ name: "u${at}", ${options}, labels: [] }).get("/"),`,
+  );
+  const mask = upstream(`baseUrl: "http://localhost", ${bound}`)["masks/read-note.ts"];
+  const root = project({
+    "masks/read-note.ts": mask.replace("uses: {", `uses: { ${others.join(" ")}`),
+    "toolmask.toml": `[targets.staging.workers.notes]
+vars = { BOUND = "http://localhost", URL = "https://store.invalid" }`,
+  });
+  const args = ["deploy", "--dry-run", "--target", "staging"];
+  const { code, stderr } = await toolmask(root, args);
   expect(code, stderr).toBe(0);
 });

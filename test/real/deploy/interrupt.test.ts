@@ -1,7 +1,7 @@
 import { globSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { startToolmask, tempProject } from "../project.ts";
+import { startToolmask, tempProject } from "../../cli/project.ts";
 import { mockCloudflare } from "./cloudflare.ts";
 
 const files = {

@@ -2,9 +2,9 @@ import { globSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { mockCloudflare } from "../deploy/cloudflare.ts";
-import { write } from "../project.ts";
-import { entry, gatewayProject, spec, toolset } from "./support.ts";
+import { mockCloudflare } from "./cloudflare.ts";
+import { write } from "../../cli/project.ts";
+import { entry, gatewayProject, spec, toolset } from "../../cli/registry/support.ts";
 
 vi.setConfig({ testTimeout: 300_000 });
 

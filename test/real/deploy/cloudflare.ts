@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { listen } from "../project.ts";
+import { listen } from "../../cli/project.ts";
 
 /** As much of Cloudflare's API as the real wrangler needs to deploy, recording each change. */
 export async function mockCloudflare(account: {
@@ -70,5 +70,8 @@ export async function mockCloudflare(account: {
     CLOUDFLARE_ACCOUNT_ID: "test-account",
     CLOUDFLARE_API_TOKEN: "test-token",
   };
-  return { env, changes, uploads, previews };
+  /** Whether each upload, in order, turned its Worker's logs on. */
+  const logs = () =>
+    Object.values(uploads).map((upload) => /"observability":\{"enabled":(\w+)/.exec(upload)?.[1]);
+  return { env, changes, uploads, previews, logs };
 }
