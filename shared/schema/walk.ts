@@ -64,10 +64,10 @@ export function reach<Node>(
 
 /** Each use of a reference, but for those in definitions that nothing leads to. */
 export function references(root: JsonSchema): string[] {
-  const written = ({ $ref, $defs: _, definitions: __, ...own }: JsonSchema): string[] => [
-    ...($ref ? [$ref] : []),
-    ...innerSchemas(own).flatMap(written),
-  ];
+  const written = (schema: JsonSchema): string[] => {
+    const { $ref, $defs: _, definitions: __, ...rest } = schema;
+    return [...($ref ? [$ref] : []), ...innerSchemas(rest).flatMap(written)];
+  };
   const inTarget = (ref: string): string[] => written(resolveRef(ref, root) ?? {});
   const own = written(root);
   return [...own, ...reach(own, inTarget).flatMap(inTarget)];
