@@ -36,8 +36,11 @@ const ALL_LABELS =
   "It is private, untrusted and egress by itself, since it returns text, so its first call closes the next. Remove a label that does not apply.";
 
 function egressNote(path: string): string {
-  const [, noun, name] = /([\w-]+)\/\{([a-z_]\w*)\}/i.exec(path) ?? [];
-  const audience = name ? `({ path }) => \`${noun} \${path.${name}}\`` : '"the team"';
+  // Every parameter, since leaving one out would join places that are apart.
+  const place = /^\/((?:[\w./-]*\{[a-z_]\w*\})+)[^{]*$/i.exec(path)?.[1];
+  const audience = place
+    ? `({ path }) => \`${place.replaceAll("{", "${path.")}\``
+    : '"<who can see it>"';
   return `It is labelled egress, so it closes once a conversation has read private and untrusted data. With \`taint: { mode: "confirm" }\`, which a new Worker gets, the user is then asked. To let data go back where it came from unasked, give this operation and the reads the same audience, as in audience: ${audience}. If no outsider sees what it writes, remove the label.`;
 }
 

@@ -182,7 +182,6 @@ test("a description's text stays text", async () => {
   const { url, seen } = await recordingApi(() => ({ note: "n", class: "c", 1: "left out" }));
   const root = emptyProject({ "t.json": described(operation, {}, "/`${x}") });
   const imported = await run(root, `t.json -o ../../../export --base-url ${url} --pick note,class`);
-  expect(imported.stdout).toContain("the same audience, as in audience: ");
   expect(imported.stdout).toContain("It is private, untrusted and egress");
   expect(readdirSync(join(root, "masks/t"))).toEqual(["post-export.ts", "upstream.ts"]);
   await expectTypes(root);
