@@ -3,6 +3,7 @@ import { MaskError } from "../util/errors.ts";
 import { printable } from "../util/printable.ts";
 import { redactText } from "../util/redact.ts";
 import { forecast } from "./forecast.ts";
+import { mayAskForTaint } from "./taint-rules.ts";
 
 export const NOT_APPROVED = "The user did not approve this. Do not retry unless they ask.";
 
@@ -34,8 +35,11 @@ declare module "../mask/types.ts" {
 
 /** Asks for a person's approval where the outermost mask needs one, before it runs. */
 export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<void> {
+  if (!mask.confirm && !mayAskForTaint(mask, call.slots.taint)) return;
+  // Written out now, since `run` may have changed them by the time of the question.
+  const json = JSON.stringify(args.input, spellOut, 2);
   const ask = async (warning?: string): Promise<void> => {
-    await askPerson(mask, args, call, warning);
+    await askPerson(mask, args, call, json, warning);
     call.cleared = warning !== undefined;
   };
   const warning = await forecast(mask, args, call, ask);
@@ -43,7 +47,13 @@ export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<
 }
 
 /** Throws unless a person approves. */
-async function askPerson(mask: Mask, args: Arguments, call: Call, warning?: string): Promise<void> {
+async function askPerson(
+  mask: Mask,
+  args: Arguments,
+  call: Call,
+  json: string,
+  warning?: string,
+): Promise<void> {
   await mask.precheck?.(args, call);
   if (!call.approve) throw unapproved("this caller cannot ask for it");
   const shown = (text?: string): string | undefined =>
@@ -52,7 +62,7 @@ async function askPerson(mask: Mask, args: Arguments, call: Call, warning?: stri
     tool: mask.name,
     warning: shown(warning),
     prompt: shown(mask.confirm?.(args, call)),
-    arguments: shown(JSON.stringify(args.input, spellOut, 2))!,
+    arguments: shown(json)!,
   };
   const exact = `${parts.tool} ${parts.arguments}`;
   const text = [parts.warning, parts.prompt, exact].filter(Boolean).join("\n\n");

@@ -93,7 +93,12 @@ async function firstStep(mask: Mask, args: Arguments, call: Call): Promise<Step 
       throw new MaskError("cancelled");
     },
   };
-  // The real run meets any failure again, and reports it.
-  await runBody(mask, args, { ...call, slots, notices: [] }).catch(() => {});
+  try {
+    // A copy, since `run` may change its input.
+    const input = structuredClone(args.input);
+    await runBody(mask, { ...args, input }, { ...call, slots, notices: [] });
+  } catch {
+    // The real run meets any other failure again, and reports it.
+  }
   return first;
 }

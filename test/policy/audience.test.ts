@@ -369,6 +369,27 @@ describe("in enforce mode, nobody is asked about a call that will be refused", (
   });
 });
 
+test.each([
+  ["confirm", {}, "8"],
+  ["enforce", { confirm: () => "Send it?" }, "7"],
+] as const)(
+  "in %s mode a question shows the input, whatever run does to it",
+  async (mode, more, id) => {
+    const { read, reply, done } = desk();
+    const base = tool("send", { reply }, more);
+    const run: typeof base.run = (context, running) => {
+      const input = { ...(context.input as object) };
+      Object.assign(context.input as object, { id: "changed" });
+      return base.run({ ...context, input }, running);
+    };
+    const { call, asked } = chatWithPerson(mode);
+    await call(tool("read", { read }), "7");
+    await call({ ...base, run }, id);
+    expect(asked).toEqual([expect.stringContaining(`"id": "${id}"`)]);
+    expect(done).toEqual(["read 7", `reply ${id}`]);
+  },
+);
+
 test("the instructions say which reads close which tools", () => {
   const { masks } = helpDesk();
   const { operation } = desk();

@@ -76,7 +76,8 @@ test("drafts pass check, and send and return what was chosen", async () => {
   expect(first.stdout).toContain("x_tenant_id comes from the header x-tenant-id");
   expect(first.stdout).toContain("Set DESK_KEY");
   await run(root, "desk.yaml -o getTicket");
-  await run(root, "desk.yaml -o delete_tickets_id --name delete");
+  const write = await run(root, "desk.yaml -o delete_tickets_id --name delete");
+  expect(write.stdout).toContain("audience: ({ path }) => `tickets/${path.id}`.");
   expect(await toolmask(root, ["check"])).toMatchObject({ code: 0 });
   await expectTypes(root);
 
