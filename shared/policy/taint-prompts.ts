@@ -119,12 +119,10 @@ export function outlook(policy: TaintPolicy, served: readonly Mask[]): string {
           return sources.length > 0 && sources.every(({ labels }) => labels.includes(label));
         }),
     );
-    const reads = needed.map((label) =>
-      having(label).length > 0
-        ? listed(names(having(label)), "or")
-        : `reading ${label} data elsewhere`,
-    );
-    return `After ${reads.join(", together with ")}: ${effects.join("; ")}.`;
+    const reads = needed.every((label) => having(label).length > 0)
+      ? needed.map((label) => listed(names(having(label)), "or")).join(", together with ")
+      : `reading ${listed(rule.after)} data, on this server or another`;
+    return `After ${reads}: ${effects.join("; ")}.`;
   });
   return lines.join(" ");
 }

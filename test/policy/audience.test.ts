@@ -404,6 +404,9 @@ test("the instructions say which reads close which tools", () => {
   expect(of({ masks: [payroll, inbox, publish, hidden], taint: { mode: "confirm" } })).toBe(
     "After payroll, together with inbox: publish needs the user's approval.",
   );
+  expect(of({ masks: [payroll, publish] })).toBe(
+    "After reading private and untrusted data, on this server or another: publish is refused.",
+  );
   expect(of({ masks: [payroll, inbox] })).toBeUndefined();
   expect(of({ taint: { mode: "observe" } })).toBeUndefined();
 });
