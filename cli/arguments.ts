@@ -8,7 +8,7 @@ export interface ProjectOptions {
 export function projectCommand(parent: Command, usage: string, ...examples: string[]): Command {
   return parent
     .command(usage)
-    .option("-c, --config <file>", "the wrangler.toml (default: the nearest one)")
+    .option("-c, --config <file>", "the wrangler.toml or .jsonc (default: the nearest one)")
     .addHelpText("after", `\nExample:\n${examples.map((line) => `  toolmask ${line}`).join("\n")}`);
 }
 

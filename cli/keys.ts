@@ -1,22 +1,25 @@
-import { parse } from "@decimalturn/toml-patch";
+import { basename } from "node:path";
 import { quote } from "shlex";
 import { HOST_SCOPE, KEYS_VARIABLE, sha256 } from "../shared/tooling.ts";
 import type { ApiKey } from "../shared/tooling.ts";
 import type { ProjectOptions } from "./arguments.ts";
+import { parseClientFile } from "./connect/parse-client-file.ts";
 import { readProject, selectWorkers } from "./project/config.ts";
 import type { Project, Worker } from "./project/config.ts";
-import { editFile, setVar } from "./project/edit-vars.ts";
+import { settingAt, withSetting } from "./project/edit-config.ts";
+import { editFile } from "./project/edit-vars.ts";
 import { keysIn, newKey } from "./project/keys.ts";
 import { loadWorkers } from "./project/load.ts";
 import { settingsPath } from "./project/settings.ts";
-import { inStyleOf } from "./scaffold/files.ts";
-import { keysInText, setKeys } from "./targets/edit-keys.ts";
+import { setKeys } from "./targets/edit-keys.ts";
 import { findTarget, keyVariable, readTargets } from "./targets/targets.ts";
 import type { Target, TargetOptions } from "./targets/targets.ts";
 
 // Cloudflare's limit for one variable.
 const MAX_BYTES = 5 * 1024;
-const LOCAL_ONLY = "The keys in wrangler.toml work only in `dev`. For a target's, add --target.";
+
+const localOnly = ({ configPath }: Project): string =>
+  `The keys in ${basename(configPath)} work only in \`dev\`. For a target's, add --target.`;
 
 type Options = ProjectOptions & TargetOptions;
 
@@ -47,8 +50,8 @@ function heldBy({ name, config }: Worker, target?: Target): ApiKey[] {
 }
 
 /** What makes a change count. */
-function nextStep({ target, targets }: Place, changed: string[], lead: string): string {
-  if (!target && targets.length > 0) return LOCAL_ONLY;
+function nextStep({ project, target, targets }: Place, changed: string[], lead: string): string {
+  if (!target && targets.length > 0) return localOnly(project);
   return `${lead}: toolmask deploy ${changed.map(quote).join(" ")}${target ? ` --target ${target.name}` : ""}`;
 }
 
@@ -59,16 +62,15 @@ function changeKeys(
   change: (keys: ApiKey[], worker: string) => ApiKey[],
 ): string[] {
   const path = target ? settingsPath(project.root) : project.configPath;
-  if (!path.endsWith(".toml")) {
-    throw new Error(`Only a TOML file can be edited, and this is ${project.configPath}.`);
-  }
   const changed: string[] = [];
-  editFile(path, (toml) => {
+  editFile(path, (text) => {
     for (const { name } of workers) {
-      const vars = target
-        ? { [KEYS_VARIABLE]: keysInText(toml, target.name, name) }
-        : parse(toml).env[name].vars;
-      const before = keysIn(name, vars ?? {});
+      const keys = target
+        ? ["targets", target.name, "workers", name, "keys"]
+        : ["env", name, "vars", KEYS_VARIABLE];
+      const before = keysIn(name, {
+        [KEYS_VARIABLE]: settingAt(parseClientFile(path, text), keys),
+      });
       const after = JSON.stringify(change(before, name));
       if (after === JSON.stringify(before)) continue;
       if (after.length > JSON.stringify(before).length && Buffer.byteLength(after) > MAX_BYTES) {
@@ -78,12 +80,12 @@ function changeKeys(
       }
       // Never write what the Worker would refuse to read.
       keysIn(name, { [KEYS_VARIABLE]: after });
-      toml = target
-        ? setKeys(toml, target.name, name, after)
-        : setVar(toml, name, KEYS_VARIABLE, after);
+      text = target
+        ? setKeys(text, target.name, name, after)
+        : withSetting(path, text, keys, after);
       changed.push(name);
     }
-    return toml;
+    return text;
   });
   return changed;
 }
@@ -119,7 +121,7 @@ export async function add(caller: string, names: string[], options: AddOptions):
 
 export function list(names: string[], options: Options & { json?: boolean }): void {
   const { project, targets, target } = placeOf(options);
-  if (!target && targets.length > 0) console.error(LOCAL_ONLY);
+  if (!target && targets.length > 0) console.error(localOnly(project));
   const rows = selectWorkers(project, names).flatMap((worker) =>
     heldBy(worker, target).map(({ caller, sha256, scopes, claims }) => ({
       worker: worker.name,
@@ -143,9 +145,7 @@ export function list(names: string[], options: Options & { json?: boolean }): vo
 
 /** `toolmask deploy` sees to this by itself, but plain wrangler would leave the key a way in. */
 function closeOldVersions(configPath: string): void {
-  editFile(configPath, (toml) =>
-    toml.replace(/^\uFEFF?/, (mark) => mark + inStyleOf(toml, "preview_urls = false\n")),
-  );
+  editFile(configPath, (text) => withSetting(configPath, text, ["preview_urls"], false));
   console.error("Set preview_urls = false, since an old version's URL would still take the key.");
 }
 
@@ -164,7 +164,7 @@ export function revoke(caller: string, names: string[], options: Options & { id?
     .filter((target) => workers.some((worker) => heldBy(worker, target).some(matches)))
     .map(({ name }) => name);
   if (holding.length > 0) {
-    const done = changed.length > 0 ? "Revoked in wrangler.toml, but " : "";
+    const done = changed.length > 0 ? `Revoked in ${basename(place.project.configPath)}, but ` : "";
     throw new Error(`${done}${caller} still has a key in ${holding.join(", ")}. Add --target.`);
   }
   if (changed.length === 0) {

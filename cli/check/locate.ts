@@ -24,7 +24,10 @@ function word(text: string): string {
 function clues(project: Project, finding: Finding, worker?: LoadedWorker): [string[], string[]] {
   const { rule, tool, agent } = finding;
   if (worker && (rule === "wrangler" || rule === "build"))
-    return [[project.configPath], [`^\\s*\\[+env\\.["']?${word(worker.name)}`]];
+    return [
+      [project.configPath],
+      [`^\\s*\\[+env\\.["']?${word(worker.name)}`, `"${word(worker.name)}"\\s*:\\s*\\{`],
+    ];
   if (worker && tool) {
     const operations = worker.served?.byName.get(tool)?.operations ?? [];
     const pinned = operations.flatMap((one) => ("tool" in one ? String(one.tool) : []));

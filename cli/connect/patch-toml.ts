@@ -1,5 +1,5 @@
 import { parse, patch, stringify } from "@decimalturn/toml-patch";
-import { liftAddedLines } from "../project/edit-vars.ts";
+import { liftAddedLines } from "../project/edit-toml.ts";
 import { appended, inStyleOf } from "../scaffold/files.ts";
 import type { ServerEntry } from "./client-files.ts";
 

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { inputError, repair } from "../../shared/tooling.ts";
 import type { Mask, PackFile } from "../../shared/tooling.ts";
 import { prepareSession } from "../local/session.ts";
@@ -33,7 +33,10 @@ export async function openLocal(
   if (lost)
     throw new Error(
       lost.describe([
-        { path: ["worker"], message: `is not in wrangler.toml. Use: ${known.join(", ")}.` },
+        {
+          path: ["worker"],
+          message: `is not in ${basename(configPath)}. Use: ${known.join(", ")}.`,
+        },
       ]),
     );
   const root = dirname(configPath);

@@ -1,19 +1,22 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import { isToml } from "../connect/parse-client-file.ts";
+import { withSetting } from "../project/edit-config.ts";
+import { inline } from "../project/edit-toml.ts";
 import { checkWorker, createWorker, editOrAsk, readTables } from "./add-worker.ts";
 import type { Added, Table } from "./add-worker.ts";
-import { inStyleOf } from "./files.ts";
 
 const HOST = "conversations";
-const BINDING = 'name = "CONVERSATIONS", class_name = "ConversationObject"';
+const BINDING = { name: "CONVERSATIONS", class_name: "ConversationObject" };
 const IMPORT = 'import { conversations } from "toolmask/state";';
 
-const HOST_SETTINGS = `find_additional_modules = false
-workers_dev = false
-preview_urls = false
-durable_objects.bindings = [{ ${BINDING} }]
-migrations = [{ tag = "v1", new_sqlite_classes = ["ConversationObject"] }]
-`;
+const HOST_SETTINGS = {
+  find_additional_modules: false,
+  workers_dev: false,
+  preview_urls: false,
+  durable_objects: { bindings: [BINDING] },
+  migrations: [{ tag: "v1", new_sqlite_classes: ["ConversationObject"] }],
+};
 const HOST_ENTRY = `// Holds each conversation's state for the Workers that bind it. It serves nothing itself.
 export { ConversationObject } from "toolmask/state";
 
@@ -63,30 +66,18 @@ export async function addState(configPath: string, worker: string): Promise<Adde
     added.todo.push(...todo);
   };
   if (!stateBinding(table)) {
-    const binding = `{ ${BINDING}, script_name = ${JSON.stringify(host ?? HOST)} }`;
-    const bind = (toml: string): string | undefined =>
-      table.durable_objects
-        ? undefined
-        : withSetting(toml, worker, `durable_objects.bindings = [${binding}]`);
+    const binding = { ...BINDING, script_name: host ?? HOST };
+    const keys = ["env", worker, "durable_objects", "bindings"];
+    const shown = isToml(configPath) ? inline(binding) : JSON.stringify(binding);
     edit(
       basename(configPath),
-      bind,
-      `Add ${binding} to the durable_objects.bindings of [env.${worker}].`,
+      (text) =>
+        table.durable_objects ? undefined : withSetting(configPath, text, keys, [binding]),
+      `Add ${shown} to the durable_objects.bindings of [env.${worker}].`,
     );
   }
   const { withState } = await import("./edit-entry.ts");
   const todo = `In ${table.main}, pass \`state: conversations(), taint: { mode: "confirm" }\` to serve(), with:\n  ${IMPORT}`;
   edit(table.main, withState, todo);
   return added;
-}
-
-/** Puts a line in [env.<worker>], below its name and main. */
-function withSetting(toml: string, worker: string, line: string): string | undefined {
-  const tables = toml.matchAll(
-    /^[ \t]*\[env\.([\w-]+)\].*\r?\n(?:[ \t]*(?:name|main)\b.*\r?\n)*/gm,
-  );
-  const head = [...tables].find(([, name]) => name === worker);
-  if (!head) return undefined;
-  const at = head.index + head[0].length;
-  return toml.slice(0, at) + inStyleOf(toml, `${line}\n`) + toml.slice(at);
 }

@@ -1,16 +1,16 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { parseClientFile } from "../connect/parse-client-file.ts";
+import { withSetting } from "../project/edit-config.ts";
 import { editFile } from "../project/edit-vars.ts";
-import { readToml } from "../project/read-toml.ts";
 import { readTextFile } from "../read-text-file.ts";
-import { appended } from "./files.ts";
 
 export interface Addition {
   configPath: string;
-  /** The Worker that serves the mask. It is made unless wrangler.toml has it. */
+  /** The Worker that serves the mask. It is made unless the configuration has it. */
   worker: string;
   /** The mask's file, absolute or from the project's root, and the name that it is exported by. */
-  mask: { file: string; exportName: string };
+  mask: { file: string; exportName: string; isList?: boolean };
   /** Variables that the mask needs. */
   vars?: Record<string, string>;
 }
@@ -29,12 +29,14 @@ export interface Table {
   durable_objects?: { bindings?: { class_name?: string; script_name?: string }[] };
 }
 
-/** wrangler.toml as it is written, which may have no Worker yet. */
-export const readTables: (path: string) => {
+/** The configuration as it is written, which may have no Worker yet. */
+export function readTables(path: string): {
   name?: string;
   env?: Record<string, Table>;
   [key: string]: unknown;
-} = readToml;
+} {
+  return parseClientFile(path, readTextFile(path));
+}
 
 /** Throws if `addToWorker` would, so that a command can stop before it has written anything. */
 export function checkWorker(configPath: string, worker: string): Table | undefined {
@@ -61,21 +63,23 @@ export function createWorker(
   configPath: string,
   worker: string,
   source: string,
-  settings: string,
+  settings: object,
 ): string[] {
   const root = dirname(configPath);
   const main = `workers/${worker}.ts`;
-  editFile(configPath, (toml) => {
-    mkdirSync(join(root, "workers"), { recursive: true });
-    writeFileSync(join(root, main), source, { flag: "wx" });
+  editFile(configPath, (text) => {
     // These are inherited, and the new Worker would take another's traffic or schedule.
     const { route, routes, triggers } = readTables(configPath);
-    const own =
-      ((route ?? routes) ? "routes = []\n" : "") + (triggers ? "triggers = { crons = [] }\n" : "");
-    return appended(
-      toml,
-      `\n[env.${worker}]\nname = "${worker}"\nmain = "${main}"\n${settings}${own}`,
-    );
+    const edited = withSetting(configPath, text, ["env", worker], {
+      name: worker,
+      main,
+      ...settings,
+      ...((route ?? routes) ? { routes: [] } : {}),
+      ...(triggers ? { triggers: { crons: [] } } : {}),
+    });
+    mkdirSync(join(root, "workers"), { recursive: true });
+    writeFileSync(join(root, main), source, { flag: "wx" });
+    return edited;
   });
   return [main, relative(root, configPath)];
 }
@@ -94,32 +98,29 @@ export async function addToWorker({
   const path = relative(dirname(entry), resolve(root, mask.file)).replaceAll(sep, "/");
   const from = path.startsWith("../") ? path : `./${path}`;
   const importLine = `import { ${mask.exportName} } from ${JSON.stringify(from)};`;
-  const pairs = (names: string[]): string[] =>
-    names.map((name) => `${name} = ${JSON.stringify(vars[name])}`);
+  const item = mask.isList ? `...${mask.exportName}` : mask.exportName;
 
   if (!existing) {
-    const settings = pairs(Object.keys(vars)).join(", ");
-    const serve = `export default serve({ name: "${worker}", masks: [${mask.exportName}] });`;
+    const serve = `export default serve({ name: "${worker}", masks: [${item}] });`;
     const source = `import { serve } from "toolmask";\n${importLine}\n\n${serve}\n`;
-    const changed = createWorker(
-      configPath,
-      worker,
-      source,
-      settings && `vars = { ${settings} }\n`,
-    );
-    return { changed, todo: [] };
+    const settings = Object.keys(vars).length > 0 ? { vars } : {};
+    return { changed: createWorker(configPath, worker, source, settings), todo: [] };
   }
 
-  const unset = Object.keys(vars).filter((name) => !Object.hasOwn(existing.vars ?? {}, name));
-  const todo = pairs(unset).map((pair) => `Add ${pair} to the vars of [env.${worker}].`);
+  const unset = Object.entries(vars).filter(([name]) => !Object.hasOwn(existing.vars ?? {}, name));
+  for (const [name, value] of unset) {
+    const keys = ["env", worker, "vars", name];
+    editFile(configPath, (text) => withSetting(configPath, text, keys, value));
+  }
   const { withMask } = await import("./edit-entry.ts");
   const added = editOrAsk(
     root,
     main,
-    (text) => withMask(text, mask.exportName, from),
-    `In ${main}, add ${mask.exportName} to the masks of serve(), with:\n  ${importLine}`,
+    (text) => withMask(text, mask.exportName, from, item),
+    `In ${main}, add ${item} to the masks of serve(), with:\n  ${importLine}`,
   );
-  return { changed: added.changed, todo: [...added.todo, ...todo] };
+  if (unset.length > 0) added.changed.push(relative(root, configPath));
+  return added;
 }
 
 /** Edits a file. Where `change` gives nothing, `todo` asks the user to. */

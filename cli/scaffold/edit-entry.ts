@@ -4,8 +4,13 @@ import type { AnyNode, Identifier, Literal, ObjectExpression, Property } from "a
 import { addImport, addItem, inserted, parseSource } from "./source-file.ts";
 import type { Insertion, SourceFile } from "./source-file.ts";
 
-/** Has a Worker's entry import a mask and serve it. */
-export function withMask(text: string, name: string, from: string): string | undefined {
+/** Has a Worker's entry import a mask and serve it. `item` is what joins the list. */
+export function withMask(
+  text: string,
+  name: string,
+  from: string,
+  item = name,
+): string | undefined {
   const file = parseSource(text);
   if (!file) return undefined;
   // Its author may have put it to another use since, such as a step of another mask.
@@ -15,7 +20,7 @@ export function withMask(text: string, name: string, from: string): string | und
   if (!masks || usesOf(file, name).length > 0) return undefined;
   const later = options.properties.slice(options.properties.indexOf(masks));
   if (later.some(({ type }) => type === "SpreadElement")) return undefined;
-  return inserted(file, [addImport(file, name, from), ...addMask(file, masks, name)]);
+  return inserted(file, [addImport(file, name, from), ...addMask(file, masks, item)]);
 }
 
 function addMask(file: SourceFile, { value, shorthand }: Property, name: string): Insertion[] {

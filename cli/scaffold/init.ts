@@ -1,7 +1,8 @@
 import { existsSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { packageManager } from "../packages.ts";
 import { editFile } from "../project/edit-vars.ts";
+import { configIn, findConfig, nearestConfig } from "../project/find-config.ts";
 import { addToWorker } from "./add-worker.ts";
 import type { Added } from "./add-worker.ts";
 import { appended, existingIn, printChanges, writeMissing } from "./files.ts";
@@ -10,11 +11,16 @@ import { asSource, completeManifest, ownSource, readManifest, versionIn } from "
 import { SAMPLE_MASK } from "./mask-files.ts";
 import { IGNORED, projectFiles } from "./project-files.ts";
 
-const ADVICE: Record<string, string> = {
-  "tsconfig.json":
-    'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
-  "wrangler.toml": `See that wrangler.toml sets minify = true, preview_urls = false, observability.enabled = true, and the three lines under "Cold starts" in toolmask's docs/reference/server.md.`,
-};
+function adviceOn(file: string): string[] {
+  if (file === "tsconfig.json")
+    return [
+      'See that tsconfig.json includes masks/ and workers/, and sets "allowImportingTsExtensions".',
+    ];
+  if (!file.startsWith("wrangler.")) return [];
+  return [
+    `See that ${file} sets minify = true, preview_urls = false, observability.enabled = true, and the three lines under "Cold starts" in toolmask's docs/reference/server.md.`,
+  ];
+}
 
 function findSource(from?: string): string {
   const source = from === undefined ? ownSource() : asSource(from, ".");
@@ -48,18 +54,18 @@ async function addSample(root: string): Promise<Added> {
   const taken = ["masks", "workers/order-status.ts", ...Object.keys(SAMPLE_MASK)];
   if (taken.some((path) => existsSync(join(root, path)))) return { changed: [], todo: [] };
   const { changed, todo } = await addToWorker({
-    configPath: join(root, "wrangler.toml"),
+    configPath: configIn(root)!,
     worker: "order-status",
     mask: { file: "masks/order-status.ts", exportName: "orderStatus" },
   });
   return { changed: [...writeMissing(root, SAMPLE_MASK), ...changed], todo };
 }
 
-export async function init(folder: string, from?: string): Promise<void> {
-  const root = resolve(folder);
+/** Writes what a project lacks, and names the files that it had already. */
+function makeProject(root: string, from?: string): { changed: string[]; kept: string[] } {
   const manifest = readManifest(root);
   const source = versionIn(manifest, "toolmask") ?? findSource(from);
-  const files = projectFiles(installedAt(root));
+  const files = projectFiles(installedAt(root), basename(configIn(root) ?? "wrangler.toml"));
   const kept = existingIn(root, files);
   const changed = [
     ...complete(root, ".gitignore", withIgnored),
@@ -73,13 +79,23 @@ export async function init(folder: string, from?: string): Promise<void> {
       /^install-links\b/m.test(text) ? text : appended(text, "install-links=true\n");
     changed.push(...complete(root, ".npmrc", copied));
   }
+  return { changed, kept };
+}
+
+/** The configuration of the nearest project. With none, the current folder becomes one. */
+export function ensureProject(given?: string): Added & { configPath: string } {
+  const isNew = given === undefined && !nearestConfig();
+  const { changed = [], kept = [] } = isNew ? makeProject(process.cwd()) : {};
+  return { configPath: findConfig(given), changed, todo: kept.flatMap(adviceOn) };
+}
+
+export async function init(folder: string, from?: string): Promise<void> {
+  const root = resolve(folder);
+  const { changed, kept } = makeProject(root, from);
   const sample = await addSample(root);
 
   for (const file of kept) console.log(`kept ${file}`);
-  printChanges(
-    [...changed, ...sample.changed],
-    [...kept.flatMap((file) => ADVICE[file] ?? []), ...sample.todo],
-  );
+  printChanges([...changed, ...sample.changed], [...kept.flatMap(adviceOn), ...sample.todo]);
   const call =
     sample.changed.length > 0 ? ` --call order-status order_status '{"order_id":"1001"}'` : "";
   const where = root === process.cwd() ? "" : `, in ${folder}`;

@@ -4,9 +4,9 @@ export const IGNORED = ["node_modules/", ".toolmask/", ".wrangler/", ".dev.vars*
 
 export const SDK_FOLDER = "shared/server/sdk";
 
-/** `installed` is the folder of the toolmask package, from the project's. */
-export const projectFiles = (installed: string): Files => ({
-  "wrangler.toml": `# Each [env.<worker>] is one Worker with its own URL. Environments inherit no vars or bindings.
+/** `installed` is the folder of the toolmask package, from the project's. A JSON `config` exists already. */
+export const projectFiles = (installed: string, config = "wrangler.toml"): Files => ({
+  [config]: `# Each [env.<worker>] is one Worker with its own URL. Environments inherit no vars or bindings.
 compatibility_date = "2026-12-01"
 minify = true
 keep_names = false

@@ -5,11 +5,6 @@ interface Document {
   targets: Record<string, { workers?: Record<string, { keys?: unknown }> }>;
 }
 
-export function keysInText(toml: string, target: string, worker: string): unknown {
-  const document: Document = parse(toml);
-  return document.targets[target]?.workers?.[worker]?.keys;
-}
-
 function means(toml: string, document: Document): boolean {
   try {
     return isDeepStrictEqual(parse(toml), parse(stringify(document)));

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Project } from "../project/config.ts";
 import { keysIn } from "../project/keys.ts";
 import type { Claim, Derived } from "./derived.ts";
@@ -8,7 +9,7 @@ export function overlaps(project: Project, targets: Map<string, Derived[]>): str
     .flatMap(({ name, config }) => keysIn(name, config.vars))
     .map(({ sha256 }): Claim => ({ kind: "key", name: sha256 }));
   const owners: [string, Claim[]][] = [
-    ["wrangler.toml", localKeys],
+    [basename(project.configPath), localKeys],
     ...[...targets].map(([name, workers]): [string, Claim[]] => [
       `target ${name}`,
       workers.flatMap(({ claims }) => claims),

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Project } from "../project/config.ts";
 import { SETTINGS_FILE } from "../project/settings.ts";
 import type { Derived } from "./derived.ts";
@@ -22,7 +23,7 @@ export function renameReferences(
     const own = inside ? name + target.suffix : target.services[name];
     if (own) return claim("Worker", own);
     problems.push(
-      `is bound to ${name}, which is not in wrangler.toml. Add "${name}" = "<its name in ${target.name}>" to [targets.${target.name}.services] in ${SETTINGS_FILE}.`,
+      `is bound to ${name}, which is not in ${basename(project.configPath)}. Add "${name}" = "<its name in ${target.name}>" to [targets.${target.name}.services] in ${SETTINGS_FILE}.`,
     );
     return name;
   };

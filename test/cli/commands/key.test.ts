@@ -5,7 +5,8 @@ import { parse } from "@decimalturn/toml-patch";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readProject } from "../../../cli/project/config.ts";
-import { editFile, setVar } from "../../../cli/project/edit-vars.ts";
+import { withSetting } from "../../../cli/project/edit-config.ts";
+import { editFile } from "../../../cli/project/edit-vars.ts";
 import { tempProject, toolmask, write } from "../project.ts";
 import { sample } from "../sample.ts";
 
@@ -87,7 +88,7 @@ test("wrangler reads back any value, whatever the layout, and the comments stay 
         (windows ? "\uFEFF" : "") + saved('# Top\n[env.a]\nname = "a" # kept\nmain = "a.ts"\n');
       const before = head + saved(layout + next);
       const value = JSON.stringify([{ caller }]);
-      const after = setVar(before, "a", "K", value);
+      const after = withSetting("wrangler.toml", before, ["env", "a", "vars", "K"], value);
       write(root, { "wrangler.toml": after });
       const [a] = readProject(join(root, "wrangler.toml")).workers;
       expect(a!.config.vars).toEqual({ ...parse(before).env.a.vars, K: value });
@@ -101,7 +102,9 @@ test("wrangler reads back any value, whatever the layout, and the comments stay 
 
 test("keys written as [[tables]] are refused rather than rearranged", () => {
   const tables = '[env.a]\nname = "a"\n[[env.a.vars.K]]\ncaller = "x"\n';
-  expect(() => setVar(tables, "a", "K", "[]")).toThrow("K = [{ ... }]");
+  expect(() => withSetting("wrangler.toml", tables, ["env", "a", "vars", "K"], "[]")).toThrow(
+    "K = [{ ... }]",
+  );
 });
 
 test("a file in another encoding is refused rather than damaged", () => {

@@ -1,9 +1,10 @@
 import { join } from "node:path";
+import { parse } from "@decimalturn/toml-patch";
 import { expect, test, vi } from "vitest";
 import { loopbackIn } from "../../../cli/check/deployment/loopback.ts";
 import { explain } from "../../../cli/explain.ts";
 import { readProject } from "../../../cli/project/config.ts";
-import { keysInText, setKeys } from "../../../cli/targets/edit-keys.ts";
+import { setKeys } from "../../../cli/targets/edit-keys.ts";
 import { prepare } from "../../../cli/targets/prepare.ts";
 import { readTargets } from "../../../cli/targets/targets.ts";
 import { tempProject } from "../project.ts";
@@ -130,7 +131,7 @@ test.each([
 ])("keys are written to any layout (%#)", (toml) => {
   for (const text of ['[{"caller":"$& bot"}]', `[{"caller":"o'bot"}]`]) {
     const edited = setKeys(toml, "qa", "a", text);
-    expect(keysInText(edited, "qa", "a")).toBe(text);
+    expect(parse(edited).targets.qa.workers.a.keys).toBe(text);
     expect(edited).toContain("# Kept");
   }
 });
