@@ -25,9 +25,13 @@ export function devVarsFile(configPath: string, worker: string): { file: string;
 /** dotenv has three kinds of quotes and no escapes, but for \n and \r between double quotes. */
 function line([name, value]: [string, string]): string {
   if (!/[#\r\n]|^[\s'"`]|\s$/.test(value)) return `${name}=${value}\n`;
+  const refuse = (why: string): never => {
+    throw new Error(`The value of ${name} cannot be written to .dev.vars, since it ${why}.`);
+  };
+  if (value.endsWith("\\")) refuse("needs quotes and ends in a backslash");
   const mark = ["'", "`"].find((one) => !value.includes(one));
   if (mark && !value.includes("\r")) return `${name}=${mark}${value}${mark}\n`;
-  if (/"|\\[nr]/.test(value)) throw new Error(`The value of ${name} has too many kinds of quotes.`);
+  if (/"|\\[nr]/.test(value)) refuse("has too many kinds of quotes");
   return `${name}="${value.replaceAll("\r", "\\r").replaceAll("\n", "\\n")}"\n`;
 }
 

@@ -52,10 +52,16 @@ test("wrangler reads back any secret that is added to .dev.vars", async () => {
     minLength: 1,
   });
   const secrets = Object.fromEntries(
-    (await fc.sample(value, { seed: 1, numRuns: 300 })).map((text, at) => [`K${at}`, text]),
+    (
+      await fc.sample(
+        value.filter((text) => !text.endsWith("\\")),
+        { seed: 1, numRuns: 300 },
+      )
+    ).map((text, at) => [`K${at}`, text]),
   );
   expect(addDevVars(config, "a", secrets)).toEqual([".gitignore", ".dev.vars"]);
   expect(addDevVars(config, "a", { K0: "other" })).toEqual([]);
+  expect(() => addDevVars(config, "a", { LAST: "#\\" })).toThrow("ends in a backslash");
   expect(devVarsFile(config, "a").values).toEqual(secrets);
   expect(statSync(join(config, "../.dev.vars")).mode & 0o777).toBe(0o600);
 });
