@@ -22,6 +22,10 @@ export { serve } from "./server/serve.ts";
 export { basic, bearer } from "./upstreams/connection.ts";
 export { fn } from "./upstreams/fn.ts";
 export { http } from "./upstreams/http/http.ts";
+export { bytes } from "./upstreams/http/formats/bytes.ts";
+export { csv } from "./upstreams/http/formats/csv.ts";
+export { fileData, showFile, upload } from "./upstreams/http/formats/files.ts";
+export { xml } from "./upstreams/http/formats/xml.ts";
 
 export type { Page, Paging } from "./compose/paging.ts";
 export type { TimeWindow, WindowName } from "./compose/time-window.ts";
@@ -48,4 +52,5 @@ export type { Served } from "./server/serve.ts";
 export type { ServeOptions } from "./server/config.ts";
 export type { RestOptions } from "./rest/read-rest.ts";
 export type { Credential } from "./upstreams/connection.ts";
+export type { FileData } from "./upstreams/http/formats/files.ts";
 export type { FullResponse, HttpOptions, OperationOptions } from "./upstreams/http/options.ts";

@@ -150,6 +150,43 @@ describe("six HTTP answers of 8 MiB", { timeout: 60_000 }, () => {
   ])("%s", (shape, expected) => read("read_any", SHAPES[shape](ANSWER), expected));
 });
 
+describe("six CSV, XML or binary answers of 8 MiB", { timeout: 60_000 }, () => {
+  const filled = (start: string, piece: string, end = "") =>
+    start + piece.repeat((ANSWER - 100) / Buffer.byteLength(piece)) + end;
+  const header = "a,b,c,d,e,€\n";
+  const attributes = each(499, (at) => ` k${at}=""`).replaceAll(",", "");
+
+  test.each<[string, string, () => string, RegExp]>([
+    [
+      "rows up to the bound",
+      "csv",
+      () => header + "abcdef,bcdefg,cdefgh,defghi,efghij,\n".repeat(199_000),
+      CUT,
+    ],
+    ["short rows", "csv", () => filled(header, "a,,,,,\n"), /holds over/],
+    ["empty lines", "csv", () => filled(header, "\n"), /holds over/],
+    ["one row of commas", "csv", () => filled(header, ","), /holds over/],
+    ["stray quotes", "csv", () => filled(header, '"a'), /holds over/],
+    ["doubled quotes", "csv", () => filled(header, `"${'""'.repeat(20)}",,,,,\n`), CUT],
+    [
+      "records up to the bound",
+      "xml",
+      () => `<r>€${'<i a="ab" b="bc" c="cd"><d>de</d></i>'.repeat(160_000)}</r>`,
+      CUT,
+    ],
+    ["empty elements", "xml", () => filled("<r>", "<i/>", "</r>"), /holds over/],
+    ["many attributes", "xml", () => filled("<r>", `<x${attributes}/>`, "</r>"), /"i":\[\]/],
+    ["entities", "xml", () => filled("<r><i><a>€", "a&lt;", "</a></i></r>"), CUT],
+    ["markup in text", "xml", () => filled("<r><i><a>€", "ab<b/>", "</a></i></r>"), /holds over/],
+    ["a comment with no end", "xml", () => filled("<r><!--", "-a"), UNREADABLE],
+    ["a file", "file", () => filled("", "é"), /left out/],
+  ])("%s, as %s", (_, format, make, expected) => {
+    const bytes = Buffer.from(make());
+    answerTogether(() => ["application/octet-stream", bytes]);
+    return sixCalls(`read_${format}`, "{}", expected);
+  });
+});
+
 describe.each(["application/json", "text/event-stream"])(
   "six MCP replies of 16 MiB, as %s",
   { timeout: 60_000 },

@@ -4,8 +4,7 @@ import type { ErrorFacts, MaskError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { excerpt } from "../../util/redact.ts";
 import { statusError } from "../status.ts";
-import type { Limits } from "./options.ts";
-import type { Incoming } from "./send.ts";
+import type { Incoming, Limits } from "./options.ts";
 
 const MAX_REASON = 500;
 // Too short to pass the limits of `parseJson`, whose error would hide the status.
@@ -18,10 +17,12 @@ export function failure(
   readable: Limits["readable"],
   call: Call,
   facts: Pick<ErrorFacts, "code" | "uncertain"> = {},
+  parse = parseJson,
 ): MaskError {
   const { status, text } = answer;
   // What a server says about our credentials or its own faults is no help to the model.
-  const reason = status < 500 && status !== 401 ? readableText(text, readable, call) : undefined;
+  const reason =
+    status < 500 && status !== 401 ? readableText(text, readable, call, parse) : undefined;
   return statusError(answer, {
     ...facts,
     reason,
@@ -29,9 +30,14 @@ export function failure(
   });
 }
 
-function readableText(text: string, readable: Limits["readable"], call: Call): string | undefined {
+function readableText(
+  text: string,
+  readable: Limits["readable"],
+  call: Call,
+  parse: typeof parseJson,
+): string | undefined {
   if (!readable || text.length > MAX_ERROR_BODY) return undefined;
-  const body = parseJson(text);
+  const body = parse(text);
   // An empty path would be the whole body.
   const paths = [readable]
     .flat()

@@ -4,7 +4,10 @@ import { checkedCache, effectTraits, requireLabels } from "../../mask/operation.
 import type { Operation } from "../../mask/types.ts";
 import { withDeadline } from "../../util/deadline.ts";
 import { invalid } from "../../util/errors.ts";
+import { readText } from "../../util/read-text.ts";
 import { connectionFetch, connectionTraits, connectionValues } from "../connection.ts";
+import { roughText } from "./answer-text.ts";
+import { formatOf } from "./options.ts";
 import type { DefineOperation, HttpOptions, OperationOptions } from "./options.ts";
 import { buildRequest } from "./request.ts";
 import type { Endpoint, Parts } from "./request.ts";
@@ -74,7 +77,7 @@ function operation(
   const settings = { ...upstream, ...options };
   const { timeoutMs = 10_000, maxBytes = 8 * 1024 * 1024, redirectOrigins = [] } = settings;
   const retries = effects.idempotent ? (settings.retries ?? 2) : 0;
-  const dropsBody = options.response === undefined;
+  const decode = formatOf(options.response)?.decode ?? (options.response ? readText : roughText);
   const readBody = bodyReader(name, effects.effect, settings);
 
   return {
@@ -105,7 +108,7 @@ function operation(
           deadline,
           retries,
           maxBytes,
-          dropsBody,
+          decode,
           redirectOrigins,
         };
         return send(request, sending, (answer) => {

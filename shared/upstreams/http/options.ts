@@ -2,7 +2,7 @@ import type * as v from "valibot";
 import type { AudienceOptions } from "../../mask/audience.ts";
 import type { EffectOptions } from "../../mask/operation.ts";
 import type { Setting } from "../../mask/setting.ts";
-import type { Effect, Label, None, Operation } from "../../mask/types.ts";
+import type { Call, Effect, Label, None, Operation } from "../../mask/types.ts";
 import type { CacheOption } from "../cache-option.ts";
 import type { ConnectionOptions, Credential, Value } from "../connection.ts";
 import type { Style } from "./styles.ts";
@@ -45,6 +45,31 @@ type Fields = v.GenericSchema<
   Record<string, unknown> | undefined
 >;
 
+export interface Incoming {
+  status: number;
+  headers: Headers;
+  text: string;
+}
+
+export type ReadOptions = Limits & Pick<OperationOptions, "response">;
+export type Reader<Result = unknown> = (answer: Incoming, call: Call) => Result;
+
+/** A kind of answer beside JSON. It brings its parser with it, so that other Workers carry none. */
+export interface ResponseFormat<Result = unknown> {
+  readonly kind: "format";
+  /** The request's Accept header. */
+  readonly accept: string;
+  /** The body of a success, or `undefined` past `maxBytes`. */
+  readonly decode: (response: Response, maxBytes: number) => Promise<string | undefined>;
+  readonly reader: (name: string, options: ReadOptions) => Reader<Result>;
+  /** The fields of an error's body, for `readable`. Default: its JSON. */
+  readonly errorBody?: (text: string) => unknown;
+}
+
+export function formatOf(response: OperationOptions["response"]): ResponseFormat | undefined {
+  return typeof response === "object" && response.kind === "format" ? response : undefined;
+}
+
 export interface OperationOptions extends RequestOptions, AudienceOptions {}
 
 interface RequestOptions extends Limits, EffectOptions, CacheOption {
@@ -65,8 +90,8 @@ interface RequestOptions extends Limits, EffectOptions, CacheOption {
   >;
   /** The path values that may hold slashes, and whether those are sent as `/` or as `%2F`. */
   slashes?: Readonly<Record<string, "keep" | "encode">>;
-  /** Names the fields in use, or is "text". Without it the body is dropped. */
-  response?: v.GenericSchema | "text";
+  /** Names the JSON fields in use, or is "text", csv(), xml() or bytes(). Without it the body is dropped. */
+  response?: v.GenericSchema | "text" | ResponseFormat;
   /** Returns `{ status, headers, body }` in place of the body. */
   full?: boolean;
   /** Default: "read" for GET, HEAD and OPTIONS. */
@@ -115,7 +140,9 @@ type Input<Path, Options> = PathPart<Path, Options> &
 type Body<Options> = Options extends { response: infer Schema }
   ? Schema extends v.GenericSchema
     ? v.InferOutput<Schema>
-    : string
+    : Schema extends ResponseFormat<infer Result>
+      ? Result
+      : string
   : undefined;
 
 interface Schemas<Path, Query, Headers, Cookies, Body, Form> {

@@ -4,6 +4,7 @@ import { check, valueOrThrow } from "../../schema/shape.ts";
 import { MaskError } from "../../util/errors.ts";
 import { connectionHeaders, parseUrl, readValue } from "../connection.ts";
 import { encodeBody, encodeForm } from "./body.ts";
+import { formatOf } from "./options.ts";
 import type { HttpOptions, OperationOptions } from "./options.ts";
 import { encode, inline, pairs } from "./styles.ts";
 
@@ -56,7 +57,7 @@ export async function buildRequest(
       options.response === "text"
         ? "*/*"
         : options.response
-          ? "application/json"
+          ? (formatOf(options.response)?.accept ?? "application/json")
           : "application/json, */*;q=0.1",
   };
   const own = part("headers", {});

@@ -1,3 +1,4 @@
+import type * as v from "valibot";
 import type { Call, Effect } from "../../mask/types.ts";
 import { exactParser } from "../../schema/exact-parser.ts";
 import { isRecord } from "../../schema/json-schema.ts";
@@ -10,20 +11,19 @@ import { redact, redactText } from "../../util/redact.ts";
 import { notReadyError } from "../status.ts";
 import { expectedOf, mismatch } from "./expected.ts";
 import { failure } from "./failure.ts";
-import type { Limits, OperationOptions } from "./options.ts";
-import type { Incoming } from "./send.ts";
+import { formatOf } from "./options.ts";
+import type { Incoming, Reader, ReadOptions } from "./options.ts";
 import { isEnvelope, refusal, usualVerdict } from "./verdict.ts";
 
-type Options = Limits & Pick<OperationOptions, "response">;
-type Reader = (answer: Incoming, call: Call) => unknown;
 type SuccessCheck = (body: unknown, named: string[], answer: Incoming, call: Call) => void;
 
-const MAX_ENVELOPE = 10_000;
+export const MAX_ENVELOPE = 10_000;
 
 /** Makes the function that turns an answer into the operation's result, or throws its error. */
-export function bodyReader(name: string, effect: Effect, options: Options): Reader {
+export function bodyReader(name: string, effect: Effect, options: ReadOptions): Reader {
   const { response, readable, unauthorized } = options;
-  const read: Reader = (response === "text" ? textReader : jsonReader)(name, options);
+  const format = formatOf(response);
+  const read = (format?.reader ?? (response === "text" ? textReader : jsonReader))(name, options);
   const awaitsResult = effect === "read" && response !== undefined;
 
   return (answer, call) => {
@@ -31,7 +31,7 @@ export function bodyReader(name: string, effect: Effect, options: Options): Read
     const succeeded = status >= 200 && status < 300;
     if (status < 500 && unauthorized?.(headers))
       throw failure(name, { ...answer, status: 401 }, readable, call, { uncertain: succeeded });
-    if (!succeeded) throw failure(name, answer, readable, call);
+    if (!succeeded) throw failure(name, answer, readable, call, {}, format?.errorBody);
     const pending = awaitsResult && status === 202;
     if (pending && /^(|\{\s*\}|\[\s*\]|null)$/.test(text.trim()))
       throw notReadyError(name, headers);
@@ -48,7 +48,10 @@ export function bodyReader(name: string, effect: Effect, options: Options): Read
 }
 
 /** Makes the function that throws if a 2xx body reports a failure. */
-function successCheck(name: string, { readable, failed, response }: Options): SuccessCheck {
+export function successCheck(
+  name: string,
+  { readable, failed, response }: ReadOptions,
+): SuccessCheck {
   const readsItems = typeof response === "object";
   return (given, named, answer, call) => {
     // Some services wrap their refusal in a list.
@@ -57,11 +60,12 @@ function successCheck(name: string, { readable, failed, response }: Options): Su
     if (!isRecord(body) || (body !== given && !isEnvelope(body))) return;
     const code = failed?.(body);
     const verdict = failed ? code && refusal(code) : usualVerdict(body, named);
-    if (verdict) throw failure(name, answer, readable, call, verdict);
+    if (verdict)
+      throw failure(name, answer, readable, call, verdict, formatOf(response)?.errorBody);
   };
 }
 
-function textReader(name: string, options: Options): Reader {
+export function textReader(name: string, options: ReadOptions): Reader {
   const requireSuccess = successCheck(name, options);
   return (answer, call) => {
     const { text, headers } = answer;
@@ -72,10 +76,10 @@ function textReader(name: string, options: Options): Reader {
   };
 }
 
-function jsonReader(name: string, options: Options): Reader {
+function jsonReader(name: string, options: ReadOptions): Reader {
   const { response } = options;
   const requireSuccess = successCheck(name, options);
-  const schema = typeof response === "object" ? response : undefined;
+  const schema = response as v.GenericSchema | undefined;
   const parse = schema && exactParser(schema);
   const expected = expectedOf(schema ? [schema] : []);
   // A transform could cut a secret in two, and the pipeline would find neither half.
@@ -102,7 +106,7 @@ function jsonReader(name: string, options: Options): Reader {
   };
 }
 
-function unreadable(name: string, status: number, what: string): MaskError {
+export function unreadable(name: string, status: number, what: string): MaskError {
   const detail = `${name}: HTTP ${status} with ${what}.`;
   return new MaskError("response", { detail, uncertain: true });
 }

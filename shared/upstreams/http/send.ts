@@ -1,9 +1,9 @@
 import { MaskError, toMaskError } from "../../util/errors.ts";
-import { readText } from "../../util/read-text.ts";
 import { retry } from "../../util/retry.ts";
 import { USER_AGENT } from "../connection.ts";
 import { fetchError } from "../status.ts";
-import { failureText, roughText } from "./answer-text.ts";
+import { failureText } from "./answer-text.ts";
+import type { Incoming, ResponseFormat } from "./options.ts";
 import type { Outgoing } from "./request.ts";
 
 export interface Sending {
@@ -15,15 +15,8 @@ export interface Sending {
   deadline: number;
   retries: number;
   maxBytes: number;
-  /** The body of a success is no part of the result. */
-  dropsBody: boolean;
+  decode: ResponseFormat["decode"];
   redirectOrigins: readonly string[];
-}
-
-export interface Incoming {
-  status: number;
-  headers: Headers;
-  text: string;
 }
 
 const RETRIED = new Set([408, 429, 502, 503, 504]);
@@ -118,9 +111,9 @@ async function exchange(
   }
 }
 
-async function textOf(response: Response, { name, maxBytes, dropsBody }: Sending): Promise<string> {
+async function textOf(response: Response, { name, maxBytes, decode }: Sending): Promise<string> {
   if (!response.ok) return failureText(response, maxBytes);
-  const text = await (dropsBody ? roughText : readText)(response, maxBytes);
+  const text = await decode(response, maxBytes);
   if (text !== undefined) return text;
   throw new MaskError("too_large", {
     detail: `${name} sent over ${maxBytes} bytes.`,

@@ -1,5 +1,18 @@
-import { defineMask, env, http, narrow, open, secret, serve } from "toolmask";
-import type { Mask } from "toolmask";
+import {
+  bytes,
+  csv,
+  defineMask,
+  env,
+  fileData,
+  http,
+  narrow,
+  open,
+  secret,
+  serve,
+  showFile,
+  xml,
+} from "toolmask";
+import type { Mask, OperationOptions } from "toolmask";
 import { mcp } from "toolmask/mcp";
 import * as v from "valibot";
 
@@ -13,13 +26,28 @@ const row = v.object({ a: id, b: id, c: id, d: id, e: id, f: id });
 const rows = v.union([v.array(row), v.string()]);
 
 /** Gives the whole answer back, so that it is also redacted and cut. */
-const read = (name: string, response: v.GenericSchema) =>
+const read = (name: string, response: OperationOptions["response"]) =>
   defineMask({
     ...about(name),
     input: v.object({}),
     output,
     uses: { get: api.get("/", { response }) },
   }).run(async ({ call }) => ({ got: await call.get() }));
+
+const words = v.object({
+  a: v.string(),
+  b: v.string(),
+  c: v.string(),
+  d: v.string(),
+  e: v.string(),
+});
+const download = defineMask({
+  ...about("read_file"),
+  input: v.object({}),
+  output: fileData(),
+  render: showFile,
+  uses: { get: api.get("/", { response: bytes() }) },
+}).run(({ call }) => call.get());
 
 const input = v.object({ rows: v.optional(rows), any: v.optional(v.unknown()) });
 const send = defineMask({
@@ -53,6 +81,9 @@ export default serve({
     narrow(send, { name: "send_narrowed" }),
     read("read_rows", rows),
     read("read_any", v.unknown()),
+    read("read_csv", csv(v.array(words))),
+    read("read_xml", xml(v.object({ r: v.object({ i: v.array(v.partial(words)) }) }))),
+    download,
     narrow(tools.plain, { name: "relay" }),
     narrow(tools.plain, { name: "relay_picked", pick: ["a"] }),
     narrow(tools.typed, { name: "relay_typed" }),
