@@ -42,8 +42,8 @@ function jobs(total: number): Record<"floor" | "toolmask", Job> {
   };
 }
 
-function scenario(name: string, rows: number, title: string, chunked = false): Scenario {
-  const servers = Object.entries(jobs(rows / 10)).map(([contender, job]): Server => ({
+export function collectionServers(rows: number, chunked = false): Server[] {
+  return Object.entries(jobs(rows / 10)).map(([contender, job]): Server => ({
     name: contender,
     job,
     workers: {
@@ -58,10 +58,13 @@ function scenario(name: string, rows: number, title: string, chunked = false): S
       },
     },
   }));
+}
+
+function scenario(name: string, rows: number, title: string, chunked = false): Scenario {
   return {
     name,
     title,
-    contenders: () => servers.map(underLoad),
+    contenders: () => collectionServers(rows, chunked).map(underLoad),
     metric: "cpu",
     against: ["floor"],
   };

@@ -25,6 +25,8 @@ export function checkJsonSize(text: string): void {
 function count(text: string): void {
   const names = new Set<number>();
   const outerWidths: number[] = [];
+  // Rows repeat their names, and a look here costs far less than one in the set.
+  const recent = new Int32Array(256);
   let [values, containers, fieldNames, width, hash] = [0, 0, 0, 0, 0];
   for (let at = 0; at < text.length; at++) {
     let code = text.charCodeAt(at);
@@ -34,9 +36,12 @@ function count(text: string): void {
         hash = Math.imul(hash ^ text.charCodeAt(at), 16_777_619);
       }
     } else if (code === COLON) {
+      width++;
+      if (recent[hash >>> 24] === hash) continue;
+      recent[hash >>> 24] = hash;
       const known = names.size;
       if (names.add(hash >> 2).size > MAX_NAMES) throw tooMany(`${MAX_NAMES} different names`);
-      if (++width <= WIDE && names.size > known && ++fieldNames > MAX_FIELD_NAMES)
+      if (width <= WIDE && names.size > known && ++fieldNames > MAX_FIELD_NAMES)
         throw tooMany(`${MAX_FIELD_NAMES} different names in small objects`);
     } else if (code === COMMA) {
       if (++values > MAX_VALUES) throw tooMany(`${MAX_VALUES} values`);
