@@ -5,7 +5,7 @@ export const listIssues = collection(
   getIssues,
   {
     name: "list_issues",
-    version: "2.1.0",
+    version: "2.2.0",
     description: "The team's issues, newest first.",
     arguments: {
       ...inRepository,
@@ -18,7 +18,7 @@ export const listIssues = collection(
       "query.q": {
         name: "search",
         maxLength: 200,
-        description: "For quotes, use search_issues",
+        description: "In title, text or comments",
       },
     },
     pages: { ...pages, by: "link" },
@@ -26,6 +26,7 @@ export const listIssues = collection(
     columns: {
       number: "integer",
       title: "text",
+      text: { from: "body" },
       state: { filter: { eq: "query.state" } },
       author: { from: "user.login", filter: { eq: "query.created_by" } },
       assignees: {

@@ -8,8 +8,8 @@ const PAGE = 20;
 
 export const searchIssues = defineMask({
   name: "search_issues",
-  version: "1.0.0",
-  description: "Searches issues and comments, quoting matches.",
+  version: "1.1.0",
+  description: "Quotes a phrase from issues and comments.",
   input: v.object({
     text: v.pipe(v.string(), v.trim(), v.nonEmpty("Give a word."), v.maxLength(200)),
     state: v.optional(v.picklist(["open", "closed", "all"]), "all"),
@@ -43,8 +43,11 @@ export const searchIssues = defineMask({
         { place: "text", text: body },
         ...comments.map((one) => ({ place: `comment by ${one.user?.login}`, text: one.body })),
       ];
+      const best = bestPassages(passages, words);
+      // An issue's text mostly repeats its title.
+      const quoted = best.filter(({ place }) => place !== "text" || best[0]!.place !== "title");
       // Gitea also finds an issue by its number, or by another form of a word.
-      const [first = { place: "", text: "" }, ...others] = bestPassages(passages, words);
+      const [first = { place: "", text: "" }, ...others] = quoted;
       return [first, ...others].map(({ place, text }) => ({
         ...issue,
         place,
@@ -52,6 +55,8 @@ export const searchIssues = defineMask({
       }));
     }),
   );
+  if (found.length === 0 && words.includes(" "))
+    note("The words may have been sought as one phrase. Try the rarest one alone.");
   if (headers.link?.includes('rel="next"')) note(`There are more on page ${page + 1}.`);
   return { matches: matches.flat(), issues: Number(headers["x-total-count"]) };
 });

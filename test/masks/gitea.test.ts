@@ -140,3 +140,22 @@ test("search_issues quotes the best passages, and keeps an issue that has none",
   ]);
   expect(text).toContain("There are more on page 2.");
 });
+
+test("search_issues gives one row for a match in both title and text", async () => {
+  const found = [{ ...issue(3), body: "This task is late.", comments: 0 }];
+  const { text } = await gitea(
+    (_, response) => (response.setHeader("x-total-count", "1"), found),
+    "search_issues",
+    { text: "task" },
+  );
+  expect(text.split("\n").slice(2)).toEqual(["|3|Task 3|open|title||", "issues: 1"]);
+});
+
+test("search_issues says what to try when several words find nothing", async () => {
+  const { text } = await gitea(
+    (_, response) => (response.setHeader("x-total-count", "0"), []),
+    "search_issues",
+    { text: "late task" },
+  );
+  expect(text).toContain("Try the rarest one alone.");
+});
