@@ -14,10 +14,6 @@ process.env.WRANGLER_SEND_ERROR_REPORTS ??= "false";
 process.env.WRANGLER_HIDE_BANNER ??= "true";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
 
-// esbuild is written in Go, and by default a third of its time goes to collecting garbage.
-process.env.GOGC ??= "600";
-process.env.GOMEMLIMIT ??= "1GiB";
-
 // A parent may die without passing a signal on: the shell of an npm script, or a launcher that gets
 // SIGKILL. The server would then go on running.
 const parent = process.ppid;

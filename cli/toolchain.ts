@@ -6,6 +6,9 @@ interface Toolchain {
   wrangler: typeof import("wrangler");
 }
 
+// esbuild is written in Go, and by default up to a third of its time goes to collecting garbage.
+process.env.GOGC ??= "400";
+
 const wrangler = createRequire(import.meta.url).resolve("wrangler/package.json");
 
 /** The copy that the project's wrangler uses. A miniflare of our own would bring a second workerd. */
