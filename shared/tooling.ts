@@ -7,7 +7,8 @@ export { asText, fieldMismatch, mismatch } from "./evals/match.ts";
 export { caseFor, readPack } from "./evals/pack.ts";
 export { stepsOf } from "./evals/task.ts";
 export { inputError } from "./mask/input-error.ts";
-export { readSetting, secret } from "./mask/setting.ts";
+export { env, readSetting, secret } from "./mask/setting.ts";
+export { toTool } from "./mask/tool.ts";
 export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
 export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
 export { canonical } from "./schema/canonical.ts";
@@ -33,6 +34,7 @@ export { sha256 } from "./util/sha256.ts";
 export const load = {
   check: () => import("./check/check.ts"),
   toolTokens: () => import("./check/tokens.ts"),
+  narrow: () => import("./compose/narrow/narrow.ts"),
   packCheck: () => import("./evals/check-pack.ts"),
   packParser: () => import("./evals/parse.ts"),
   conversations: () => import("./state/conversations.ts"),

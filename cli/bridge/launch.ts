@@ -1,6 +1,7 @@
 import { delimiter, dirname, join, resolve } from "node:path";
 import { addSecret, readSetting } from "../../shared/tooling.ts";
 import type { McpOptions, Setting } from "../../shared/tooling.ts";
+import { namedSecrets } from "./named-secrets.ts";
 
 export type Stdio = NonNullable<McpOptions["stdio"]>;
 
@@ -25,7 +26,8 @@ export function resolveLaunch(root: string, stdio: Stdio, vars: Record<string, u
   const read = (value: string | Setting): string => {
     if (typeof value === "string") return value;
     const found = readSetting(value, { [value.name]: process.env[value.name] || vars[value.name] });
-    if (value.kind === "secret") addSecret(secrets, found);
+    if (value.kind === "secret")
+      for (const one of [found, ...namedSecrets(found)]) addSecret(secrets, one);
     return found;
   };
   const own = Object.entries(stdio.env ?? {}).map(([name, value]) => [name, read(value)]);

@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { projectCommand } from "../arguments.ts";
 import type { ImportOptions } from "../import/import.ts";
+import { addServerOptions, importedServers } from "../import/servers/options.ts";
 
 const repeated = (text: string, before: string[] = []): string[] => [...before, text];
 
@@ -25,6 +26,7 @@ function parseBaseUrl(text: string): string {
 }
 
 async function run(source: string, options: ImportOptions, command: Command): Promise<void> {
+  if (await importedServers(source, command)) return;
   const { name, add, fix, inject, pick, operation } = options;
   if ((name ?? add ?? fix ?? inject ?? pick) && operation?.length !== 1) {
     command.error("error: --name, --add, --fix, --inject and --pick need exactly one --operation.");
@@ -45,13 +47,16 @@ export function addImport(program: Command): void {
     "-o, --operation <id>",
     'an operationId, or "GET /path" (repeatable)',
   );
-  projectCommand(
+  const command = projectCommand(
     program,
     "import <file-or-url>",
     'import openapi.yaml --search "get issue"',
     "import openapi.yaml --operation issueGetIssue --fix owner=acme --pick title,state,user.login",
+    "import .mcp.json --keep github.list_issues,files.read_text_file --write",
   )
-    .description("Draft masks for chosen operations of an OpenAPI description")
+    .description(
+      "Draft masks for chosen operations of an OpenAPI description, or tools of an mcp.json",
+    )
     .addOption(operation.argParser(repeated).conflicts(["list", "search", "json"]))
     .option("-s, --search <words>", "offer only the operations with all these words")
     .option("--list", "print the operations, with no picker")
@@ -79,4 +84,5 @@ export function addImport(program: Command): void {
     .option("--auth <scheme>", "a security scheme's name, bearer, basic or none")
     .option("--print", "print the code, and write nothing")
     .action(run);
+  addServerOptions(command);
 }

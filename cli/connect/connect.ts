@@ -76,7 +76,11 @@ function conversationHeaders(client: App | Library, options: Options): Record<st
   return { [CONVERSATION_HEADER]: id, [SHARED_HEADER]: "true" };
 }
 
-async function serversOf(project: Project, names: string[], options: Options): Promise<Server[]> {
+export async function serversOf(
+  project: Project,
+  names: string[],
+  options: Options,
+): Promise<Server[]> {
   const workers = selectWorkers(project, names);
   if (options.url && workers.length > 1) throw new Error("--url is the address of one Worker.");
   const target =

@@ -11,13 +11,15 @@ const fingerprint = (code: string): string =>
 const header = (code: string): string =>
   `// Drafted by toolmask import (${fingerprint(code)}). Once edited, it is never overwritten.\n`;
 
+export const stamped = (code: string): string => header(code) + code;
+
 /** The code, formatted, under a line that lets a later import tell whether it was edited. */
 export async function finished(source: string): Promise<string> {
   // Optional, and not needed to list or search operations.
   const { format } = await import("oxfmt");
   const { code, errors } = await format("draft.ts", source);
   if (errors[0]) throw new Error(`The draft is not valid TypeScript: ${errors[0].message}`);
-  return header(code) + code;
+  return stamped(code);
 }
 
 /** A BOM and the line ends are no edits: editors and git change them unasked. */

@@ -10,9 +10,10 @@ const { listTools } = await load.listTools();
 /** What an upstream offers now. */
 export interface Offer {
   tools: Map<string, LockedTool>;
-  /** These two are unknown for a saved answer. */
+  /** These three are unknown for a saved answer. */
   sessions?: boolean;
-  resources?: boolean;
+  resources?: string[];
+  prompts?: string[];
 }
 
 const FIELDS = "title description inputSchema outputSchema annotations icons _meta".split(" ");
@@ -84,8 +85,8 @@ export async function liveOffer(
   try {
     const auth = bearer(secret("KEY"));
     const local = mcp({ name, url, auth, lock, labels: [], timeoutMs, maxBytes });
-    const { tools, resources } = await listTools(local, { env: { KEY: key }, headers });
-    return { tools: definitions(tools), sessions: false, resources };
+    const { tools, ...server } = await listTools(local, { env: { KEY: key }, headers });
+    return { ...server, tools: definitions(tools), sessions: false };
   } catch (error) {
     throw cause ? new Error(cause) : error;
   } finally {

@@ -6,7 +6,7 @@ import { settingsOf, workersUsing } from "./find-upstreams.ts";
 import type { Found } from "./find-upstreams.ts";
 import { readLock, writeLock } from "./lock-file.ts";
 import { liveOffer, savedOffer } from "./offer.ts";
-import { oneLine, report, usageOf } from "./report.ts";
+import { leftOut, oneLine, report, usageOf } from "./report.ts";
 import { updateLock } from "./update.ts";
 import type { Choices } from "./update.ts";
 
@@ -51,11 +51,7 @@ export async function pinUpstream(
       `  To serve one: toolmask pin ${quote(name)} --accept <name>`,
     );
   }
-  if (lock.resources) {
-    lines.push(
-      "  It has resources, and a Worker serves only tools: a link to one reaches the model as text.",
-    );
-  }
+  lines.push(...leftOut(offer));
   console.log([`${name} ${outcome}`, ...lines].join("\n"));
   return !(options.check && drifted);
 }

@@ -1,8 +1,10 @@
 import { mcpTools } from "../bridge/local.ts";
 import { explain } from "../explain.ts";
+import { some } from "../import/text.ts";
 import { printable } from "../printable.ts";
 import type { Project, Worker } from "../project/config.ts";
 import { loadWorker } from "../project/load.ts";
+import type { Offer } from "./offer.ts";
 import type { Change } from "./update.ts";
 
 export interface Usage {
@@ -49,4 +51,14 @@ export function report(changes: Change[], usage: Usage[]): string[] {
     return [`  ${tool ?? "the server"}`, ...own.flatMap(describe), `    ${effect}`];
   });
   return lines.map(oneLine);
+}
+
+/** Names what a server has beside tools, which are all that a Worker serves. */
+export function leftOut({ resources = [], prompts = [] }: Offer): string[] {
+  const line = (kind: string, names: string[], more = ""): string[] =>
+    names.length > 0 ? [oneLine(`  Its ${kind} are left out: ${some(names, 10)}.${more}`)] : [];
+  return [
+    ...line("resources", resources, " A link to one reaches the model as text."),
+    ...line("prompts", prompts),
+  ];
 }

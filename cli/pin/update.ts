@@ -88,7 +88,7 @@ export function updateLock(
   const lock: LockFile = {
     format: 1,
     ...(sessions && { sessions }),
-    ...((offer.resources ?? old?.resources) && { resources: true }),
+    ...((offer.resources ? offer.resources.length > 0 : old?.resources) && { resources: true }),
     ...(only && { only }),
     ...(pending.length > 0 && { pending }),
     tools: Object.fromEntries(tools),

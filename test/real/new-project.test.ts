@@ -19,6 +19,7 @@ import { checkout, start, write } from "../cli/project.ts";
 import { CLIENTS, connect } from "../support/clients.ts";
 import { startGitea } from "../support/gitea.ts";
 import { startModelServer } from "../support/model-server.ts";
+import { startChat } from "./clients/run-client.ts";
 
 const INSTALL_MS = 900_000;
 const MAX_ADDED_BYTES = 60_000_000;
@@ -169,6 +170,47 @@ describe("from npm pack", () => {
     onTestFinished(() => rmSync(join(root, "masks/raw.ts")));
     await expect(run("npm run lint")).rejects.toThrow("no-restricted-globals");
   });
+
+  test(
+    "two commands take an empty folder from an mcp.json to calls through Claude Code",
+    async () => {
+      const root = join(home, "from-servers");
+      const program = (name: string) => join(checkout, "node_modules/.bin", `mcp-server-${name}`);
+      const mcpServers = {
+        files: { command: program("filesystem"), args: ["notes"] },
+        memory: { command: program("memory"), env: { MEMORY_FILE_PATH: "${MEMORY}" } },
+      };
+      write(root, {
+        ".mcp.json": JSON.stringify({ mcpServers }),
+        "notes/plan.md": "Ship on Friday.",
+      });
+      await sh(root, `npm install --prefix . '${tarball}'`);
+      const keep = "files.read_text_file,memory.create_entities,memory.search_nodes";
+      const printed = await sh(
+        root,
+        `MEMORY="$PWD/memory.jsonl" npx --no toolmask import .mcp.json --keep ${keep} --write`,
+      );
+      expect(Number(/saves [\d,]+ tokens \((\d+)%\)/.exec(printed)![1])).toBeGreaterThan(75);
+      expect(printed).toContain("finds 0 errors");
+
+      const chat = await startChat("claude-code", { root, servers: ["tools"] });
+      const offered = chat.asked().tools.filter(({ name }) => name.startsWith("mcp__"));
+      expect(offered.map(({ name }) => name).toSorted()).toEqual(
+        ["create_entities", "read_text_file", "search_nodes"].map((name) => `mcp__tools__${name}`),
+      );
+      expect(await chat.call("read_text_file", { path: "plan.md" })).toContain("Ship on Friday.");
+      const entities = [{ name: "Release", entityType: "event", observations: ["On Friday"] }];
+      await chat.call("create_entities", { entities });
+      expect(await chat.call("search_nodes", { query: "Release" })).toContain("On Friday");
+      expect(readFileSync(join(root, "memory.jsonl"), "utf8")).toContain("On Friday");
+      expect(await chat.end()).toMatchObject({ code: 0 });
+
+      const checks =
+        "npm run types && npm run lint && npx --no oxfmt --check masks/*/upstream.ts masks/*/tools.ts test/*-tools.test.ts";
+      expect(await sh(root, `npm install && ${checks} && npm test`)).toContain("5 passed");
+    },
+    INSTALL_MS,
+  );
 
   test("init run from elsewhere passes on the tarball", async () => {
     await project.run("npx --no toolmask init ../other");

@@ -9,7 +9,7 @@ import type { McpUpstream } from "./options.ts";
 export async function listTools(
   server: McpUpstream,
   source: Pick<CallSource, "env" | "headers">,
-): Promise<{ tools: Tool[]; sessions: boolean; resources: boolean }> {
+): Promise<{ tools: Tool[]; sessions: boolean; resources: string[]; prompts: string[] }> {
   const closing: Promise<unknown>[] = [];
   const call = startCall({
     ...source,
@@ -24,7 +24,7 @@ export async function listTools(
       return {
         tools: await connection.listTools(),
         sessions: Boolean(connection.attachment.sessionId),
-        resources: await connection.hasResources(),
+        ...(await connection.listOthers()),
       };
     } finally {
       connection.close(true);

@@ -29,8 +29,8 @@ export interface McpConnection {
   lost?: boolean;
   callTool(tool: string, args: unknown): Promise<ToolResult>;
   listTools(): Promise<Tool[]>;
-  /** Whether the upstream lists any resource or template of one. */
-  hasResources(): Promise<boolean>;
+  /** The names of what it offers beside tools. Templates count as resources. */
+  listOthers(): Promise<{ resources: string[]; prompts: string[] }>;
   /** With `end`, the upstream's session is ended too. */
   close(end?: boolean): void;
 }
@@ -110,16 +110,26 @@ export async function openConnection(
       return checked(name, (await attempt(answer)) as ToolResult, call);
     },
     listTools: async () => (await attempt(client.listTools(undefined, limits))).tools,
-    async hasResources() {
-      if (!client.getServerCapabilities()?.resources) return false;
-      // Many servers declare the capability and have none, or answer only one of these.
-      const lists = await Promise.allSettled([
-        client.request({ method: "resources/list" }, limits).then((page) => page.resources),
-        client
-          .request({ method: "resources/templates/list" }, limits)
-          .then((page) => page.resourceTemplates),
+    async listOthers() {
+      // Many servers declare a capability and have none, or answer only one of these.
+      const names = (list: Promise<{ name: string }[]>): Promise<string[]> =>
+        list.then((items) => items.map((item) => item.name)).catch(() => []);
+      const has = client.getServerCapabilities();
+      const [resources = [], templates = [], prompts = []] = await Promise.all([
+        has?.resources &&
+          names(
+            client.request({ method: "resources/list" }, limits).then((page) => page.resources),
+          ),
+        has?.resources &&
+          names(
+            client
+              .request({ method: "resources/templates/list" }, limits)
+              .then((page) => page.resourceTemplates),
+          ),
+        has?.prompts &&
+          names(client.request({ method: "prompts/list" }, limits).then((page) => page.prompts)),
       ]);
-      return lists.some((list) => list.status === "fulfilled" && list.value.length > 0);
+      return { resources: [...resources, ...templates], prompts };
     },
     close(end) {
       // Closing is costly, and after plain replies there is nothing to release.

@@ -1,0 +1,14 @@
+const SECRET_NAME =
+  /(key|secret|token|pass(word|wd|phrase)?|pwd|credentials?|authorization|cookie|signature|bearer|jwt|dsn|connection_?string|(^|_)(auth|pat|pw|sig))s?(_?\d+|_value|_header)?$/i;
+// A name, then "=", ":" or, after a flag, a space. The look-ahead lets a value hold a further name.
+const NAMED =
+  /(?<![\w-])(?=([\w-]+)(?:["']?\s*[=:]\s*|(?<=--[\w-]+)\s+)["']?(?:(?:Bearer|Basic|Token) )?([^\s"';&]+))/gi;
+
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name.replaceAll("-", "_"));
+
+/** The secrets inside an argument such as `--token=abc` or `Authorization: Bearer abc`. */
+export function namedSecrets(text: string): string[] {
+  return [...text.matchAll(NAMED)].flatMap(([, name, value]) =>
+    isSecretName(name!) ? value! : [],
+  );
+}

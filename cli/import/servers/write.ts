@@ -1,0 +1,57 @@
+import { dirname, join } from "node:path";
+import type { Setting } from "../../../shared/tooling.ts";
+import { writeLock } from "../../pin/lock-file.ts";
+import { addDevVars } from "../../project/dev-vars.ts";
+import { addToWorker } from "../../scaffold/add-worker.ts";
+import type { Added } from "../../scaffold/add-worker.ts";
+import { track } from "../../scaffold/track.ts";
+import type { Tracked } from "../../scaffold/track.ts";
+import { writeDraft } from "../write.ts";
+import { toolsName } from "./code.ts";
+import type { Draft } from "./draft.ts";
+
+/** A deployed Worker must be given these too, so the configuration gets a blank for each. */
+function blanks({ server: { options } }: Draft): Record<string, string> {
+  const settings = [options.url, ...Object.values(options.headers ?? {})].filter(
+    (value): value is Setting => typeof value === "object" && value.kind === "variable",
+  );
+  return Object.fromEntries(settings.map(({ name }) => [name, ""]));
+}
+
+/** Writes the servers' secrets and files, and has one Worker serve their tools. */
+export async function writeDrafts(
+  configPath: string,
+  worker: string,
+  drafts: Draft[],
+): Promise<Tracked> {
+  const root = dirname(configPath);
+  const moved = Object.assign({}, ...drafts.map(({ server }) => server.moved));
+  const steps: Added[] = [{ changed: addDevVars(configPath, worker, moved), todo: [] }];
+  for (const draft of drafts) {
+    const { server, files, lockFile, lock } = draft;
+    for (const [file, text] of Object.entries(files)) writeDraft(join(root, file), text);
+    writeLock(join(root, lockFile), lock);
+    steps.push({ changed: [lockFile, ...Object.keys(files)], todo: [] });
+    const mask = {
+      file: `masks/${server.slug}/tools.ts`,
+      exportName: toolsName(server),
+      isList: true,
+    };
+    steps.push(await addToWorker({ configPath, worker, mask, vars: blanks(draft) }));
+  }
+  const tracked = await track(
+    configPath,
+    drafts.some((one) => one.needsState) ? [worker] : [],
+    true,
+  );
+  steps.push(tracked);
+  const names = Object.keys(moved).join(", ");
+  return {
+    changed: steps.flatMap(({ changed }) => changed),
+    todo: steps.flatMap(({ todo }) => todo),
+    notes: [
+      ...tracked.notes,
+      ...(names ? [`Kept out of the code, as local variables: ${names}.`] : []),
+    ],
+  };
+}
