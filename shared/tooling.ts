@@ -12,6 +12,7 @@ export { toTool } from "./mask/tool.ts";
 export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
 export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
 export { canonical } from "./schema/canonical.ts";
+export { compact } from "./schema/compact.ts";
 export { differences } from "./schema/diff.ts";
 export { joinPath, splitPath } from "./schema/field-path.ts";
 export { admits, isRecord, jsonType } from "./schema/json-schema.ts";

@@ -1,10 +1,16 @@
 const SECRET_NAME =
   /(key|secret|token|pass(word|wd|phrase)?|pwd|credentials?|authorization|cookie|signature|bearer|jwt|dsn|connection_?string|(^|_)(auth|pat|pw|sig))s?(_?\d+|_value|_header)?$/i;
+// These name or count something, and results must be able to show them.
+const NO_SECRET =
+  /(project|space|issue|team|sort|partition|primary|public)s?_?keys?$|max_?tokens$/i;
 // A name, then "=", ":" or, after a flag, a space. The look-ahead lets a value hold a further name.
 const NAMED =
   /(?<![\w-])(?=([\w-]+)(?:["']?\s*[=:]\s*|(?<=--[\w-]+)\s+)["']?(?:(?:Bearer|Basic|Token) )?([^\s"';&]+))/gi;
 
-export const isSecretName = (name: string): boolean => SECRET_NAME.test(name.replaceAll("-", "_"));
+export function isSecretName(given: string): boolean {
+  const name = given.replaceAll("-", "_");
+  return SECRET_NAME.test(name) && !NO_SECRET.test(name);
+}
 
 /** The secrets inside an argument such as `--token=abc` or `Authorization: Bearer abc`. */
 export function namedSecrets(text: string): string[] {

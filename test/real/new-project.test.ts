@@ -190,13 +190,15 @@ describe("from npm pack", () => {
         root,
         `MEMORY="$PWD/memory.jsonl" npx --no toolmask import .mcp.json --keep ${keep} --write`,
       );
-      expect(Number(/saves [\d,]+ tokens \((\d+)%\)/.exec(printed)![1])).toBeGreaterThan(75);
+      expect(Number(/saves [\d,]+ tokens \((\d+)%\)/.exec(printed)![1])).toBeGreaterThan(70);
       expect(printed).toContain("finds 0 errors");
 
       const chat = await startChat("claude-code", { root, servers: ["tools"] });
       const offered = chat.asked().tools.filter(({ name }) => name.startsWith("mcp__"));
       expect(offered.map(({ name }) => name).toSorted()).toEqual(
-        ["create_entities", "read_text_file", "search_nodes"].map((name) => `mcp__tools__${name}`),
+        ["create_entities", "read_rest", "read_text_file", "search_nodes"].map(
+          (name) => `mcp__tools__${name}`,
+        ),
       );
       expect(await chat.call("read_text_file", { path: "plan.md" })).toContain("Ship on Friday.");
       const entities = [{ name: "Release", entityType: "event", observations: ["On Friday"] }];
@@ -206,7 +208,7 @@ describe("from npm pack", () => {
       expect(await chat.end()).toMatchObject({ code: 0 });
 
       const checks =
-        "npm run types && npm run lint && npx --no oxfmt --check masks/*/upstream.ts masks/*/tools.ts test/*-tools.test.ts";
+        "npm run types && npm run lint && npx --no oxfmt --check masks/*/upstream.ts masks/*/tools.ts test/*-tools.test.ts workers";
       expect(await sh(root, `npm install && ${checks} && npm test`)).toContain("5 passed");
     },
     INSTALL_MS,

@@ -1,4 +1,5 @@
 import { basename, relative, sep } from "node:path";
+import { unescape } from "node:querystring";
 import { bearer, env, secret } from "../../../shared/tooling.ts";
 import type { McpOptions, Setting } from "../../../shared/tooling.ts";
 import { snake } from "../text.ts";
@@ -82,7 +83,7 @@ export function addressOf(
   );
   let address = way.url;
   if (parsed.username || parsed.password) {
-    const pair = decodeURIComponent(`${parsed.username}:${parsed.password}`);
+    const pair = unescape(`${parsed.username}:${parsed.password}`);
     headers.authorization ??= { value: `Basic ${Buffer.from(pair).toString("base64")}` };
     parsed.username = parsed.password = "";
     address = { ...address, value: parsed.href, variable: undefined };

@@ -78,6 +78,23 @@ export const ${toolsName(server)} = curate(${serverName(server)}, ${layout(spec,
 `;
 }
 
+/** A new Worker. The agent had whole results before, so it can read on where one is cut. */
+export function workerCode(name: string, servers: Opened[], hasState: boolean): string {
+  const options = {
+    name,
+    masks: servers.map((server) => new Code(`...${toolsName(server)}`)),
+    rest: new Code("readRest()"),
+    ...(hasState && { state: new Code("conversations()"), taint: { mode: "confirm" } }),
+  };
+  return [
+    'import { readRest, serve } from "toolmask";',
+    ...(hasState ? ['import { conversations } from "toolmask/state";'] : []),
+    ...servers.map((one) => `import { ${toolsName(one)} } from "../masks/${one.slug}/tools.ts";`),
+    "",
+    `export default serve(${layout(options, "", "", true)});\n`,
+  ].join("\n");
+}
+
 /** A plain value that the schema may accept. */
 function sample(schema: unknown): unknown {
   if (!isRecord(schema)) return "example";

@@ -48,6 +48,7 @@ const Entry = v.object(
     serverUrl: Word,
     headers: Table,
     headersHelper: Word,
+    sandboxEnabled: v.optional(v.unknown()),
     timeout: Time,
     includeTools: List,
     excludeTools: List,
@@ -180,6 +181,8 @@ export function waysTo(entry: Entry, list: ServerList, values: Values): (Program
   const url = entry.httpUrl || entry.url || entry.serverUrl;
   if (url && entry.type !== "stdio") return [remoteOf(url, entry, list, values)];
   if (!entry.command) throw new Error("It has neither a command nor a url.");
+  if (entry.sandboxEnabled)
+    throw new Error("It is meant to run in a sandbox, and toolmask has none.");
   const program = programOf(entry.command, entry, list, values);
   const direct = behindProxy(program);
   return direct ? [direct, program] : [program];

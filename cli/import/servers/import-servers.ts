@@ -31,6 +31,7 @@ import { Unset } from "./variables.ts";
 import { writeDrafts } from "./write.ts";
 
 const AT_ONCE = 4;
+const READ_REST = "read_rest";
 
 function leaveOut({ name }: Named, error: unknown): void {
   console.error(printable(`error: ${name} is left out. ${explain(error)}`));
@@ -113,7 +114,10 @@ async function draftAll(
   worker: string,
   wanted: Map<Opened, string[]>,
 ): Promise<Draft[]> {
-  const taken = new Set(await servedNames(configPath, worker, [...wanted.keys()]));
+  const taken = new Set([
+    READ_REST,
+    ...(await servedNames(configPath, worker, [...wanted.keys()])),
+  ]);
   const drafts: Draft[] = [];
   for (const [server, tools] of wanted) {
     const others = [...wanted].flatMap(([other, own]) =>
@@ -131,7 +135,7 @@ async function draftAll(
 /** Checks the Worker, and says what it saves. */
 async function printOutcome(project: Project, worker: string, drafts: Draft[]): Promise<void> {
   const { findings, tokens } = await checkProject(project, [worker]);
-  const names = drafts.flatMap(({ kept }) => kept.map(({ mask }) => mask.name));
+  const names = [READ_REST, ...drafts.flatMap(({ kept }) => kept.map(({ mask }) => mask.name))];
   const after = tokens.reduce((sum, row) => sum + (names.includes(row.tool) ? row.masked : 0), 0);
   const before = drafts.reduce((sum, { server }) => sum + costOf(server), 0);
   const saved =
@@ -182,6 +186,7 @@ export async function importServers(source: string, options: ServerOptions): Pro
 
   const made = ensureProject(options.config);
   const { configPath } = made;
+  printChanges(made.changed, made.todo);
   const drafts = await draftAll(configPath, worker, wanted);
   if (drafts.length === 0) throw new Error("No server was imported.");
   const old = drafts.map(({ server }) => server);
@@ -190,7 +195,7 @@ export async function importServers(source: string, options: ServerOptions): Pro
   if (drafts.some(({ needsState }) => needsState)) checkState(configPath, [worker]);
 
   const { changed, todo, notes } = await writeDrafts(configPath, worker, drafts);
-  printChanges([...made.changed, ...changed], [...made.todo, ...todo], notes);
+  printChanges(changed, todo, notes);
   console.log(["", ...drafts.flatMap((draft) => draft.notes)].join("\n"));
   // The client would lose its tools to a Worker that does not serve them yet.
   if (todo.length > 0)

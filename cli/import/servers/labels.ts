@@ -1,3 +1,4 @@
+import { compact } from "../../../shared/tooling.ts";
 import type { JsonSchema, LockedTool } from "../../../shared/tooling.ts";
 import { words } from "../text.ts";
 
@@ -22,5 +23,8 @@ export function sendsOut(name: string, { annotations = {}, inputSchema }: Locked
   const soundsLikeRead =
     parts.slice(0, 2).some((word) => READS.test(word)) && !parts.some((word) => WRITES.test(word));
   // Even a read carries data out, in an address that the model chooses.
-  return !(annotations.readOnlyHint ?? soundsLikeRead) || takesAddress(inputSchema);
+  return (
+    !(annotations.readOnlyHint ?? soundsLikeRead) ||
+    takesAddress(compact(inputSchema as JsonSchema))
+  );
 }

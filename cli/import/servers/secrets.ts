@@ -1,9 +1,12 @@
 import { isSecretName, namedSecrets } from "../../bridge/named-secrets.ts";
 
 // Such as a word, a version, or "s3" and "python3".
-const WORD = /^(?:(?:\p{Lu}?\p{Ll}{1,20}){1,4}|\p{Lu}{1,20}|\p{Lo}+)?\d{0,5}$|^\p{L}\d\p{L}$/u;
+const WORD =
+  /^(\p{Lu}?\p{Ll}{1,20}(\p{Lu}\p{Ll}{2,20}){0,3}|\p{Lu}{1,20}|\p{Lo}+)?\d{0,5}$|^\p{L}\d\p{L}$/u;
 const PATH = /^(~|\.{1,2}|[a-z]:)?[\\/]/i;
-const SETTING = /^(true|false|yes|no|on|off|none|\d{1,4})$/i;
+const SETTING = /^(true|false|yes|no|on|off|none)$/i;
+// Results must be able to show an id, however random it looks.
+const ID_NAME = /(^|[_-])(ids?|ref|uuid)$/i;
 
 const pieces = (text: string): string[] => text.split(/[\s/\\@:.,=_~+*?&-]+/);
 
@@ -21,13 +24,13 @@ export function looksSecret(name: string, value: string): boolean {
   if (PATH.test(value) && !isSecretName(name)) return false;
   if (PATH.test(value) && pieces(value).every((piece) => WORD.test(piece)) && /.[\\/]/.test(value))
     return false;
-  return isSecretName(name) || isRandom(value);
+  return isSecretName(name) || (isRandom(value) && !ID_NAME.test(name));
 }
 
 /** Whether a value is plainly no secret, and so may be committed. What is neither stays in .dev.vars. */
 export function looksPlain(name: string, value: string): boolean {
   if (value === "" || SETTING.test(value)) return true;
-  if (looksSecret(name, value)) return false;
+  if (looksSecret(name, value) || isRandom(value)) return false;
   // A lone word may be a password, after -p or with a digit in it.
   const isLone = pieces(value).length === 1;
   if (isLone && (/^-[pk]$/i.test(name) || /\p{L}.*\d|\d.*\p{L}/u.test(value))) return false;

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, relative, resolve } from "node:path";
 import { isRecord } from "../../../shared/tooling.ts";
@@ -40,16 +40,12 @@ const FOLDERS: Record<string, ClientName> = {
   ".codex": "codex",
 };
 
-function textOf(path: string): string {
-  if (statSync(path).size > MAX_BYTES) throw new Error(`${path} is over 32 MiB.`);
-  return readTextFile(path);
-}
-
 /** Told by its text, so that a broken list is not quoted, keys and all, as a broken description. */
 export function isServerList(path: string): boolean {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found?.isFile() || found.size > MAX_BYTES) return false;
-  const text = textOf(path);
+  // Without its zero bytes, UTF-16 is known too, and then refused by name.
+  const text = readFileSync(path, "latin1").replaceAll("\0", "");
   if (/\b(openapi|swagger)["']?\s*:\s*["']?\d/.test(text)) return false;
   return (
     /mcp.*\.jsonc?$|\.toml$/i.test(basename(path)) ||
@@ -107,7 +103,8 @@ export function readServerList(
   options: { client?: ClientName; project?: string } = {},
 ): ServerList {
   const path = resolve(source);
-  const text = textOf(path);
+  if (statSync(path).size > MAX_BYTES) throw new Error(`${path} is over 32 MiB.`);
+  const text = readTextFile(path);
   const settings = parse(path, text);
   const folder = options.project === undefined ? folderOf(path) : resolve(options.project);
   // Claude Code keeps each project's own list in the user's file, under the project's path.

@@ -2,12 +2,12 @@ import { dirname, join } from "node:path";
 import type { Setting } from "../../../shared/tooling.ts";
 import { writeLock } from "../../pin/lock-file.ts";
 import { addDevVars } from "../../project/dev-vars.ts";
-import { addToWorker } from "../../scaffold/add-worker.ts";
+import { addToWorker, checkWorker, createWorker } from "../../scaffold/add-worker.ts";
 import type { Added } from "../../scaffold/add-worker.ts";
 import { track } from "../../scaffold/track.ts";
 import type { Tracked } from "../../scaffold/track.ts";
 import { writeDraft } from "../write.ts";
-import { toolsName } from "./code.ts";
+import { toolsName, workerCode } from "./code.ts";
 import type { Draft } from "./draft.ts";
 
 /** A deployed Worker must be given these too, so the configuration gets a blank for each. */
@@ -27,6 +27,15 @@ export async function writeDrafts(
   const root = dirname(configPath);
   const moved = Object.assign({}, ...drafts.map(({ server }) => server.moved));
   const steps: Added[] = [{ changed: addDevVars(configPath, worker, moved), todo: [] }];
+  const needsState = drafts.some((one) => one.needsState);
+  if (!checkWorker(configPath, worker)) {
+    const source = workerCode(
+      worker,
+      drafts.map(({ server }) => server),
+      needsState,
+    );
+    steps.push({ changed: createWorker(configPath, worker, source, {}), todo: [] });
+  }
   for (const draft of drafts) {
     const { server, files, lockFile, lock } = draft;
     for (const [file, text] of Object.entries(files)) writeDraft(join(root, file), text);
@@ -39,11 +48,7 @@ export async function writeDrafts(
     };
     steps.push(await addToWorker({ configPath, worker, mask, vars: blanks(draft) }));
   }
-  const tracked = await track(
-    configPath,
-    drafts.some((one) => one.needsState) ? [worker] : [],
-    true,
-  );
+  const tracked = await track(configPath, needsState ? [worker] : [], true);
   steps.push(tracked);
   const names = Object.keys(moved).join(", ");
   return {

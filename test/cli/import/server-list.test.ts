@@ -148,6 +148,9 @@ test.for([
   [["https://a.example.com/mcp?apiKey=letmein"], "secret"],
   [[`ghp_${KEY}`], "secret"],
   [["0a1b2c3d-1111-4222-8333-abcdefabcdef"], "secret"],
+  [["--password", "1234"], "secret"],
+  [["--tenant-id", "0a1b2c3d-1111-4222-8333-abcdefabcdef"], "variable"],
+  [["--project-key", "SHOP"], undefined],
   [["-p", "letmein"], "variable"],
   [["hunter2"], "variable"],
   [["-u", "app:letmein"], "variable"],
@@ -196,6 +199,7 @@ test.for([
   ["mcp.json", json({ mcpServers: { a: { command: `KEY=${KEY} a` } } }), "a program alone"],
   ["mcp.json", json({ mcpServers: { a: { url: `ws://a/${KEY}` } } }), "must start with http"],
   ["mcp.json", json({ a: { url: "${command:pick}" } }), "Only the editor"],
+  ["mcp.json", json({ servers: { a: { command: "a", sandboxEnabled: true } } }), "sandbox"],
 ] as const)("a fault in %s is named, and no value with it (%#)", ([file, text, message]) => {
   expect(() => read(file, text)).toThrow(message);
   expect(() => read(file, text)).not.toThrow(KEY);

@@ -82,7 +82,7 @@ test("servers that fail lose no others, and no key reaches the code or the termi
   expect(["started", "wrangler.toml"].filter((path) => existsSync(join(root, path)))).toEqual([]);
 
   const done = await run("--keep wiki,old-wiki.search --keep crash --write");
-  expect(done.stdout, done.stderr).toMatch(/cost about \d+ tokens in place of \d+, which saves/);
+  expect(done.stdout, done.stderr).toMatch(/cost about \d+ tokens in place of \d+/);
   expect(done).toMatchObject({ code: 1, stdout: expect.stringContaining("finds 0 errors") });
   const { tools } = JSON.parse((await toolmask(root, ["list", "--json"])).stdout);
   expect(
@@ -92,8 +92,9 @@ test("servers that fail lose no others, and no key reaches the code or the termi
     ["post_note", "text"],
     ["wiki_2fa", "query"],
     ["old_wiki_search", "query"],
+    ["read_rest", "id", "part", "search"],
   ]);
-  expect(read("workers/tools.ts")).toContain('state: conversations(), taint: { mode: "confirm" }');
+  expect(read("workers/tools.ts")).toContain('conversations(),\n  taint: { mode: "confirm" }');
   const pinned = await toolmask(root, ["pin", "--check"]);
   expect(pinned).toMatchObject({
     code: 0,
