@@ -88,7 +88,7 @@ export function addressOf(
     parsed.username = parsed.password = "";
     address = { ...address, value: parsed.href, variable: undefined };
   }
-  const [, token] = /^Bearer +(\S.*)$/i.exec(headers.authorization?.value ?? "") ?? [];
+  const [, token] = /^Bearer\s+(\S.*)$/i.exec(headers.authorization?.value ?? "") ?? [];
   const auth = token
     ? bearer(move("token", { ...headers.authorization, value: token }, true))
     : undefined;

@@ -8,7 +8,7 @@ const SETTING = /^(true|false|yes|no|on|off|none)$/i;
 // Results must be able to show an id, however random it looks.
 const ID_NAME = /(^|[_-])(ids?|ref|uuid)$/i;
 
-const pieces = (text: string): string[] => text.split(/[\s/\\@:.,=_~+*?&-]+/);
+const pieces = (text: string): string[] => text.normalize().split(/[\s/\\@:.,=_~+*?&-]+/);
 
 /** Long, and no word, as a key is. */
 const isRandom = (text: string): boolean =>

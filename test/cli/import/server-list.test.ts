@@ -162,6 +162,7 @@ test.for([
   [["--no-auth", "--read-only"], undefined],
   [["--key", "/etc/ssl/client.pem"], undefined],
   [["C:\\Users\\Zoë\\My Notes"], undefined],
+  [["/srv/café".normalize("NFD")], undefined],
   [["--max-tokens", "4096"], undefined],
 ] as const)("the last of %j is kept as: %s", ([args, kind]) => {
   const { options, moved } = claude({ command: "a", args });
