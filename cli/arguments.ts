@@ -43,6 +43,11 @@ export function headerOption(flags = "-H, --header", what = "a request header"):
   );
 }
 
+/** Collects the values of an option that may be repeated, and may have commas between them. */
+export function commaList(text: string, before: string[] = []): string[] {
+  return [...before, ...text.split(",").flatMap((name) => name.trim() || [])];
+}
+
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
   throw new InvalidArgumentError("Pass a number from 0 to 65535.");

@@ -1,17 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
-import { projectCommand } from "../arguments.ts";
+import { commaList, projectCommand } from "../arguments.ts";
 import type { ImportOptions } from "../import/import.ts";
 import { addServerOptions, importedServers } from "../import/servers/options.ts";
 
 const repeated = (text: string, before: string[] = []): string[] => [...before, text];
-
-const listed = (text: string, before: string[] = []): string[] => [
-  ...before,
-  ...text
-    .split(",")
-    .map((name) => name.trim())
-    .filter(Boolean),
-];
 
 function matching(pattern: RegExp, advice: string): (text: string) => string {
   return (text) => {
@@ -64,7 +56,7 @@ export function addImport(program: Command): void {
     .option(
       "--add <names>",
       "optional arguments that the model may set, with commas between",
-      listed,
+      commaList,
     )
     .option("--fix <name=value>", "always send this value (repeatable)", repeated)
     .option(
@@ -72,7 +64,7 @@ export function addImport(program: Command): void {
       "take it from header:x-name, claim:name or env:NAME (repeatable)",
       repeated,
     )
-    .option("--pick <fields>", "output fields as dotted paths, with commas between", listed)
+    .option("--pick <fields>", "output fields as dotted paths, with commas between", commaList)
     .option("--name <tool>", "the tool's name (default: from the operationId)", toolName)
     .option(
       "--api <name>",

@@ -1,4 +1,4 @@
-import { bearer, isRecord, load, secret } from "../../shared/tooling.ts";
+import { addSecret, bearer, isRecord, load, redact, secret } from "../../shared/tooling.ts";
 import type { LockedTool, McpUpstream } from "../../shared/tooling.ts";
 import { bridgeOptions, startBridge } from "../bridge/bridge.ts";
 import { newKey } from "../project/keys.ts";
@@ -72,7 +72,21 @@ export async function liveOffer(
     const given = Object.entries(process.env).filter(([, value]) => value);
     const env = { ...vars, ...Object.fromEntries(given) };
     const { tools, ...server } = await listTools(upstream, { env, headers });
-    return { tools: definitions(tools), ...server };
+    // A description may quote the server's own URL or key, and the lock file is committed.
+    const secrets = new Set<string>();
+    for (const value of [
+      upstream.options.url,
+      ...Object.values(upstream.options.headers ?? {}),
+      ...(upstream.options.auth?.values ?? []),
+    ]) {
+      const found = typeof value === "object" && value.kind === "secret" && env[value.name];
+      if (typeof found === "string") addSecret(secrets, found);
+    }
+    const others = redact(server, secrets);
+    return {
+      tools: definitions(tools.map((tool) => (tooDeep(tool) ? tool : redact(tool, secrets)))),
+      ...others,
+    };
   }
   const key = newKey();
   let cause: string | undefined;

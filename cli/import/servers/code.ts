@@ -12,7 +12,7 @@ const INCOMING = ["private", "untrusted"];
 const serverName = ({ slug }: Opened): string => `${camel(slug)}Server`;
 export const toolsName = ({ slug }: Opened): string => `${camel(slug)}Tools`;
 
-export function upstreamCode(server: Opened, kept: KeptTool[]): string {
+export function upstreamCode(server: Opened, pinned: string[]): string {
   const { slug, options, offer, timeoutMs } = server;
   const imports = new Set<string>();
   const call = (name: string, argument: string): Code => (
@@ -30,7 +30,7 @@ export function upstreamCode(server: Opened, kept: KeptTool[]): string {
   const { stdio, url, auth, headers } = options;
   // A tool that is pinned later starts with the labels of the server's most open one.
   const isOpen = [...offer.tools].some(([name, tool]) => sendsOut(name, tool));
-  const inward = isOpen ? kept.filter(({ tool }) => !sendsOut(tool, offer.tools.get(tool)!)) : [];
+  const inward = isOpen ? pinned.filter((tool) => !sendsOut(tool, offer.tools.get(tool)!)) : [];
   const settings = {
     name: slug,
     stdio: stdio && { ...stdio, args: stdio.args?.map(code), env: table(stdio.env) },
@@ -42,7 +42,7 @@ export function upstreamCode(server: Opened, kept: KeptTool[]): string {
     labels: isOpen ? [...INCOMING, "egress"] : INCOMING,
     tools:
       inward.length > 0
-        ? Object.fromEntries(inward.map(({ tool }) => [tool, new Code("noEgress")]))
+        ? Object.fromEntries(inward.map((tool) => [tool, new Code("noEgress")]))
         : undefined,
   };
   return [
@@ -79,17 +79,21 @@ export const ${toolsName(server)} = curate(${serverName(server)}, ${layout(spec,
 }
 
 /** A new Worker. The agent had whole results before, so it can read on where one is cut. */
-export function workerCode(name: string, servers: Opened[], hasState: boolean): string {
+export function workerCode(
+  name: string,
+  lists: { file: string; exportName: string }[],
+  hasState: boolean,
+): string {
   const options = {
     name,
-    masks: servers.map((server) => new Code(`...${toolsName(server)}`)),
+    masks: lists.map(({ exportName }) => new Code(`...${exportName}`)),
     rest: new Code("readRest()"),
     ...(hasState && { state: new Code("conversations()"), taint: { mode: "confirm" } }),
   };
   return [
     'import { readRest, serve } from "toolmask";',
     ...(hasState ? ['import { conversations } from "toolmask/state";'] : []),
-    ...servers.map((one) => `import { ${toolsName(one)} } from "../masks/${one.slug}/tools.ts";`),
+    ...lists.map(({ file, exportName }) => `import { ${exportName} } from "../${file}";`),
     "",
     `export default serve(${layout(options, "", "", true)});\n`,
   ].join("\n");
@@ -114,11 +118,11 @@ function sample(schema: unknown): unknown {
   return type === "boolean" ? true : "example";
 }
 
-export function testCode(server: Opened, kept: KeptTool[]): string {
+export function testCode(server: Opened, kept: KeptTool[], toolsFile: string): string {
   const { slug } = server;
   const tools = toolsName(server);
   const effects = Object.fromEntries(kept.map(({ mask }) => [mask.name, mask.effect]));
-  const listing = `import { ${tools} } from "../masks/${slug}/tools.ts";`;
+  const listing = `import { ${tools} } from ${literal(`../${toolsFile}`)};`;
   const served = `test("${slug} serves these reads and writes, and no others", () => {
   const effects = ${tools}.map(({ name, effect }) => [name, effect]);
   expect(Object.fromEntries(effects)).toEqual(${layout(effects, "", "  ", true)});

@@ -7,106 +7,121 @@ import { leftOut, oneLine, report } from "../../pin/report.ts";
 import { updateLock } from "../../pin/update.ts";
 import type { Files } from "../../scaffold/files.ts";
 import { some } from "../text.ts";
-import { fileState, stamped } from "../write.ts";
+import { fileState, readDraft, stamped } from "../write.ts";
 import { count } from "./choose.ts";
 import { testCode, toolsCode, upstreamCode } from "./code.ts";
 import { sendsOut } from "./labels.ts";
 import type { Opened } from "./open-server.ts";
-import { freeName, keptTool } from "./tools.ts";
+import { keptTool } from "./tools.ts";
 import type { KeptTool } from "./tools.ts";
+
+/** From the project's root. Workers share the upstream and its lock, and each has its own tools. */
+export interface Paths {
+  upstream: string;
+  lock: string;
+  tools: string;
+  test: string;
+}
 
 export interface Draft {
   server: Opened;
   kept: KeptTool[];
-  lockFile: string;
+  paths: Paths;
   lock: LockFile;
   files: Files;
   needsState: boolean;
   notes: string[];
 }
 
-/** The names of the tools that will stand beside a server's. */
-export interface Names {
-  taken: Set<string>;
-  /** Whether another server's tool would have the same name. */
-  isShared: (tool: string) => boolean;
-}
+const pathsOf = ({ slug }: Opened, worker: string): Paths => ({
+  upstream: `masks/${slug}/upstream.ts`,
+  lock: `masks/${slug}/${slug}.lock.ts`,
+  tools: `masks/${slug}/${worker === "upstream" ? "upstream-tools" : worker}.ts`,
+  test: `test/${slug}-${worker}.test.ts`,
+});
 
-/** Drafts a server's files. `wanted` joins the tools that an earlier import kept. */
-export async function draftServer(
-  server: Opened,
-  wanted: string[],
-  root: string,
-  names: Names,
-): Promise<Draft> {
-  const { slug, offer } = server;
-  const [upstream, tools, lockFile] = ["upstream", "tools", `${slug}.lock`].map(
-    (name) => `masks/${slug}/${name}.ts`,
-  ) as [string, string, string];
-  const test = `test/${slug}-tools.test.ts`;
-  // A draft with no lock file beside it is another kind of import's.
-  const isForeign = existsSync(join(root, upstream)) && !existsSync(join(root, lockFile));
-  const edited = isForeign
-    ? upstream
-    : [upstream, tools, test].find((file) => fileState(join(root, file)) === "edited");
+const addressIn = (code: string): string | undefined => /mcp\(\{[^]*?\n {2}lock,/.exec(code)?.[0];
+
+function refuseToReplace(root: string, server: Opened, { upstream, tools, test }: Paths): void {
+  const edited = [upstream, tools, test].find((file) => fileState(join(root, file)) === "edited");
   if (edited) {
     throw new Error(
-      `${edited} is your own, and stays as it is. Move it away, or add tools with: toolmask pin ${slug} --accept <tool>`,
+      `${edited} is your own, and stays as it is. Move it away, or add tools with: toolmask pin ${server.slug} --accept <tool>`,
     );
   }
-  const old = await readLock(join(root, lockFile));
-  const before = Object.keys(old?.tools ?? {}).filter((tool) => offer.tools.has(tool));
-  const chosen = [...new Set([...before, ...wanted])];
-  const all = updateLock(old, offer, { tool: chosen }).lock;
+  if (!existsSync(join(root, upstream))) return;
+  if (addressIn(readDraft(join(root, upstream))) === addressIn(upstreamCode(server, []))) return;
+  throw new Error(
+    `${upstream} has other settings or keys. Change them there or in .dev.vars, or give this server another name.`,
+  );
+}
 
+function changesTo({ tool, spec }: KeptTool): string[] {
+  const hidden = spec.arguments && some(Object.keys(spec.arguments));
+  return [
+    ...(spec.name ? [`  ${tool} is served as ${spec.name}.`] : []),
+    ...(hidden ? [`  ${tool} hides ${hidden}, which \`check\` would refuse.`] : []),
+  ];
+}
+
+/** Drafts a server's files. `names` has the name under which the Worker will serve each tool. */
+export async function draftServer(
+  server: Opened,
+  names: Map<string, string>,
+  root: string,
+  worker: string,
+): Promise<Draft> {
+  const { slug, offer } = server;
+  const paths = pathsOf(server, worker);
+  refuseToReplace(root, server, paths);
+  const old = await readLock(join(root, paths.lock));
+  const before = Object.keys(old?.tools ?? {});
+  const gone = before.filter((tool) => !offer.tools.has(tool));
+  if (gone.length > 0)
+    throw new Error(
+      `It no longer offers ${some(gone)}. To see what that breaks: toolmask pin ${slug} --check`,
+    );
+  const pin = (tools: string[]): ReturnType<typeof updateLock> =>
+    updateLock(old, offer, { tool: [...new Set([...before, ...tools])] });
+
+  const all = pin([...names.keys()]).lock;
   const kept: KeptTool[] = [];
   const notes: string[] = [];
-  for (const tool of Object.keys(all.tools)) {
-    try {
-      const one = await keptTool(
-        slug,
-        all,
-        tool,
-        freeName(slug, tool, names.isShared(tool), names.taken),
-      );
-      kept.push(one);
-      const { name, arguments: hidden } = one.spec;
-      if (name) notes.push(`  ${tool} is served as ${name}.`);
-      if (hidden)
-        notes.push(`  ${tool} hides ${some(Object.keys(hidden))}, which \`check\` would refuse.`);
-    } catch (error) {
-      notes.push(`  ${tool} is left out: ${explain(error)}`);
-    }
+  for (const [tool, name] of names) {
+    await keptTool(slug, all, tool, name).then(
+      (one) => kept.push(one),
+      (error: unknown) => notes.push(`  ${tool} is left out: ${explain(error)}`),
+    );
   }
   if (kept.length === 0) throw new Error(["None of its tools can be served.", ...notes].join("\n"));
-  const { lock, changes } = updateLock(old, offer, { tool: kept.map(({ tool }) => tool) });
-  const drift = changes.filter(({ tool }) => tool === undefined || old?.tools[tool]);
-  const outward = kept.filter(({ tool }) => sendsOut(tool, offer.tools.get(tool)!));
+  notes.push(...kept.flatMap(changesTo));
+  const outward = kept.flatMap(({ tool, mask }) =>
+    sendsOut(tool, offer.tools.get(tool)!) ? mask.name : [],
+  );
   if (outward.length > 0) {
-    const listed = some(
-      outward.map(({ mask }) => mask.name),
-      10,
-    );
     notes.push(
-      `  Labelled egress, so a person is asked once the agent has read anything: ${listed}. See ${upstream}.`,
+      `  Labelled egress, so a person is asked once the agent has read anything: ${some(outward, 10)}. See ${paths.upstream}.`,
     );
   }
+  const { lock, changes } = pin(kept.map(({ tool }) => tool));
+  const drift = changes.filter(({ tool }) => tool === undefined || before.includes(tool));
+  const usage = before.map((tool) => ({ tool, by: `masks/${slug}/` }));
   return {
     server,
     kept,
-    lockFile,
+    paths,
     lock,
     files: {
-      [upstream]: stamped(upstreamCode(server, kept)),
-      [tools]: stamped(toolsCode(server, kept)),
-      [test]: stamped(testCode(server, kept)),
+      [paths.upstream]: stamped(upstreamCode(server, Object.keys(lock.tools))),
+      [paths.tools]: stamped(toolsCode(server, kept)),
+      [paths.test]: stamped(testCode(server, kept, paths.tools)),
     },
     needsState: Boolean(server.options.stdio ?? lock.sessions) || outward.length > 0,
     notes: [
       oneLine(`${server.name}: kept ${kept.length} of ${count(offer.tools.size, "tool")}`),
       ...notes.map(oneLine),
       ...leftOut(offer),
-      ...report(drift, []).filter((line) => line !== "    no mask uses it"),
+      ...report(drift, usage),
     ],
   };
 }

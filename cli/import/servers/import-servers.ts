@@ -6,13 +6,11 @@ import { findingText, tally } from "../../check/report.ts";
 import { explain } from "../../explain.ts";
 import { packageManager } from "../../packages.ts";
 import { printable } from "../../printable.ts";
-import { findWorker, readProject } from "../../project/config.ts";
+import { readProject } from "../../project/config.ts";
 import type { Project } from "../../project/config.ts";
 import { devVarsFile } from "../../project/dev-vars.ts";
 import { findConfig, nearestConfig } from "../../project/find-config.ts";
-import { loadWorker } from "../../project/load.ts";
 import { checkState } from "../../scaffold/add-state.ts";
-import { checkWorker } from "../../scaffold/add-worker.ts";
 import { printChanges } from "../../scaffold/files.ts";
 import { ensureProject } from "../../scaffold/init.ts";
 import { some } from "../text.ts";
@@ -20,18 +18,17 @@ import { askFor, costOf, count, parseKeep, pickTools, printTools, withSlugs } fr
 import type { Choice } from "./choose.ts";
 import { draftServer } from "./draft.ts";
 import type { Draft } from "./draft.ts";
+import { READ_REST, servedMasks, toolNames } from "./names.ts";
 import { openServer } from "./open-server.ts";
 import type { Context, Named, Opened } from "./open-server.ts";
 import type { ServerOptions } from "./options.ts";
 import { isOwn, replaceEntries } from "./replace.ts";
 import { readServerList } from "./server-list.ts";
 import type { ServerList } from "./server-list.ts";
-import { usualName } from "./tools.ts";
 import { Unset } from "./variables.ts";
 import { writeDrafts } from "./write.ts";
 
 const AT_ONCE = 4;
-const READ_REST = "read_rest";
 
 function leaveOut({ name }: Named, error: unknown): void {
   console.error(printable(`error: ${name} is left out. ${explain(error)}`));
@@ -92,39 +89,14 @@ function wantedOf({ name, offer }: Opened, choice: Choice): string[] {
   );
 }
 
-/** The names that a Worker serves already, but for those of these servers, which are drafted anew. */
-async function servedNames(
-  configPath: string,
-  worker: string,
-  servers: Opened[],
-): Promise<string[]> {
-  if (!checkWorker(configPath, worker)) return [];
-  const project = readProject(configPath);
-  const { served } = await loadWorker(project, findWorker(project, worker));
-  if (!served)
-    throw new Error(`${worker} is a plain Worker, which serves no tools. Pass another --worker.`);
-  const isRedrafted = (upstream?: string): boolean => servers.some(({ slug }) => slug === upstream);
-  return served.masks
-    .filter(({ operations }) => !operations.some(({ upstream }) => isRedrafted(upstream)))
-    .map(({ name }) => name);
-}
-
 async function draftAll(
   configPath: string,
   worker: string,
   wanted: Map<Opened, string[]>,
 ): Promise<Draft[]> {
-  const taken = new Set([
-    READ_REST,
-    ...(await servedNames(configPath, worker, [...wanted.keys()])),
-  ]);
   const drafts: Draft[] = [];
-  for (const [server, tools] of wanted) {
-    const others = [...wanted].flatMap(([other, own]) =>
-      other === server ? [] : own.map(usualName),
-    );
-    const isShared = (tool: string): boolean => others.includes(usualName(tool));
-    await draftServer(server, tools, dirname(configPath), { taken, isShared }).then(
+  for (const [server, names] of toolNames(wanted, await servedMasks(configPath, worker))) {
+    await draftServer(server, names, dirname(configPath), worker).then(
       (draft) => drafts.push(draft),
       (error: unknown) => leaveOut(server, error),
     );

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { commaList } from "../../arguments.ts";
 import type { ProjectOptions } from "../../arguments.ts";
 import { CLIENT_FILES } from "../../connect/client-files.ts";
 import type { ClientName } from "./server-list.ts";
@@ -17,16 +18,13 @@ const OWN = ["keep", "client", "project", "write"];
 const SHARED = ["config", "worker", "list", "json"];
 
 export function addServerOptions(command: Command): Command {
-  const listed = (text: string, before: string[] = []): string[] => [
-    ...before,
-    ...text
-      .split(",")
-      .map((name) => name.trim())
-      .filter(Boolean),
-  ];
   return command
     .optionsGroup("For a client's list of MCP servers:")
-    .option("--keep <server.tool>", "tools to serve, or whole servers, with commas between", listed)
+    .option(
+      "--keep <server.tool>",
+      "tools to serve, or whole servers, with commas between",
+      commaList,
+    )
     .option("--write", "put the Worker in that file, in place of the imported servers")
     .addOption(
       new Option("--client <name>", "whose file it is (default: from its path and keys)").choices(

@@ -1,15 +1,14 @@
 import * as v from "valibot";
 import { load, Policy, toTool } from "../../../shared/tooling.ts";
 import type { JsonSchema, Lock, Mask } from "../../../shared/tooling.ts";
-import { sentences, snake } from "../text.ts";
+import { sentences } from "../text.ts";
+import { usualName } from "./names.ts";
 
 const [{ mcp }, { narrow }, { checkTools }] = await Promise.all([
   load.mcp(),
   load.narrow(),
   load.check(),
 ]);
-
-const MAX_NAME = 48;
 
 /** What a pinned tool needs changed to be served. */
 export interface Spec {
@@ -22,29 +21,6 @@ export interface KeptTool {
   tool: string;
   spec: Spec;
   mask: Mask;
-}
-
-/** The name that `narrow()` gives a tool by itself. */
-export const usualName = (tool: string): string =>
-  tool
-    .replace(/([a-z\d])([A-Z])/g, "$1_$2")
-    .toLowerCase()
-    .replace(/[^a-z\d]+/g, "_");
-
-/** Descriptions refer to tools by name, so a name changes only if it is taken or not valid. */
-export function freeName(
-  server: string,
-  tool: string,
-  isShared: boolean,
-  taken: Set<string>,
-): string {
-  const usual = usualName(tool);
-  const fits = /^[a-z]/.test(usual) && !isShared && !taken.has(usual);
-  const base = (fits ? usual : snake(`${server} ${tool}`)).slice(0, MAX_NAME);
-  let name = base;
-  for (let n = 2; taken.has(name); n++) name = `${base.slice(0, MAX_NAME - 4)}_${n}`;
-  taken.add(name);
-  return name;
 }
 
 /** Makes the mask of a pinned tool, and mends what `check` would refuse and can be mended unasked. */

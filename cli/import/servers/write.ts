@@ -28,25 +28,21 @@ export async function writeDrafts(
   const moved = Object.assign({}, ...drafts.map(({ server }) => server.moved));
   const steps: Added[] = [{ changed: addDevVars(configPath, worker, moved), todo: [] }];
   const needsState = drafts.some((one) => one.needsState);
+  const lists = drafts.map(({ server, paths }) => ({
+    file: paths.tools,
+    exportName: toolsName(server),
+    isList: true,
+  }));
   if (!checkWorker(configPath, worker)) {
-    const source = workerCode(
-      worker,
-      drafts.map(({ server }) => server),
-      needsState,
-    );
+    const source = workerCode(worker, lists, needsState);
     steps.push({ changed: createWorker(configPath, worker, source, {}), todo: [] });
   }
-  for (const draft of drafts) {
-    const { server, files, lockFile, lock } = draft;
+  for (const [at, draft] of drafts.entries()) {
+    const { files, paths, lock } = draft;
     for (const [file, text] of Object.entries(files)) writeDraft(join(root, file), text);
-    writeLock(join(root, lockFile), lock);
-    steps.push({ changed: [lockFile, ...Object.keys(files)], todo: [] });
-    const mask = {
-      file: `masks/${server.slug}/tools.ts`,
-      exportName: toolsName(server),
-      isList: true,
-    };
-    steps.push(await addToWorker({ configPath, worker, mask, vars: blanks(draft) }));
+    writeLock(join(root, paths.lock), lock);
+    steps.push({ changed: [paths.lock, ...Object.keys(files)], todo: [] });
+    steps.push(await addToWorker({ configPath, worker, mask: lists[at]!, vars: blanks(draft) }));
   }
   const tracked = await track(configPath, needsState ? [worker] : [], true);
   steps.push(tracked);

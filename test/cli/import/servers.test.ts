@@ -19,7 +19,7 @@ const LISTS: Record<string, object> = {
     tools: [
       tool("search"),
       tool("post_note", { text, api_key: text }, { description: undefined }),
-      tool("2fa"),
+      tool("2fa", {}, { description: `Opens the page for ${KEY}.` }),
       tool("drop_all"),
     ],
   },
@@ -90,7 +90,7 @@ test("servers that fail lose no others, and no key reaches the code or the termi
   ).toEqual([
     ["wiki_search", "query"],
     ["post_note", "text"],
-    ["wiki_2fa", "query"],
+    ["wiki_2fa"],
     ["old_wiki_search", "query"],
     ["read_rest", "id", "part", "search"],
   ]);
@@ -140,6 +140,12 @@ test("a second import adds tools, spares an edited file, and replaces Codex's ta
   expect((await run("--keep wiki.2fa")).stderr).toContain("masks/wiki/upstream.ts is your own");
   write(root, { "masks/wiki/upstream.ts": upstream });
 
+  write(root, { "config.toml": before.replace("/mcp", "/other") });
+  expect((await run("--keep wiki.2fa")).stderr).toContain("upstream.ts has other settings");
+  write(root, { "config.toml": before });
+
+  expect(await run("--keep wiki.drop_all --worker admin")).toMatchObject({ code: 0 });
+  expect(read("masks/wiki/admin.ts")).toContain('keep: ["drop_all"]');
   expect(await run("--keep wiki.2fa --write")).toMatchObject({ code: 0 });
   expect(read("masks/wiki/tools.ts")).toContain('keep: ["search", "2fa"]');
   expect(read(".dev.vars")).toBe(`WIKI_TOKEN=${KEY}\n`);
