@@ -14,7 +14,7 @@ const tool = (name: string, properties: object = { query: text }, more = {}) => 
   inputSchema: { type: "object", properties },
   ...more,
 });
-const LISTS: Record<string, object> = {
+const RESULTS: Record<string, object> = {
   "tools/list": {
     tools: [
       tool("search"),
@@ -23,6 +23,7 @@ const LISTS: Record<string, object> = {
       tool("drop_all"),
     ],
   },
+  "tools/call": { content: [{ type: "text", text: `Found with ${KEY}` }] },
   "resources/list": { resources: [{ name: "Handbook", uri: "wiki://handbook" }] },
   "prompts/list": { prompts: [{ name: "summarise" }] },
 };
@@ -38,7 +39,7 @@ function startWiki() {
     const result =
       method === "initialize"
         ? { ...params, capabilities, serverInfo: params.clientInfo }
-        : LISTS[method];
+        : RESULTS[method];
     if (!result) return response.writeHead(400).end();
     response
       .setHeader("content-type", "application/json")
@@ -95,6 +96,8 @@ test("servers that fail lose no others, and no key reaches the code or the termi
     ["read_rest", "id", "part", "search"],
   ]);
   expect(read("workers/tools.ts")).toContain('conversations(),\n  taint: { mode: "confirm" }');
+  const called = await toolmask(root, ["call", "tools", "old_wiki_search", "{}"]);
+  expect(called.stdout, called.stderr).toContain("Found with [redacted]");
   const pinned = await toolmask(root, ["pin", "--check"]);
   expect(pinned).toMatchObject({
     code: 0,
@@ -108,7 +111,7 @@ test("servers that fail lose no others, and no key reaches the code or the termi
   expect(read(".dev.vars")).toBe(`WIKI_TOKEN=${KEY}\nOLD_WIKI_URL=${origin}/mcp?key=${KEY}\n`);
   const committed = globSync("{*.*,{masks,workers,test}/**/*.ts}", { cwd: root }).map(read);
   expect(committed.length).toBeGreaterThan(10);
-  expect(JSON.stringify([committed, listed, done])).not.toContain(KEY);
+  expect(JSON.stringify([committed, listed, done, called])).not.toContain(KEY);
 });
 
 test("a second import adds tools, spares an edited file, and replaces Codex's tables", async () => {
