@@ -46,6 +46,9 @@ export const load = {
   listTools: () => import("./upstreams/mcp/list-tools.ts"),
   mcp: () => import("./upstreams/mcp/mcp.ts"),
   tokens: () => import("./util/count-tokens.ts"),
+  d1: () => import("./upstreams/sql/d1/d1.ts"),
+  sqlTypes: () => import("./upstreams/sql/types.ts"),
+  sqlValues: () => import("./upstreams/sql/values.ts"),
   seal: () => import("./state/seal.ts"),
 };
 
@@ -74,5 +77,7 @@ export type {
   McpTool,
   McpUpstream,
 } from "./upstreams/mcp/options.ts";
+export type { ListedTable, Reliance } from "./upstreams/sql/operation.ts";
+export type { Column as SqlColumn } from "./upstreams/sql/types.ts";
 export type { Case, EvalTool, Pack, PackFile } from "./evals/index.ts";
 export type { Need, Served } from "./index.ts";

@@ -20,6 +20,13 @@ export interface ProjectReport {
   hasContracts: boolean;
 }
 
+interface CheckOptions {
+  record?: boolean;
+  /** Asks the chosen Workers' databases too. */
+  live?: boolean;
+  loaded?: LoadedWorker[];
+}
+
 function toolsetOf({ name, served }: LoadedWorker): CheckedToolset[] {
   if (!served) return [];
   const { tools, masks, ownInstructions: instructions, slots } = served;
@@ -32,7 +39,7 @@ function toolsetOf({ name, served }: LoadedWorker): CheckedToolset[] {
 export async function checkProject(
   project: Project,
   names: string[],
-  { record = false, loaded = [] }: { record?: boolean; loaded?: LoadedWorker[] } = {},
+  { record = false, live = false, loaded = [] }: CheckOptions = {},
 ): Promise<ProjectReport> {
   const chosen = new Set(selectWorkers(project, names).map(({ name }) => name));
   const policy = readTable(project.root, "check", Policy);
@@ -50,10 +57,16 @@ export async function checkProject(
       )
     : undefined;
   const contracts = readContracts(project.root);
+  const asked = live ? workers.filter(({ name }) => chosen.has(name)) : [];
+  const fromDatabases = live ? await (await import("./live/live.ts")).liveFindings(project, asked) : [];
+  // A waiver for a database that was not asked is not stale.
+  const waive = policy.waive.filter(
+    ({ rule, worker }) => rule !== "database" || asked.some(({ name }) => name === (worker ?? name)),
+  );
   const { findings, tokens } = await checkTools(toolsets, {
-    policy,
+    policy: { ...policy, waive },
     contracts,
-    findings: wranglerFindings(project, workers),
+    findings: [...wranglerFindings(project, workers), ...fromDatabases],
   });
   const mine = findings.filter(({ worker, agent }) =>
     agent

@@ -28,6 +28,10 @@ function clues(project: Project, finding: Finding, worker?: LoadedWorker): [stri
       [project.configPath],
       [`^\\s*\\[+env\\.["']?${word(worker.name)}`, `"${word(worker.name)}"\\s*:\\s*\\{`],
     ];
+  if (worker && rule === "database" && !tool) {
+    const table = finding.argument ? [`${word(finding.argument)}["']?\\s*:\\s*\\{\\s*$`] : [];
+    return [[worker.main, ...sourcesOf(worker)], [...table, "\\bexplore\\(", "\\bsql\\("]];
+  }
   if (worker && tool) {
     const operations = worker.served?.byName.get(tool)?.operations ?? [];
     const pinned = operations.flatMap((one) => ("tool" in one ? String(one.tool) : []));

@@ -7,12 +7,13 @@ interface Options extends ProjectOptions {
   json?: boolean;
   strict?: boolean;
   record?: boolean;
+  live?: boolean;
 }
 
-async function check(names: string[], { config, json, strict, record }: Options): Promise<void> {
+async function check(names: string[], { config, json, strict, record, live }: Options): Promise<void> {
   const { readProject } = await import("../project/config.ts");
   const { checkProject } = await import("../check/check-project.ts");
-  const report = await checkProject(readProject(config), names, { record });
+  const report = await checkProject(readProject(config), names, { record, live });
   const { findings, tokens, recorded, hasContracts } = report;
   const { errors, warnings, waived } = tally(findings);
   const ok = errors === 0 && !(strict && warnings > 0);
@@ -39,5 +40,6 @@ export function addCheck(program: Command): void {
     .option("--json", "print the findings and tokens as JSON")
     .option("--strict", "fail on warnings too")
     .option("--record", "add new versions' contracts to toolmask.contracts.json")
+    .option("--live", "hold allow-lists and statements against the databases of local runs")
     .action(check);
 }

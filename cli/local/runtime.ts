@@ -14,6 +14,7 @@ import type { LoadedWorker } from "../project/load.ts";
 import { fromWrangler } from "../toolchain.ts";
 import { openFrontPort } from "./front-port.ts";
 import type { FrontPort } from "./front-port.ts";
+import { localConnection } from "./hyperdrive.ts";
 import { migrate } from "./migrations.ts";
 import { absentWorker, ROUTER, router } from "./router.ts";
 
@@ -63,8 +64,11 @@ async function workerOptions<W extends Worker>(
   const vars = options.vars(worker);
   // `vars` decides on .dev.vars. Naming a file that is not there keeps wrangler from announcing it.
   const quiet = { envFiles: [".toolmask/no-vars"], overrides: {} };
+  const hyperdrive = worker.config.hyperdrive.map((one) => {
+    return { ...one, localConnectionString: localConnection(options.project, worker, one) };
+  });
   const converted = fromWrangler("wrangler").unstable_getMiniflareWorkerOptions(
-    worker.config,
+    { ...worker.config, hyperdrive },
     worker.name,
     quiet,
   );

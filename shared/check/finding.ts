@@ -26,6 +26,7 @@ export const RULES = {
   unrecorded: "warning",
   wrangler: "error",
   build: "error",
+  database: "error",
   tokens: "error",
   "stale-setting": "warning",
 } as const;

@@ -40,6 +40,7 @@ export function explore(database: Database, options: ExploreOptions): Mask[] {
     ...database.options,
     labels: options.labels ?? labels,
     system: catalog.system,
+    relies: { tables: [...catalog.tables.values()] },
   };
 
   const table = v.picklist([...catalog.tables.keys()]);

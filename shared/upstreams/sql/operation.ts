@@ -29,10 +29,26 @@ export interface SqlOptions extends Defaults {
   realm?: AudienceOptions["realm"];
 }
 
+/** A table of an allow-list. Each tenant column is quoted. */
+export interface ListedTable {
+  name: string;
+  own: Column[];
+  key: Column[];
+  tenant: [column: string, value: string][];
+  owner?: object;
+}
+
+/** What an operation expects of its database, for `check --live`. */
+export interface Reliance {
+  binding: string;
+  tables?: ListedTable[];
+  statement?: string;
+}
+
 export type OperationSettings = Omit<SqlOptions, "audience"> &
   AudienceOptions &
   EffectOptions &
-  CacheOption;
+  CacheOption & { relies?: Omit<Reliance, "binding"> };
 
 export interface Session extends Limits {
   binding: unknown;
@@ -46,7 +62,7 @@ export function sqlOperation<Input, Output>(
   name: string,
   effect: Effect,
   work: (input: Input, session: Session) => Promise<Output>,
-): Operation<Input, Output> {
+): Operation<Input, Output> & { relies: Reliance } {
   // To PostgreSQL, 0 is no limit.
   if (!(timeoutMs > 0)) invalid(`sql ${upstream}`, "`timeoutMs` must be above 0.");
   const within = driver.stops ? withDeadline : inTime;
@@ -61,6 +77,7 @@ export function sqlOperation<Input, Output>(
     system,
     needs: [driver.binding],
     timeoutMs,
+    relies: { binding: driver.binding.name, ...traits.relies },
     invoke: (input, call) =>
       within(name, timeoutMs, call, async (signal?: AbortSignal) =>
         work(input, {

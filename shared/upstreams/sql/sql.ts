@@ -105,7 +105,8 @@ function read(
   const text = capped(driver, limited, columns);
   const { params } = statement;
   const keys = driver.unfit ? sortKeys(statement.text, columns) : [];
-  return sqlOperation(settings, name, "read", async (input: Input, session) => {
+  const relies = { statement: text };
+  return sqlOperation({ ...settings, relies }, name, "read", async (input: Input, session) => {
     const values = statement.values(input, session.system);
     const rows = await driver.read(session.binding, { text, values, params }, session);
     if (rows.length > maxRows)
@@ -131,7 +132,9 @@ function write(
   if (/\breturning\b/i.test(statement.code)) invalid(owner, "use `row` in place of RETURNING.");
   const { text, params } = statement;
   const query = { text, params, maxRows: own.maxRows, returning: columns };
-  return sqlOperation(settings, name, "write", async (input: Input, session) => {
+  const returned = columns.map((column) => driver.name(column.name)).join() || "1";
+  const relies = { statement: `${text} returning ${returned}` };
+  return sqlOperation({ ...settings, relies }, name, "write", async (input: Input, session) => {
     const values = statement.values(input, session.system);
     const rows = await driver.write(session.binding, { ...query, values }, session);
     return objects(session.decode(rows, columns), columns);

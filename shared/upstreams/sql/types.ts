@@ -49,8 +49,10 @@ export interface Column extends Type {
 const TYPE =
   /^(?:(text|uuid|integer|bigint|real|boolean|date|timestamp|json(?!\[))|decimal\((1[0-8]|\d)\))(\[\])?(\?)?$/;
 
+export const isName = (name: string): boolean => /^[\p{L}_][\p{L}\p{N}_ $-]*$/u.test(name);
+
 export function checkName(owner: string, name: string): string {
-  if (/^[\p{L}_][\p{L}\p{N}_ $-]*$/u.test(name)) return name;
+  if (isName(name)) return name;
   return invalid(owner, `${JSON.stringify(name)} is not a table's or a column's name.`);
 }
 

@@ -1,0 +1,55 @@
+import type { CatalogColumn, CatalogTable } from "../../database/catalog.ts";
+import { snake } from "../text.ts";
+
+/** Matches any of these as whole words of a name in snake_case. A `_` in one may be absent. */
+function anyOf(list: string): RegExp {
+  const options = list.trim().split(/\s+/).join("|").replaceAll("_", "_?");
+  return new RegExp(`(^|_)(${options})(e?s)?\\d*(_|$)`);
+}
+
+const SECRET = anyOf(`\\w*passw(or)?d\\w* pass pwd? pass_phrase pass_code \\w*secret credential
+  salt hash hashed digest encrypted cipher\\w* \\w*token jwt cookie authorization signature nonce
+  t?otp mfa 2fa pin cvv cvc session_(id|key|data) dsn connection_string (database|webhook)_url
+  (api|access|private|signing|license|encryption|auth|ssh|reset|activation|master)_key
+  (recovery|backup|reset|verification|confirmation|security|auth|access|invite|invitation|activation|support)_code
+  security_answer`);
+const PERSONAL = anyOf(`\\w*e_mail\\w* mail (tele)?phone\\w* mobile tel fax \\w*address addr street
+  post(al)?_code zip(_code)? birth\\w* dob born ssn social_security passport national_id
+  tax_(id|number) drivers?_licen[cs]e iban (account|card|routing|cc|license)_(number|num|no)
+  credit_card bank_account salary salaries wage ip lat latitude lng lon longitude
+  gender ethnicity religion diagnosis medical`);
+const INTERNAL = anyOf("(internal|private|admin|staff)_(note|comment) (fraud|risk)_score");
+const MARKED = /\b(pii|phi|sensitive|confidential|secret|do not (expose|share|show))\b/i;
+const SECRET_TABLE = /(^|_)(sessions?|tokens?|secrets?|credentials?|passwords?|(api|access)_?keys?)$/;
+const SETTINGS_TABLE = /(^|_)(settings?|configs?|configurations?|options?|variables?|kv)$/;
+
+/** It is about a sensitive value without being it, as `email_verified` and `input_tokens` are. */
+function onlyAbout(name: string, type = ""): boolean {
+  if (type === "boolean" || /^(is|has)_|_(count|type|kind|status|verified|enabled)$/.test(name))
+    return true;
+  if (/^(timestamp|date)$/.test(type) || name.endsWith("_at")) return !/birth|dob|born/.test(name);
+  return /^(integer|bigint)$/.test(type) && /tokens(_|$)/.test(name);
+}
+
+/** Why a column should stay from a model until its owner says otherwise. */
+export function whySensitive(table: CatalogTable, column: CatalogColumn): string | undefined {
+  if (MARKED.test(column.comment ?? "")) return "marked sensitive by its comment";
+  const own = snake(column.name);
+  const tableName = snake(table.bareName);
+  const general = /^(value|val|number|key|code|data|line_?\d)$/.test(own);
+  // In phones, `number` is a phone number.
+  const name = general ? `${tableName}_${own}` : own;
+  const refers = table.foreignKeys.some(({ columns }) => columns.includes(column.name));
+  if (onlyAbout(name, column.type) || (refers && own.endsWith("_id"))) return undefined;
+  if (SECRET.test(name) || (/^val/.test(own) && SETTINGS_TABLE.test(tableName)))
+    return "may hold a secret";
+  if (PERSONAL.test(name) || /^(inet|cidr|macaddr)/.test(column.declared))
+    return "may hold personal data";
+  if (INTERNAL.test(name)) return "may be for staff only";
+  return column.type === "json" ? "JSON, which may hold anything" : undefined;
+}
+
+export function whySensitiveTable({ bareName, comment }: CatalogTable): string | undefined {
+  if (MARKED.test(comment ?? "")) return "marked sensitive by its comment";
+  return SECRET_TABLE.test(snake(bareName)) ? "may hold secrets" : undefined;
+}
