@@ -58,10 +58,13 @@ export async function checkProject(
     : undefined;
   const contracts = readContracts(project.root);
   const asked = live ? workers.filter(({ name }) => chosen.has(name)) : [];
-  const fromDatabases = live ? await (await import("./live/live.ts")).liveFindings(project, asked) : [];
+  const fromDatabases = live
+    ? await (await import("./live/live.ts")).liveFindings(project, asked)
+    : [];
   // A waiver for a database that was not asked is not stale.
   const waive = policy.waive.filter(
-    ({ rule, worker }) => rule !== "database" || asked.some(({ name }) => name === (worker ?? name)),
+    ({ rule, worker }) =>
+      rule !== "database" || asked.some(({ name }) => name === (worker ?? name)),
   );
   const { findings, tokens } = await checkTools(toolsets, {
     policy: { ...policy, waive },

@@ -30,7 +30,10 @@ function clues(project: Project, finding: Finding, worker?: LoadedWorker): [stri
     ];
   if (worker && rule === "database" && !tool) {
     const table = finding.argument ? [`${word(finding.argument)}["']?\\s*:\\s*\\{\\s*$`] : [];
-    return [[worker.main, ...sourcesOf(worker)], [...table, "\\bexplore\\(", "\\bsql\\("]];
+    return [
+      [worker.main, ...sourcesOf(worker)],
+      [...table, "\\bexplore\\(", "\\bsql\\("],
+    ];
   }
   if (worker && tool) {
     const operations = worker.served?.byName.get(tool)?.operations ?? [];

@@ -10,7 +10,10 @@ interface Options extends ProjectOptions {
   live?: boolean;
 }
 
-async function check(names: string[], { config, json, strict, record, live }: Options): Promise<void> {
+async function check(
+  names: string[],
+  { config, json, strict, record, live }: Options,
+): Promise<void> {
   const { readProject } = await import("../project/config.ts");
   const { checkProject } = await import("../check/check-project.ts");
   const report = await checkProject(readProject(config), names, { record, live });

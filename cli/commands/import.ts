@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { commaList, projectCommand } from "../arguments.ts";
+import { addDatabaseOptions, importedDatabase } from "../import/database/options.ts";
 import type { ImportOptions } from "../import/import.ts";
 import { addServerOptions, importedServers } from "../import/servers/options.ts";
 
@@ -18,6 +19,7 @@ function parseBaseUrl(text: string): string {
 }
 
 async function run(source: string, options: ImportOptions, command: Command): Promise<void> {
+  if (await importedDatabase(source, command)) return;
   if (await importedServers(source, command)) return;
   const { name, add, fix, inject, pick, operation } = options;
   if ((name ?? add ?? fix ?? inject ?? pick) && operation?.length !== 1) {
@@ -77,4 +79,5 @@ export function addImport(program: Command): void {
     .option("--print", "print the code, and write nothing")
     .action(run);
   addServerOptions(command);
+  addDatabaseOptions(command, repeated);
 }

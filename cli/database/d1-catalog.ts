@@ -50,7 +50,10 @@ export const sameName = (one: string, other: string): boolean =>
   one.replace(/[A-Z]/g, (letter) => letter.toLowerCase()) ===
   other.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
 
-function readColumn({ name, declared, notNull, byDefault, pk }: ColumnRow, sql: string): CatalogColumn {
+function readColumn(
+  { name, declared, notNull, byDefault, pk }: ColumnRow,
+  sql: string,
+): CatalogColumn {
   const allowed = [...sql.matchAll(ONE_OF)].find(([, column]) => sameName(column!, name));
   return {
     name,
@@ -92,11 +95,18 @@ async function readTable(db: D1, row: TableRow): Promise<[CatalogTable, KeyRow[]
 }
 
 function foreignKeys(keys: KeyRow[], tables: CatalogTable[]): ForeignKey[] {
-  return [...Map.groupBy(keys.toSorted((one, other) => other.id - one.id), ({ id }) => id).values()].flatMap((parts) => {
+  return [
+    ...Map.groupBy(
+      keys.toSorted((one, other) => other.id - one.id),
+      ({ id }) => id,
+    ).values(),
+  ].flatMap((parts) => {
     const parent = tables.find(({ name }) => sameName(name, parts[0]!.table));
     const references = parts.flatMap(
       ({ to }, at) =>
-        (to ? parent?.columns.find(({ name }) => sameName(name, to))?.name : parent?.unique[0]?.[at]) ?? [],
+        (to
+          ? parent?.columns.find(({ name }) => sameName(name, to))?.name
+          : parent?.unique[0]?.[at]) ?? [],
     );
     // SQLite accepts a key to a table or a column that does not exist.
     if (!parent || references.length < parts.length) return [];

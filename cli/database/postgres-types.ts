@@ -41,18 +41,26 @@ function numeric(modifier: number): Typed {
   // The low 11 bits are the scale, which may be negative.
   const scale = (((modifier - 4) & 0x7ff) ^ 1024) - 1024;
   if (modifier >= 0 && scale <= 18) return { type: `decimal(${Math.max(scale, 0)})` };
-  return { type: "real", caveat: "read as real, to 15 digits. If it has fixed places, use decimal" };
+  return {
+    type: "real",
+    caveat: "read as real, to 15 digits. If it has fixed places, use decimal",
+  };
 }
 
 /** The values that a CHECK such as `status IN ('a', 'b')` allows, as PostgreSQL prints it. */
 export function allowedBy(checks: string[] | null): string[] | undefined {
-  const list = /^CHECK \(+(?:\w+|"[^"]+")\)?(?:::text)? = ANY \(+ARRAY\[(.*)\](?:\)::text\[\])?\)+$/;
+  const list =
+    /^CHECK \(+(?:\w+|"[^"]+")\)?(?:::text)? = ANY \(+ARRAY\[(.*)\](?:\)::text\[\])?\)+$/;
   const [found] = (checks ?? []).flatMap((check) => list.exec(check)?.[1] ?? []);
   return found?.startsWith("'") && !found.includes("ARRAY[") ? literalsIn(found) : undefined;
 }
 
 /** Looks through domains and arrays. */
-export function postgresType(types: Map<number, PostgresType>, id: number, modifier: number): Typed {
+export function postgresType(
+  types: Map<number, PostgresType>,
+  id: number,
+  modifier: number,
+): Typed {
   const { name, base, member, labels, ...domain } = types.get(id)!;
   if (base) {
     const inner = postgresType(types, base, domain.modifier);

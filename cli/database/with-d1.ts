@@ -44,7 +44,13 @@ export async function withD1<Result>(
     const worker = { name: binding, service: "d1", config: { d1_databases: [entry] } };
     await migrate(miniflare, root, worker as Worker);
     const db = await miniflare.getD1Database(binding);
-    return await use({ rows: (query, ...values) => db.prepare(query).bind(...values).raw() });
+    return await use({
+      rows: (query, ...values) =>
+        db
+          .prepare(query)
+          .bind(...values)
+          .raw(),
+    });
   } finally {
     await miniflare.dispose();
     rmSync(copy, { recursive: true, force: true });

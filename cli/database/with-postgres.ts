@@ -9,11 +9,14 @@ export async function withPostgres<Result>(
   const options = { max: 1, connect_timeout: 10, fetch_types: false, prepare: false };
   const client = connect(url, { ...options, onnotice: () => {} });
   try {
-    const { result } = await client.begin("isolation level repeatable read read only", async (session) => {
-      // Compiling the catalogue's queries would take longer than running them.
-      await session.unsafe("set local statement_timeout = '60s'; set local jit = off");
-      return { result: await use(session) };
-    });
+    const { result } = await client.begin(
+      "isolation level repeatable read read only",
+      async (session) => {
+        // Compiling the catalogue's queries would take longer than running them.
+        await session.unsafe("set local statement_timeout = '60s'; set local jit = off");
+        return { result: await use(session) };
+      },
+    );
     return result;
   } catch (error) {
     const { host, pathname } = new URL(url);

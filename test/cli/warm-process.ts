@@ -1,5 +1,7 @@
 // Runs one command line after another, as bin/toolmask.js would, but loads the CLI's modules once.
 import { join } from "node:path";
+// It starts its service in the folder where it was loaded, and a test's folder does not last.
+import "esbuild";
 
 export interface Command {
   cwd: string;

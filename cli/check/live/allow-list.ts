@@ -14,10 +14,17 @@ export interface Dialect {
 }
 
 export const error = (message: string, fix: string): Fault => ({ level: "error", message, fix });
-export const warning = (message: string, fix: string): Fault => ({ level: "warning", message, fix });
+export const warning = (message: string, fix: string): Fault => ({
+  level: "warning",
+  message,
+  fix,
+});
 
 function missing(what: string, name: string, known: { name: string }[]): Fault {
-  const near = closest(name, known.map((one) => one.name));
+  const near = closest(
+    name,
+    known.map((one) => one.name),
+  );
   return error(
     `The database has no ${what}.`,
     `Remove it from explore(), or correct it.${near ? ` The nearest name is ${near}.` : ""}`,
@@ -47,7 +54,10 @@ export async function* tableFaults(
     const field = own.find((one) => one.name === wanted);
     if (!column) yield missing(`column ${name}.${wanted}`, wanted, table.columns);
     else if (!column.readable)
-      yield error(`The role may not read ${name}.${wanted}.`, "Grant it SELECT, or remove the column.");
+      yield error(
+        `The role may not read ${name}.${wanted}.`,
+        "Grant it SELECT, or remove the column.",
+      );
     else {
       const fault = field && (await dialect.misfit(field, column, table));
       if (fault) yield fault;
@@ -62,7 +72,11 @@ export async function* tableFaults(
       "Set `key` to its primary key, or add such an index.",
     );
   }
-  const ignored = all.flatMap((other) => other.tenant.map(unquoted).filter((one) => !other.key.some((part) => part.name === one))).find(find);
+  const ignored = all
+    .flatMap((other) =>
+      other.tenant.map(unquoted).filter((one) => !other.key.some((part) => part.name === one)),
+    )
+    .find(find);
   if (tenant.length === 0 && !owner && ignored) {
     yield warning(
       `${name} has the tenant column ${ignored}, yet every caller may read all of its rows.`,

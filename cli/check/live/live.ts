@@ -38,7 +38,9 @@ async function compare(uses: Use[], catalog: CatalogTable[], dialect: Dialect): 
     await dialect.prepare(statement).catch(({ message }: Error) => {
       const reason = message.replace(/^D1_ERROR: | at offset \d+|: SQLITE_\w+.*$/g, "");
       const fix = "Correct the statement or its `row`, or migrate the database.";
-      findings.push(found("database", `The database refuses a statement: ${reason}.`, fix, { tool }));
+      findings.push(
+        found("database", `The database refuses a statement: ${reason}.`, fix, { tool }),
+      );
     });
   }
   return findings;
@@ -52,7 +54,10 @@ async function bindingFindings(
 ): Promise<Finding[]> {
   const { config } = worker;
   const d1 = config.d1_databases.find((one) => one.binding === binding);
-  if (d1) return withD1(project.root, d1, async (db) => compare(uses, await d1Catalog(db), d1Dialect(db)));
+  if (d1)
+    return withD1(project.root, d1, async (db) =>
+      compare(uses, await d1Catalog(db), d1Dialect(db)),
+    );
   const hyperdrive = config.hyperdrive.find((one) => one.binding === binding);
   if (!hyperdrive) throw new Error("It is bound to no D1 database or Hyperdrive.");
   return withPostgres(localConnection(project, worker, hyperdrive), async (session) =>
@@ -65,9 +70,15 @@ export async function liveFindings(project: Project, workers: LoadedWorker[]): P
   const findings: Finding[] = [];
   for (const worker of workers) {
     for (const [binding, uses] of Map.groupBy(usesOf(worker), ([one]) => one.binding)) {
-      const own = await bindingFindings(project, worker, binding, uses).catch(({ message }: Error) => [
-        found("database", `${binding} was not checked. ${message}`, "Mend that, or leave out --live."),
-      ]);
+      const own = await bindingFindings(project, worker, binding, uses).catch(
+        ({ message }: Error) => [
+          found(
+            "database",
+            `${binding} was not checked. ${message}`,
+            "Mend that, or leave out --live.",
+          ),
+        ],
+      );
       findings.push(...own.map((finding) => ({ ...finding, worker: worker.name })));
     }
   }

@@ -42,8 +42,9 @@ export function homeOf(tables: CatalogTable[], schema?: string): Home {
 /** Why a table is drafted only when it is named in full. */
 function whyOnlyByName(table: CatalogTable): string | undefined {
   if (table.kind === "internal" || BOOKKEEPING.test(snake(table.bareName)))
-    return "a partition, or a tool's own table";
-  if (table.kind === "view") return "a view, which may show any column under another name";
+    return "kept by a tool, not by the app";
+  if (table.kind === "view")
+    return "a view or a virtual table, which may show any column under another name";
   return whySensitiveTable(table);
 }
 

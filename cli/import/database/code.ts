@@ -22,9 +22,19 @@ export function tenantHeader(column: string): string {
   return `x-${name === "id" || !name ? "tenant-id" : name}`;
 }
 
-const key = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : literal(name));
+/** In the quotes that need fewer escapes, as a formatter would write it. */
+function quoted(text: string): string {
+  const code = literal(text);
+  if (text.split('"').length <= text.split("'").length) return code;
+  const swapped = (found: string): string =>
+    found === "'" ? "\\'" : found === '\\"' ? '"' : found;
+  return `'${code.slice(1, -1).replace(/\\.|'/g, swapped)}'`;
+}
+
+const IDENTIFIER = /^[\p{ID_Start}_][\p{ID_Start}\d_$]*$/u;
+const key = (name: string): string => (IDENTIFIER.test(name) ? name : quoted(name));
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
-const list = (names: string[]): string => `[${names.map(literal).join(", ")}]`;
+const list = (names: string[]): string => `[${names.map(quoted).join(", ")}]`;
 
 /** A member that is an object or a list, on one line if that fits. Each item is its lines. */
 function member(name: string, brackets: "{}" | "[]", items: string[][], depth: number): string[] {
@@ -37,7 +47,23 @@ function member(name: string, brackets: "{}" | "[]", items: string[][], depth: n
 
 function comment(text: string, depth: number): string[] {
   const room = WIDTH - depth * 2 - 3;
-  return text.match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, "gu"))!.map((line) => `// ${line}`);
+  return text
+    .match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S+`, "gu"))!
+    .map((line) => `// ${line}`);
+}
+
+/** With no comment, its first columns tell a model more than its name does. */
+function describeTable({ table, listed, key, relations }: TableDraft): string {
+  const links = [...key, ...relations.flatMap(({ by }) => by)];
+  const held = [...relations, ...listed.filter(({ name }) => !links.includes(name))];
+  const title = capital(words(table.bareName).join(" ") || table.bareName);
+  const names = some(
+    held.map(({ name }) => name),
+    6,
+  );
+  return (
+    sentences(table.comment, 200) || (held.length > 0 ? `${title}, with ${names}.` : `${title}.`)
+  );
 }
 
 function describeColumn(draft: TableDraft, column: CatalogColumn): string {
@@ -54,31 +80,37 @@ function describeColumn(draft: TableDraft, column: CatalogColumn): string {
 
 function columnLines(draft: TableDraft, column: CatalogColumn): string[] {
   const optional = column.nullable && !draft.key.includes(column.name);
-  const type = literal(`${column.type}${optional ? "?" : ""}`);
+  const type = quoted(`${column.type}${optional ? "?" : ""}`);
   const description = describeColumn(draft, column);
   if (!description) return [`${key(column.name)}: ${type},`];
-  return member(column.name, "[]", [[`${type},`], [`${literal(description)},`]], 4);
+  return member(column.name, "[]", [[`${type},`], [`${quoted(description)},`]], 4);
 }
 
 function tenantLines({ tenant, owner }: TableDraft, usual?: string): string[] {
-  if (owner) return [`tenant: ${literal(owner.name)},`];
+  if (owner) return [`tenant: ${quoted(owner.name)},`];
   if (tenant === usual) return [];
   return [tenant ? `tenant: { ${key(tenant)}: tenant },` : "tenant: {},"];
 }
 
 function tableLines(draft: TableDraft, tenant?: string): string[] {
   const { table, listed, omitted } = draft;
-  const title = capital(words(table.bareName).join(" ") || table.bareName);
-  const description = literal(sentences(table.comment, 200) || `${title}.`);
+  const description = quoted(describeTable(draft));
   const fits = description.length + "description: ,".length + 6 <= WIDTH;
   const relations = draft.relations.map(({ name, parent, by }) => [
-    `${key(name)}: { table: ${literal(parent.table.name)}, by: ${list(by)} },`,
+    `${key(name)}: { table: ${quoted(parent.table.name)}, by: ${list(by)} },`,
   ]);
   const body = [
     ...(fits ? [`description: ${description},`] : ["description:", `  ${description},`]),
     `key: ${list(draft.key)},`,
-    ...(omitted.size > 0 ? comment(`Left out: ${[...omitted.keys()].map(key).join(", ")}.`, 3) : []),
-    ...member("columns", "{}", listed.map((column) => columnLines(draft, column)), 3),
+    ...(omitted.size > 0
+      ? comment(`Left out: ${[...omitted.keys()].map(key).join(", ")}.`, 3)
+      : []),
+    ...member(
+      "columns",
+      "{}",
+      listed.map((column) => columnLines(draft, column)),
+      3,
+    ),
     ...(relations.length > 0 ? member("relations", "{}", relations, 3) : []),
     ...tenantLines(draft, tenant),
   ];
@@ -100,7 +132,7 @@ export function exploreCode({ tenant, drafts }: Plan, names: Names): string {
 
 ${tenant ? `export const tenant = systemArg({ header: "${tenantHeader(tenant)}" });\n\n` : ""}export const database = sql({
   name: "${snake(name)}",
-  driver: ${driver}(${literal(binding)}),${tenant ? "\n  system: { tenant }," : ""}
+  driver: ${driver}(${quoted(binding)}),${tenant ? "\n  system: { tenant }," : ""}
   // Remove "untrusted" if no outsider writes any text that is listed below.
   labels: ["private", "untrusted"],
 });
@@ -118,7 +150,7 @@ export function testCode({ name, worker }: Names, installed: string): string {
 import { expect, test } from "vitest";
 
 test("the database has all that masks/${name}/explore.ts lists", { timeout: 120_000 }, () => {
-  const command = [${literal(`${installed}/bin/toolmask.js`)}, "check", "--live", ${literal(worker)}];
+  const command = [${quoted(`${installed}/bin/toolmask.js`)}, "check", "--live", ${quoted(worker)}];
   const { status, stdout, stderr } = spawnSync(process.execPath, command, { encoding: "utf8" });
   expect(status, stdout + stderr).toBe(0);
 });

@@ -24,7 +24,12 @@ import type { Source } from "./sources.ts";
 type Entry = Source["entry"];
 
 /** Writes the draft, its Worker, its test and its secret. */
-async function save(configPath: string, source: Source, names: Names, code: string): Promise<Added> {
+async function save(
+  configPath: string,
+  source: Source,
+  names: Names,
+  code: string,
+): Promise<Added> {
   const { name, worker, binding } = names;
   const { bindings, entry, secrets } = source;
   const root = dirname(configPath);
@@ -42,7 +47,9 @@ async function save(configPath: string, source: Source, names: Names, code: stri
   const kept = devVarsFile(configPath, worker);
   const todo = Object.entries(secrets)
     .filter(([secret, value]) => (kept.values[secret] || value) !== value)
-    .map(([secret]) => `${kept.file} has another ${secret}, which calls use. See that it is right.`);
+    .map(
+      ([secret]) => `${kept.file} has another ${secret}, which calls use. See that it is right.`,
+    );
   const changed = [...addDevVars(configPath, worker, secrets), file];
   writeDraft(join(root, file), code);
   const mask = { file, exportName: exportName(name), isList: true };
@@ -89,7 +96,7 @@ export async function importDatabase(from: string, options: DatabaseOptions): Pr
     ...reportOn(plan, names),
     "",
     ...[...project.todo, ...saved.todo].map((line) => `to do: ${line}`),
-    `Read masks/${name}/explore.ts: only the names of columns were judged. Next:`,
+    `No value was looked at, so read masks/${name}/explore.ts for what the model must not see. Next:`,
     ...(project.changed.length > 0 ? [`  ${packageManager()} install`] : []),
     `  npx toolmask connect ${quote(names.worker)} --client claude-code --stdio --write${header}`,
   ];

@@ -64,7 +64,8 @@ export async function planDraft(
   // A chosen table may have its tenant from one that is not, in its own schema or another.
   const near = new Set(chosen);
   for (const { foreignKeys } of near)
-    for (const table of tables) if (foreignKeys.some((key) => key.table === table.name)) near.add(table);
+    for (const table of tables)
+      if (foreignKeys.some((key) => key.table === table.name)) near.add(table);
   const schemas = new Set([...near].map((table) => table.schema));
   const among = tables.filter((table) => home(table) || schemas.has(table.schema));
   const tenancy = findTenancy(tables, among, options.tenant);
@@ -73,19 +74,28 @@ export async function planDraft(
   const keyed = chosen.flatMap((table): TableDraft | [] => {
     const tenant = tenancy?.columns.get(table);
     const { listed, omitted } = sortColumns(table, added);
-    if (![table.schema, table.bareName, tenant ?? "_"].every(isUsable)) return skip(table, ODD_NAME);
+    if (![table.schema, table.bareName, tenant ?? "_"].every(isUsable))
+      return skip(table, ODD_NAME);
     if (listed.length === 0 || (tenant && !columnOf(table, tenant)!.readable))
       return skip(table, "without a column that can be listed, or not readable by this role");
     const key = findKey(table, listed, tenant, keys.get(table));
     if (!key) return skip(table, whyNoKey(table, omitted));
     // Every row that a caller sees has the same tenant, so the column would only cost tokens.
     const shown = listed.filter(({ name }) => name !== tenant || key.includes(name));
-    return { table, listed: shown, omitted, key, tenant, shared: !tenant && shared.includes(table), relations: [] };
+    return {
+      table,
+      listed: shown,
+      omitted,
+      key,
+      tenant,
+
+      relations: [],
+    };
   });
 
   for (const draft of keyed) draft.relations = findRelations(draft, keyed);
   const drafts = keyed.filter((draft) => {
-    if (draft.tenant || draft.shared || findOwner(draft)) return true;
+    if (draft.tenant || findOwner(draft) || shared.includes(draft.table)) return true;
     if (tenancy) {
       const why = `without ${tenancy.column}, or a drafted parent that it belongs to`;
       skip(draft.table, `${why}. If every tenant may read it, name it in --shared`);

@@ -16,7 +16,13 @@ export function postgresUrl(source: string): { url: string; database: string; sc
   const text = source.trim().replace(/^(jdbc:)?postgres(ql)?(\+\w+)?:/i, "postgres:");
   if (!text.startsWith("postgres:")) throw new Error("Only PostgreSQL and D1 can be imported.");
   const given = URL.parse(text);
-  const stray = given && [given.pathname, given.hash, ...given.searchParams.keys()].join();
+  const stray =
+    given &&
+    [
+      given.pathname,
+      given.hash,
+      given.username ? "" : given.search.replace(/&(user|password)=[^&]*|\?user=[^&]*/g, ""),
+    ].join();
   if (!given?.hostname || given.hash || /[,%]/.test(given.hostname) || stray!.includes("@")) {
     throw new Error(
       `Write the URL as ${FORM}, with one host. In a password, write # as %23, / as %2F and ? as %3F.`,
@@ -31,7 +37,9 @@ export function postgresUrl(source: string): { url: string; database: string; sc
   const database = decoded(given.pathname.slice(1)) || user;
 
   const [name, secret, path] = [user, password, database].map(encodeURIComponent);
-  const url = new URL(`postgres://${name}:${secret}@${given.hostname}:${given.port || 5432}/${path}`);
+  const url = new URL(
+    `postgres://${name}:${secret}@${given.hostname}:${given.port || 5432}/${path}`,
+  );
   // As in psql. The driver's own default would send everything in the clear.
   const local = ["localhost", "127.0.0.1", "[::1]"].includes(given.hostname);
   const usual = /^(true|require)$/.test(query.get("ssl") ?? "") ? "require" : local ? "" : "prefer";

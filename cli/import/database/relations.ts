@@ -42,7 +42,9 @@ function nameOf(by: string[], parent: TableDraft): string {
   const column = snake(by.at(-1)!);
   if (by.length === 1 && SUFFIX.test(column)) return column.replace(SUFFIX, "");
   if (by.length === 1 && by[0] !== parent.key[0]) return column || by[0]!;
-  const singular = snake(parent.table.bareName).replace(/ies$/, "y").replace(/(?<=ss|x)es$|(?<![su])s$/, "");
+  const singular = snake(parent.table.bareName)
+    .replace(/ies$/, "y")
+    .replace(/(?<=ss|x)es$|(?<![su])s$/, "");
   return singular || parent.table.bareName;
 }
 
@@ -68,9 +70,16 @@ export function findRelations(child: TableDraft, all: TableDraft[]): Relation[] 
       continue;
     const stem = nameOf(by, parent).replace(/^(?=\d)/, "_");
     let name = stem;
-    for (let count = 2; relations.some((one) => one.name === name); count++) name = `${stem}_${count}`;
+    for (let count = 2; relations.some((one) => one.name === name); count++)
+      name = `${stem}_${count}`;
     const guessed = guesses.includes(key);
-    relations.push({ name, parent, by, guessed, belongs: guessed ? 0 : belonging(child, key, stem) });
+    relations.push({
+      name,
+      parent,
+      by,
+      guessed,
+      belongs: guessed ? 0 : belonging(child, key, stem),
+    });
   }
   return relations;
 }
@@ -80,7 +89,7 @@ export function findOwner(child: TableDraft, seen = new Set<TableDraft>()): Rela
   if (child.owner || seen.has(child)) return child.owner;
   seen.add(child);
   return (child.owner = child.relations
-    .filter(({ belongs, parent }) => belongs > 0 && !parent.shared)
+    .filter(({ belongs }) => belongs > 0)
     .toSorted((one, other) => other.belongs - one.belongs)
     .find(({ parent }) => parent.tenant ?? findOwner(parent, seen)));
 }

@@ -9,25 +9,32 @@ type Remark = [subject: string, remark: string];
 function section(title: string, remarks: Remark[]): string[] {
   const groups = [...Map.groupBy(remarks, ([, remark]) => remark)];
   const lines = groups.map(([remark, all]) => `  ${some(all.map(([name]) => name))}: ${remark}.`);
-  return lines.length > 0 ? [title, ...lines] : [];
+  return lines.length > 0 ? [title, ...lines.map((line) => line.replaceAll("\n", " "))] : [];
 }
 
-export const skippedLines = ({ skipped }: Plan): string[] => section("Tables left out:", [...skipped]);
+export const skippedLines = ({ skipped }: Plan): string[] =>
+  section("Tables left out:", [...skipped]);
 
 function* assumptions(draft: TableDraft, { driver }: Names): Generator<Remark> {
   const { table, listed, key, owner, relations } = draft;
-  const unique = table.unique.some((names) => names.every((one) => one === draft.tenant || key.includes(one)));
+  const unique = table.unique.some((names) =>
+    names.every((one) => one === draft.tenant || key.includes(one)),
+  );
   if (!unique) yield [table.name, `${key.join(" with ")} is taken to be unique and never null`];
   if (table.rowSecurity)
     yield [table.name, "under row-level security, so the role's policies may hide rows"];
   if (owner) yield [table.name, `each row has the tenant of its ${owner.name}`];
   for (const { by, guessed } of relations)
-    if (guessed) yield [`${table.name}.${by[0]}`, "no foreign key, so its relation goes by its name"];
+    if (guessed)
+      yield [`${table.name}.${by[0]}`, "no foreign key, so its relation goes by its name"];
   for (const { name, type, caveat } of listed) {
     const at = `${table.name}.${name}`;
     if (caveat) yield [at, caveat];
     else if (driver === "d1" && type === "text" && /_(at|on|date)$/.test(snake(name)))
-      yield [at, "read as text. If it holds ISO 8601, timestamp or date lets the model group by month"];
+      yield [
+        at,
+        "read as text. If it holds ISO 8601, timestamp or date lets the model group by month",
+      ];
   }
 }
 
@@ -44,6 +51,9 @@ export function reportOn(plan: Plan, names: Names): string[] {
       : "Every caller can read every row. If rows belong to tenants or users, pass --tenant <column>.",
     ...skippedLines(plan),
     ...section("Columns left out. To keep one that is harmless, pass --add table.column:", omitted),
-    ...section("To check:", drafts.flatMap((draft) => [...assumptions(draft, names)])),
+    ...section(
+      "To check:",
+      drafts.flatMap((draft) => [...assumptions(draft, names)]),
+    ),
   ];
 }

@@ -20,7 +20,8 @@ const PERSONAL = anyOf(`\\w*e_mail\\w* mail (tele)?phone\\w* mobile tel fax \\w*
   gender ethnicity religion diagnosis medical`);
 const INTERNAL = anyOf("(internal|private|admin|staff)_(note|comment) (fraud|risk)_score");
 const MARKED = /\b(pii|phi|sensitive|confidential|secret|do not (expose|share|show))\b/i;
-const SECRET_TABLE = /(^|_)(sessions?|tokens?|secrets?|credentials?|passwords?|(api|access)_?keys?)$/;
+const SECRET_TABLE =
+  /(^|_)(sessions?|tokens?|secrets?|credentials?|passwords?|(api|access)_?keys?)$/;
 const SETTINGS_TABLE = /(^|_)(settings?|configs?|configurations?|options?|variables?|kv)$/;
 
 /** It is about a sensitive value without being it, as `email_verified` and `input_tokens` are. */
@@ -41,7 +42,7 @@ export function whySensitive(table: CatalogTable, column: CatalogColumn): string
   const name = general ? `${tableName}_${own}` : own;
   const refers = table.foreignKeys.some(({ columns }) => columns.includes(column.name));
   if (onlyAbout(name, column.type) || (refers && own.endsWith("_id"))) return undefined;
-  if (SECRET.test(name) || (/^val/.test(own) && SETTINGS_TABLE.test(tableName)))
+  if (SECRET.test(name) || (/^val(ue)?$/.test(own) && SETTINGS_TABLE.test(tableName)))
     return "may hold a secret";
   if (PERSONAL.test(name) || /^(inet|cidr|macaddr)/.test(column.declared))
     return "may hold personal data";

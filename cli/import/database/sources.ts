@@ -56,11 +56,15 @@ async function fromD1(wanted: string, options: DatabaseOptions): Promise<Source>
   const configPath = findConfig(options.config);
   const raw = readRawConfig(configPath);
   const all = [raw, ...Object.values(raw.env ?? {})].flatMap((one) => one.d1_databases ?? []);
-  const found = all.filter(({ binding, database_name }) => [binding, database_name].includes(wanted));
+  const found = all.filter(({ binding, database_name }) =>
+    [binding, database_name].includes(wanted),
+  );
   if (new Set(found.map(d1Identity)).size !== 1) {
     const known = some([...new Set(all.map((one) => `d1:${one.database_name ?? one.binding}`))]);
     const count = found.length > 0 ? "more than one" : "no";
-    throw new Error(printable(`${configPath} has ${count} D1 database ${wanted}. It has: ${known}.`));
+    throw new Error(
+      printable(`${configPath} has ${count} D1 database ${wanted}. It has: ${known}.`),
+    );
   }
   const { remote: _, ...entry } = found.find((one) => one.migrations_dir) ?? found[0]!;
   return {

@@ -19,6 +19,4 @@ export interface TableDraft extends Columns {
   tenant?: string;
   /** The relation that it takes its tenant through. */
   owner?: Relation;
-  /** The user lets every tenant read it. */
-  shared: boolean;
 }

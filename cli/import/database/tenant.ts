@@ -18,16 +18,20 @@ export function pluralsOf(stem: string): string[] {
   return [`${stem}s`, `${stem}es`, stem.replace(/y$/, "ies"), stem];
 }
 
-function guess(tables: CatalogTable[]): string | undefined {
-  const real = tables.filter(({ kind }) => kind === "table");
-  const names = real.flatMap(({ columns }) => columns.map(({ name }) => snake(name)));
-  const counted = [...Map.groupBy(names, (name) => name)]
+/** The commonest first. */
+function byCount(names: string[]): { name: string; count: number }[] {
+  return [...Map.groupBy(names, (name) => name)]
     .map(([name, { length }]) => ({ name, count: length }))
     .toSorted((one, other) => other.count - one.count);
+}
+
+function guess(tables: CatalogTable[]): string | undefined {
+  const real = tables.filter(({ kind }) => kind !== "internal");
+  const counted = byCount(real.flatMap(({ columns }) => columns.map(({ name }) => snake(name))));
   const found =
     counted.find(({ name }) => SURE.test(name) && name.startsWith("tenant")) ??
     counted.find(({ name }) => SURE.test(name)) ??
-    counted.find(({ name, count }) => LIKELY.test(name) && count >= Math.max(2, real.length / 3));
+    counted.find(({ name, count }) => LIKELY.test(name) && count > 1);
   return found?.name;
 }
 
@@ -48,7 +52,7 @@ export function findTenancy(
       : names.find((name) => spelling && snake(name) === spelling);
     if (found) columns.set(table, found);
   }
-  const [column] = columns.values();
+  const column = byCount([...columns.values()])[0]?.name;
   if (!column) throw new Error(`No table has a column ${printable(wanted)}. Correct --tenant.`);
 
   // In the table of the tenants themselves, each may read its own row.

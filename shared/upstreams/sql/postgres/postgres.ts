@@ -48,6 +48,15 @@ function exact(type: Type, value: string): string {
 // With a value in it, the planner cannot work it out, and so fail, ahead of time.
 const tooLarge = (value: string): string => `concat('${TOO_LARGE}', left(${value}, 0))::int::text`;
 
+function urlOf(hyperdrive: unknown): string {
+  const { connectionString, user = "", password = "" } = hyperdrive as Record<string, string>;
+  // Without one, the driver would try a server of its own choosing.
+  if (!connectionString) throw new MaskError("config", { detail: "The binding is no Hyperdrive." });
+  // The local Hyperdrive escapes neither, so a / in a password would make the user the host.
+  const escaped = `//${encodeURIComponent(user)}:${encodeURIComponent(password)}@`;
+  return connectionString.replace(`//${user}:${password}@`, escaped);
+}
+
 /** Runs one statement in a transaction, which commits only if `accept` is given and returns. */
 async function transact(
   hyperdrive: unknown,
@@ -55,11 +64,8 @@ async function transact(
   { signal, timeoutMs }: Limits,
   accept?: (rows: Rows) => void,
 ): Promise<Rows> {
-  const { connectionString } = hyperdrive as { connectionString?: string };
-  // Without one, the driver would try a server of its own choosing.
-  if (!connectionString) throw new MaskError("config", { detail: "The binding is no Hyperdrive." });
   // A Worker's socket cannot outlive its request. Hyperdrive holds the pool.
-  const client = connect(connectionString, { max: 1, fetch_types: false, onnotice: () => {} });
+  const client = connect(urlOf(hyperdrive), { max: 1, fetch_types: false, onnotice: () => {} });
   const close = (): void => void client.end({ timeout: 0 }).catch(() => {});
   signal?.addEventListener("abort", close);
   let committing = false;
