@@ -47,9 +47,10 @@ export function addImport(program: Command): void {
     'import openapi.yaml --search "get issue"',
     "import openapi.yaml --operation issueGetIssue --fix owner=acme --pick title,state,user.login",
     "import .mcp.json --keep github.list_issues,files.read_text_file --write",
+    "import postgres://app:password@127.0.0.1/shop --tables orders,customers",
   )
     .description(
-      "Draft masks for chosen operations of an OpenAPI description, or tools of an mcp.json",
+      "Draft masks for chosen operations of an OpenAPI description, tools of an mcp.json, or tables of a database",
     )
     .addOption(operation.argParser(repeated).conflicts(["list", "search", "json"]))
     .option("-s, --search <words>", "offer only the operations with all these words")
