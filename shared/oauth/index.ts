@@ -1,5 +1,7 @@
 export { clientCredentials, tokenExchange } from "./grants.ts";
 export { oauth } from "./resource-server.ts";
+export { signIn } from "../sign-in/sign-in.ts";
 
+export type { SignInOptions } from "../sign-in/sign-in.ts";
 export type { GrantOptions } from "./grants.ts";
 export type { OAuthOptions } from "./resource-server.ts";

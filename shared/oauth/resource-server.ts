@@ -5,9 +5,11 @@ import { HOST_SCOPE } from "../policy/keys.ts";
 import type { OAuthSlot } from "../server/config.ts";
 import { boundedCache } from "../util/bounded-cache.ts";
 import { invalid } from "../util/errors.ts";
+import { forChatGpt } from "./chatgpt.ts";
 import { readConfig, secureUrl, settingsOf } from "./config.ts";
 import type { Text } from "./config.ts";
 import { issuerKeys, KEYS_MAX_AGE_MS } from "./issuer-keys.ts";
+import { metadataResponse, metadataUrlOf } from "./metadata.ts";
 import { callerTokens, tokenCaller } from "./token-caller.ts";
 
 export interface OAuthOptions {
@@ -40,7 +42,6 @@ const ASYMMETRIC = /^((RS|PS|ES)(256|384|512)|EdDSA|Ed25519)$/;
 const ALGORITHMS = "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519";
 const CLOCK_TOLERANCE_S = 5;
 const MAX_TOKEN = 16_384;
-const WELL_KNOWN = "/.well-known/oauth-protected-resource";
 
 const listed = (clients: OAuthOptions["hostClients"]): Text | undefined =>
   Array.isArray(clients) ? clients.join() : (clients as Text | undefined);
@@ -65,8 +66,7 @@ function verifier(options: OAuthOptions, texts: string[]): Verifier {
   return {
     issuer,
     resource,
-    // Beside /mcp: that is RFC 9728's place at a root, and still reaches a Worker behind a prefix.
-    metadataUrl: url.origin + url.pathname.replace(/(\/mcp)?\/?$/, `${WELL_KNOWN}$1`),
+    metadataUrl: metadataUrlOf(url),
     async verify(token) {
       if (token.length > MAX_TOKEN) return `The token is over ${MAX_TOKEN} characters.`;
       const known = verified.get(token);
@@ -109,19 +109,15 @@ export function oauth(options: OAuthOptions): OAuthSlot {
   };
 
   return {
+    ...forChatGpt,
     needs: settingsOf(...parts),
-    verify: async (token, _, env) =>
+    verify: async (token, { env }) =>
       current(env)?.verify(token) ?? "The key is not valid, and this Worker has no OAuth issuer.",
-    metadataUrl: (_, env) => current(env)?.metadataUrl ?? "",
-    metadata(_, env, scopes) {
+    metadataUrl: ({ env }) => current(env)?.metadataUrl ?? "",
+    metadata({ env, config }) {
       const found = current(env);
       if (!found) return new Response("This Worker has no OAuth issuer.", { status: 404 });
-      return Response.json({
-        resource: found.resource,
-        authorization_servers: [found.issuer],
-        scopes_supported: scopes.length > 0 ? scopes : undefined,
-        bearer_methods_supported: ["header"],
-      });
+      return metadataResponse(found.resource, found.issuer, config.scopes);
     },
   };
 }

@@ -39,7 +39,7 @@ export function authenticator(
     try {
       const found =
         (await keys.find(key)) ??
-        (await oauth?.verify(key, request, env)) ??
+        (await oauth?.verify(key, { config, request, env })) ??
         "The key is not valid.";
       if (typeof found !== "string") return found;
       return deny(
@@ -78,7 +78,12 @@ export function authenticator(
     const closed = ring.size === 0 && !oauth;
     if (closed && config.auth === "public") return anyone;
     const key = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
-    if (key && !closed) return ring.known(key) ?? verify(key, ring, request, env, waitUntil);
+    if (key && !closed)
+      return (
+        ring.known(key) ??
+        oauth?.known?.(key, { config, request, env }) ??
+        verify(key, ring, request, env, waitUntil)
+      );
     const message = closed
       ? "This Worker has no API keys, so it refuses everyone. Run: toolmask key add"
       : "Send the header Authorization: Bearer <key>.";

@@ -15,13 +15,30 @@ import type { ApprovalRequest } from "./approval.ts";
 import type { AuditedRequest, AuditRecord } from "./audit-record.ts";
 import type { Sdk } from "./sdk/load.ts";
 
+/** A request whose caller is not known yet. */
+export interface Arrival {
+  config: ServerConfig;
+  request: Request;
+  env: Env;
+}
+
 export interface OAuthSlot {
   readonly needs: readonly Need[];
+  /** The caller of a token that `verify` has seen lately. */
+  known?(token: string, at: Arrival): Caller | undefined;
   /** The caller that a token stands for, or why it is not valid. Throws when it cannot decide. */
-  verify(token: string, request: Request, env: Env): Promise<Caller | string>;
-  /** The URL of the Worker's RFC 9728 metadata, for challenges. */
-  metadataUrl(request: Request, env: Env): string;
-  metadata(request: Request, env: Env, scopes: readonly string[]): Response;
+  verify(token: string, at: Arrival): Promise<Caller | string>;
+  /** The URL of the Worker's RFC 9728 metadata, for challenges. Empty while sign-in is off. */
+  metadataUrl(at: Arrival): string;
+  metadata(at: Arrival): Response | Promise<Response>;
+  /** Adds to a listed tool how to sign in for it. */
+  listed(tool: Tool, mask: Mask, isPublic: boolean): Tool;
+  /** Puts the refusal of a call in the form that its client understands. */
+  refused(
+    refusal: Response,
+    text: string,
+    call: { id?: unknown; params?: { _meta?: object } },
+  ): Response;
 }
 
 export interface TelemetrySlot {
@@ -71,7 +88,7 @@ export interface ServeOptions extends SlotOptions {
   instructions?: string;
   /** Default: "keys", which refuses everyone until `TOOLMASK_API_KEYS` lists a key. */
   auth?: "keys" | "public";
-  /** `oauth()`, from "toolmask/oauth": also admits the tokens of an authorization server. */
+  /** `signIn()` or `oauth()`, from "toolmask/oauth": also admits people who have signed in. */
   oauth?: OAuthSlot;
   /** `otel()`, from "toolmask/otel": exports traces, metrics and audit records. */
   telemetry?: TelemetrySlot;
@@ -186,7 +203,9 @@ export function serverConfig(options: ServeOptions): ServerConfig {
     auth,
     info: { name, version: offered.length === 1 ? offered[0]!.version : "1.0.0" },
     byName,
-    tools: masks.map(toTool),
+    tools: masks.map(
+      (mask) => oauth?.listed(toTool(mask), mask, auth === "public") ?? toTool(mask),
+    ),
     needs,
     slots,
     scopes: [...new Set(masks.flatMap((mask) => mask.scopes))],

@@ -21,6 +21,7 @@ export interface McpRequest {
 }
 
 interface Message {
+  id?: unknown;
   method?: unknown;
   params?: { name?: string; arguments?: unknown; _meta?: Record<string, unknown> };
 }
@@ -60,7 +61,7 @@ export function readMcpRequest(
     meta?.progressToken !== undefined &&
     (mask.long || mask.operations.some((one) => one.reportsProgress));
   return (
-    forbidden(config, request, mask, call) ?? {
+    forbidden(config, request, message!, mask, call) ?? {
       request,
       source,
       message,
@@ -77,6 +78,7 @@ export const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 function forbidden(
   config: ServerConfig,
   request: Request,
+  message: Message,
   mask: Mask,
   call: Call,
 ): Response | undefined {
@@ -100,15 +102,15 @@ function forbidden(
         ...(scopes ?? []),
       ]),
     ].join(" ");
-    if (scopes && caller.anonymous)
-      return deny(config, { request, env, meta, waitUntil }, 401, error.message, record, { scope });
-    return deny(
+    const unknown = scopes && caller.anonymous;
+    const refusal = deny(
       config,
       { request, env, meta, waitUntil },
-      403,
+      unknown ? 401 : 403,
       error.message,
       record,
-      scopes && { error: "insufficient_scope", scope },
+      unknown ? { scope } : scopes && { error: "insufficient_scope", scope },
     );
+    return config.oauth?.refused(refusal, error.message, message) ?? refusal;
   }
 }

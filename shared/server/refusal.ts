@@ -23,7 +23,7 @@ export function deny(
   if (!challenge) return refusal(status, message);
   const parts = Object.entries({
     ...challenge,
-    resource_metadata: config.oauth?.metadataUrl(request, env),
+    resource_metadata: config.oauth?.metadataUrl({ config, request, env }),
   });
   const given = parts.flatMap(([name, value]) => (value ? `${name}="${value}"` : []));
   return refusal(status, message, { "www-authenticate": `Bearer ${given.join(", ")}`.trim() });

@@ -153,9 +153,11 @@ export function serve(options: ServeOptions): Served {
     app.on(["GET", "DELETE"], "/conversation", gate(manage));
     state.addRoutes(config, app, gate);
   }
+  const parts = [state?.account, oauth?.account].filter((part) => part !== undefined);
+  parts[0]?.addPage(parts, config, app, gate);
   if (oauth)
     app.get("/.well-known/oauth-protected-resource/*", (c) =>
-      oauth.metadata(c.req.raw, c.env, config.scopes),
+      oauth.metadata({ config, request: c.req.raw, env: c.env }),
     );
   app.notFound(() =>
     refusal(

@@ -14,7 +14,5 @@ export type Ask = <Answer>(
 export interface Objects {
   /** The address of a call's conversation. */
   addressOf(this: void, source: CallSource): Address;
-  /** The caller as an address names it. */
-  holder(this: void, caller: string): string;
   asker(this: void, source: CallSource, address: Address): Ask;
 }

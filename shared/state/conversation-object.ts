@@ -11,7 +11,14 @@ import { Sessions } from "./sessions.ts";
 const FORMAT = 2;
 
 export interface Question {
-  method: keyof Conversation | keyof Approvals | keyof Replies | "show" | "reset" | "bequeath";
+  method:
+    | keyof Conversation
+    | keyof Approvals
+    | keyof Replies
+    | "recallAll"
+    | "show"
+    | "reset"
+    | "bequeath";
   args: unknown[];
   /** How long the conversation lasts from now, if nothing more happens. */
   idleMs: number;

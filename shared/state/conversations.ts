@@ -1,17 +1,19 @@
 import type { DurableObjectNamespace, Response as StoreResponse } from "@cloudflare/workers-types";
+import { accountPart } from "../account/part.ts";
 import { binding, readSetting } from "../mask/setting.ts";
 import type { CallSource } from "../mask/types.ts";
 import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import type { StateSlot } from "../policy/conversation.ts";
-import { TOKEN_CALLER } from "../policy/keys.ts";
+import { personOf } from "../policy/person.ts";
 import { withDeadline } from "../util/deadline.ts";
 import { invalid, MaskError } from "../util/errors.ts";
-import { parseJson } from "../util/json.ts";
-import { retry } from "../util/retry.ts";
+import { retryObject } from "../util/retry-object.ts";
 import type { Address, Objects } from "./address.ts";
 import { aroundMcp } from "./approval/around-mcp.ts";
 import { chatOf, conversationId, givenId, isOneChat, MAX_ID, threadId } from "./chat.ts";
 import type { Question } from "./conversation-object.ts";
+import { approvalsSection } from "./page/approvals-section.ts";
+import { conversationSection } from "./page/conversation-section.ts";
 import type { Inheritance } from "./records.ts";
 import { addRoutes } from "./routes.ts";
 
@@ -32,15 +34,6 @@ const STORE_TIMEOUT_MS = 5000;
 const HOUR = 3_600_000;
 const WANTED = { inheritance: "wanted" } as const;
 
-/** An app registers a client for each Worker, so taint must follow a token's user and not its client. */
-function holder(caller: string): string {
-  const parts = caller.startsWith(TOKEN_CALLER) && parseJson(caller.slice(TOKEN_CALLER.length));
-  if (!Array.isArray(parts) || parts.length !== 3) return caller;
-  const [issuer, client, sub] = parts as unknown[];
-  // A client's own token has the client's id as `sub`, which could match that of a user.
-  return sub === client ? caller : TOKEN_CALLER + JSON.stringify([issuer, sub]);
-}
-
 /** The one place that says which conversation a call belongs to. */
 function addressOf(source: CallSource): Address {
   const { caller } = source;
@@ -55,19 +48,13 @@ function addressOf(source: CallSource): Address {
   };
   // A host acts for many people, and so does the one caller that stands for all without a key.
   if (id === null)
-    return caller.host || caller.anonymous ? refuse("is missing") : [holder(caller.id), null];
+    return caller.host || caller.anonymous ? refuse("is missing") : [personOf(caller.id), null];
   if (typeof id !== "string" || id.length > MAX_ID)
     return refuse(`must be text of up to ${MAX_ID} characters`);
-  if (!caller.anonymous) return [holder(caller.id), id];
+  if (!caller.anonymous) return [personOf(caller.id), id];
   return id.length >= MIN_PUBLIC_ID
     ? [null, id]
     : refuse(`must be a random id of ${MIN_PUBLIC_ID} characters or more`);
-}
-
-/** Each question may be put twice: a repeat changes nothing, or else is refused. */
-function retryAfter(error: unknown, backoffMs: number): number | undefined {
-  const { retryable, overloaded } = error as { retryable?: boolean; overloaded?: boolean };
-  return retryable && !overloaded ? backoffMs : undefined;
 }
 
 /** Keeps each conversation's state in a Durable Object, which all Workers of a project share. */
@@ -97,13 +84,8 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
             idleMs: to[1] === null ? callerIdleMs : idleMs,
           });
           const init = { method: "POST", body };
-          // A stub that has failed stays broken, so each attempt takes a new one.
-          return retry(() => namespace.get(id).fetch("http://conversation/", init), {
-            retries: 3,
-            backoffMs: 100,
-            signal,
-            waitMs: retryAfter,
-          });
+          // Each question may be put twice: a repeat changes nothing, or else is refused.
+          return retryObject(() => namespace.get(id).fetch("http://conversation/", init), signal);
         };
         let response = await send(address, { method, args, ...(isThread && WANTED) });
         if (response.status === 409) {
@@ -121,12 +103,13 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
       });
   };
 
-  const objects: Objects = { addressOf, holder, asker };
+  const objects: Objects = { addressOf, asker };
 
   return {
     needs: [store],
     around: (...args) => aroundMcp(objects, ...args),
     addRoutes: (...args) => addRoutes(objects, ...args),
+    account: accountPart([approvalsSection(objects), conversationSection(objects)]),
     isOneChat,
     open(source) {
       const ask = asker(source, addressOf(source));
@@ -168,7 +151,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
       const address: Address =
         other === null
           ? addressOf(source)
-          : [holder(other), source.headers.get(CONVERSATION_HEADER) || null];
+          : [personOf(other), source.headers.get(CONVERSATION_HEADER) || null];
       const ask = asker(source, address);
       if (request.method === "DELETE") await ask("reset", [], 10_000);
       return Response.json({ caller: address[0], id: address[1], ...(await ask<object>("show")) });

@@ -40,6 +40,12 @@ export class Rests implements RestStore {
       : null;
   }
 
+  /** The oldest first. */
+  async recallAll(): Promise<string[]> {
+    const texts = await Promise.all(this.#entries().map(({ key }) => this.recall(key)));
+    return texts.filter((text) => text !== null);
+  }
+
   dropExpired(now: number): void {
     if (this.nextDue() <= now) this.#retain(this.#entries().filter(({ until }) => until > now));
   }

@@ -4,18 +4,16 @@ import type { ServerConfig } from "../server/config.ts";
 import type { Bindings, Gate } from "../server/serve.ts";
 import type { Objects } from "./address.ts";
 import { answerForHost, listForHost } from "./approval/api.ts";
-import type { Visit } from "./approval/decide.ts";
-import { answerPage } from "./page/account.ts";
-import { pageFile } from "./page/shell.ts";
+import type { ConversationVisit } from "./approval/decide.ts";
 
-/** Adds the routes where hosts and people answer approvals. */
+/** Adds the routes where hosts answer approvals. */
 export function addRoutes(
   objects: Objects,
   config: ServerConfig,
   app: Hono<Bindings>,
   gate: Gate,
 ): void {
-  const visit = (source: CallSource): Visit => ({
+  const visit = (source: CallSource): ConversationVisit => ({
     config,
     source,
     ask: objects.asker(source, objects.addressOf(source)),
@@ -26,14 +24,5 @@ export function addRoutes(
   );
   app.on(["POST", "DELETE"], "/approvals/:id", (c) =>
     gate((request, source) => answerForHost(visit(source), request, c.req.param("id")))(c),
-  );
-
-  app.get("/account/:name", (c) => pageFile(c.req.param("name")));
-  // The page calls this from the Worker's own origin. It sends the key itself, and has no cookie.
-  app.on(["GET", "POST"], "/account/:ref/view", (c) =>
-    gate(
-      (request, source) => answerPage(objects, config, request, source, c.req.param("ref")),
-      true,
-    )(c),
   );
 }

@@ -7,19 +7,23 @@ import { withRequestText } from "../../server/request-body.ts";
 import type { Approval } from "./approvals.ts";
 import { forHost } from "./ask-elsewhere.ts";
 import { decide, GONE, ownApprovals } from "./decide.ts";
-import type { Visit } from "./decide.ts";
+import type { ConversationVisit } from "./decide.ts";
 
 const Body = v.object({ approve: v.boolean() });
 const MAX_BODY = 1024;
 const PRIVATE = { headers: { "cache-control": "no-store" } };
 
 /** A host acts for many people, so it gets only the approvals of the one that its headers name. */
-async function approvalsOf(visit: Visit): Promise<Approval[]> {
+async function approvalsOf(visit: ConversationVisit): Promise<Approval[]> {
   const identity = identityOf(startCall(visit.source));
   return (await ownApprovals(visit)).filter((approval) => approval.identity === identity);
 }
 
-async function change(visit: Visit, id: string, state: Approval["state"]): Promise<Response> {
+async function change(
+  visit: ConversationVisit,
+  id: string,
+  state: Approval["state"],
+): Promise<Response> {
   const before = (await approvalsOf(visit)).find((approval) => approval.id === id);
   const after = before && (await decide(visit, before, state));
   if (!after) return refusal(404, `${GONE} Send the same headers as with the call.`);
@@ -28,12 +32,16 @@ async function change(visit: Visit, id: string, state: Approval["state"]): Promi
 }
 
 /** Answers `GET /approvals`. */
-export async function listForHost(visit: Visit): Promise<Response> {
+export async function listForHost(visit: ConversationVisit): Promise<Response> {
   return Response.json({ approvals: (await approvalsOf(visit)).map(forHost) }, PRIVATE);
 }
 
 /** Answers `POST` and `DELETE` of `/approvals/<id>`. */
-export function answerForHost(visit: Visit, request: Request, id: string): Promise<Response> {
+export function answerForHost(
+  visit: ConversationVisit,
+  request: Request,
+  id: string,
+): Promise<Response> {
   if (request.method === "DELETE") return change(visit, id, "waiting");
   return withRequestText(request, request.headers, MAX_BODY, async (text) => {
     const body = parseRequest(text);

@@ -8,20 +8,20 @@ import { owns } from "./owner.ts";
 export const GONE = "This approval has expired, was used, or is not yours.";
 
 /** A signed-in caller at one of its conversations. */
-export interface Visit {
+export interface ConversationVisit {
   config: ServerConfig;
   source: CallSource;
   ask: Ask;
 }
 
-export async function ownApprovals({ source, ask }: Visit): Promise<Approval[]> {
+export async function ownApprovals({ source, ask }: ConversationVisit): Promise<Approval[]> {
   const all = await ask<Approval[]>("listApprovals");
   return all.filter((approval) => owns(source.caller, approval));
 }
 
 /** Answers a question, or with "waiting" takes the answer back. Gives the approval as it now is. */
 export async function decide(
-  { config, source, ask }: Visit,
+  { config, source, ask }: ConversationVisit,
   before: Approval,
   state: Approval["state"],
 ): Promise<Approval | null> {

@@ -6,7 +6,10 @@ const claimOf = ({ claims }: Caller, name: string): unknown =>
   Object.hasOwn(claims, name) ? claims[name] : null;
 
 /** One caller may have several keys. Only one that could have made this call may approve it. */
-export function requiredOwner(mask: Mask, { caller, slots }: Call): Approval["owner"] {
+export function requiredOwner(
+  mask: Pick<Mask, "scopes">,
+  { caller, slots }: Call,
+): Approval["owner"] {
   const claims = slots.identity.flatMap(({ claim }) =>
     claim ? [[claim, claimOf(caller, claim)] as const] : [],
   );
@@ -17,7 +20,7 @@ export function requiredOwner(mask: Mask, { caller, slots }: Call): Approval["ow
 }
 
 /** For an approval in the caller's own conversation. */
-export function owns(caller: Caller, { owner }: Approval): boolean {
+export function owns(caller: Caller, { owner }: Pick<Approval, "owner">): boolean {
   return (
     owner.scopes.every((scope) => caller.scopes.includes(scope)) &&
     Object.entries(owner.claims).every(

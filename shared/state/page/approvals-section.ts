@@ -1,7 +1,10 @@
 import { html } from "hono/html";
+import type { Html, Section, Visit } from "../../account/section.ts";
+import type { Objects } from "../address.ts";
 import type { Approval } from "../approval/approvals.ts";
 import { decide, GONE, ownApprovals } from "../approval/decide.ts";
-import type { Html, Section } from "./section.ts";
+import { shownAt } from "./shown.ts";
+import type { Shown } from "./shown.ts";
 
 const STATES = { waiting: "Waiting", approved: "Approved", declined: "Declined" };
 const DONE = {
@@ -36,31 +39,38 @@ function card(approval: Approval): Html {
   </article>`;
 }
 
-function answering(state: Approval["state"]): Section["actions"][string] {
-  return async (visit, id) => {
-    const before = (await ownApprovals(visit)).find((approval) => approval.id === id);
-    const after = before && (await decide(visit, before, state));
-    if (!after) return { text: GONE, failed: true };
-    if (after.state !== state)
-      return { text: `This call is already ${after.state}.`, failed: true };
-    return { text: DONE[state] };
+export function approvalsSection(objects: Objects): Section {
+  const approvalsAt = async (visit: Visit): Promise<{ shown: Shown; approval: Approval }[]> => {
+    const each = (await shownAt(objects, visit)).map(async (shown) =>
+      (await ownApprovals(shown)).map((approval) => ({ shown, approval })),
+    );
+    return (await Promise.all(each)).flat();
+  };
+  const answering =
+    (state: Approval["state"]): Section["actions"][string] =>
+    async (visit, id) => {
+      const before = (await approvalsAt(visit)).find(({ approval }) => approval.id === id);
+      const after = before && (await decide(before.shown, before.approval, state));
+      if (!after) return { text: GONE, failed: true };
+      if (after.state !== state)
+        return { text: `This call is already ${after.state}.`, failed: true };
+      return { text: DONE[state] };
+    };
+  return {
+    async render(visit) {
+      const cards = (await approvalsAt(visit)).map(({ approval }) => card(approval));
+      const none = html`<p class="empty">
+        No call is waiting for you. If you expected one, it has run or expired.
+      </p>`;
+      return html`<section>
+        <h1 tabindex="-1">Calls to approve</h1>
+        ${cards.length > 0 ? cards : none}
+      </section>`;
+    },
+    actions: {
+      approve: answering("approved"),
+      decline: answering("declined"),
+      withdraw: answering("waiting"),
+    },
   };
 }
-
-export const approvalsSection: Section = {
-  async render(visit) {
-    const approvals = await ownApprovals(visit);
-    const none = html`<p class="empty">
-      No call is waiting for you. If you expected one, it has run or expired.
-    </p>`;
-    return html`<section>
-      <h1 tabindex="-1">Calls to approve</h1>
-      ${approvals.length > 0 ? approvals.map(card) : none}
-    </section>`;
-  },
-  actions: {
-    approve: answering("approved"),
-    decline: answering("declined"),
-    withdraw: answering("waiting"),
-  },
-};

@@ -1,8 +1,11 @@
 import { html } from "hono/html";
+import type { Html, Section } from "../../account/section.ts";
 import { audit } from "../../server/audit.ts";
 import { printable } from "../../util/printable.ts";
+import type { Objects } from "../address.ts";
 import type { Records } from "../records.ts";
-import type { Html, Section } from "./section.ts";
+import { shownAt } from "./shown.ts";
+import type { Shown } from "./shown.ts";
 
 type Summary = ReturnType<Records["summary"]>;
 
@@ -29,26 +32,37 @@ function readList({ seen, origins }: Summary): Html {
     : html`<p>Nothing that closes a tool.</p>`;
 }
 
-export const conversationSection: Section = {
-  async render({ ask }) {
-    return html`<section>
-      <h1>What this conversation has read</h1>
-      <div class="card">
-        ${readList(await ask<Summary>("show"))}
+async function card({ ask, ref, title }: Shown): Promise<Html> {
+  return html`<div class="card">
+    ${title && html`<h2>${title}</h2>`} ${readList(await ask<Summary>("show"))}
+    <footer><button name="reset" value="${ref}">Start afresh</button></footer>
+  </div>`;
+}
+
+export function conversationSection(objects: Objects): Section {
+  return {
+    async render(visit) {
+      const cards = await Promise.all((await shownAt(objects, visit)).map(card));
+      if (cards.length === 0) return undefined;
+      return html`<section>
+        <h1>What ${visit.ref ? "this conversation has" : "your conversations have"} read</h1>
         <p class="hint">
           Starting afresh opens closed tools again, and forgets saved values and approvals.
           <strong>Move to a new chat first:</strong> in the old one, the model still knows what it
           read and could send it out.
         </p>
-        <footer><button name="reset">Start afresh</button></footer>
-      </div>
-    </section>`;
-  },
-  actions: {
-    async reset({ config, source, ask }) {
-      await ask("reset", [], 10_000);
-      audit(config, { event: "reset", caller: source.caller.id, outcome: "ok" }, source);
-      return { text: "The conversation starts afresh. Go on in a new chat." };
+        ${cards}
+      </section>`;
     },
-  },
-};
+    actions: {
+      async reset(visit, ref) {
+        const { config, source } = visit;
+        const shown = (await shownAt(objects, visit)).find((one) => one.ref === ref);
+        if (!shown) return { text: "This conversation is no longer listed.", failed: true };
+        await shown.ask("reset", [], 10_000);
+        audit(config, { event: "reset", caller: source.caller.id, outcome: "ok" }, source);
+        return { text: "The conversation starts afresh. Go on in a new chat." };
+      },
+    },
+  };
+}

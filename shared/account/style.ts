@@ -10,7 +10,12 @@ export const STYLE = `
 [hidden], #problem:empty, #view:empty { display: none !important }
 body { max-width: 42rem; margin: auto; padding: 0 1rem 4rem; font: 1rem/1.5 system-ui, sans-serif; background: var(--page); color: var(--text); overflow-wrap: anywhere }
 h1 { font-size: 1.35rem; line-height: 1.25; letter-spacing: -.01em }
-h2 { font-size: 1.2rem }
+h2 { font-size: 1rem }
+article h2 { font-size: 1.2rem }
+a { color: var(--accent) }
+dl { display: grid; grid-template-columns: max-content 1fr; gap: .4rem 1.25rem }
+dt, summary { color: var(--soft) }
+summary { padding: .6rem 0; cursor: pointer }
 h3 { margin-bottom: -.5rem; font-size: .8rem; font-weight: 600; color: var(--soft) }
 code, pre { font-family: ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace; font-size: .875em }
 pre { padding: .75rem 1rem; border-radius: 8px; background: var(--sunk) }
@@ -20,16 +25,21 @@ li:first-child { padding-top: 0 }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
 [tabindex="-1"]:focus-visible { outline: none }
 
-main, section, .card { display: grid; gap: .9rem }
+main, section, form, .card { display: grid; gap: .9rem }
 #view { display: grid; gap: 2rem }
 #view[aria-busy=true] { opacity: .6 }
 header, footer { display: flex; flex-wrap: wrap; gap: .6rem; align-items: center }
 header { justify-content: space-between }
 body > header { min-height: 4.5rem; font-weight: 700; color: var(--accent) }
-body > header button { padding: 0 .6rem; border: 0; background: none; color: var(--soft); font-size: .9rem }
+body > header a { text-decoration: none }
+body > header button { padding: 0 .4rem; border: 0; background: none; color: var(--soft); font-size: .9rem }
 footer .hint { margin-left: auto }
 .card, .empty { padding: 1.25rem; border: 1px solid var(--line); border-radius: 12px }
 .card { background: var(--card) }
+.rows { gap: 0; padding-block: .4rem }
+.rows li { flex-wrap: nowrap; align-items: center; padding: .85rem 0 }
+.rows li:last-child { border: 0 }
+.rows button { flex: none }
 .empty { border-style: dashed; color: var(--soft) }
 .hint { font-size: .875rem; font-weight: 400; color: var(--soft) }
 .prompt { font-size: 1.1rem }
@@ -51,6 +61,8 @@ button:hover { background: var(--sunk) }
 button.primary { border-color: var(--accent); background: var(--accent); color: var(--card) }
 button.primary:hover { filter: brightness(1.1) }
 @media (max-width: 30rem) {
+  dl { grid-template-columns: 1fr; gap: 0 }
+  dd + dt { margin-top: .5rem }
   footer button { flex: 1 }
   footer .hint { flex-basis: 100% }
 }
