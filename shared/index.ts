@@ -11,6 +11,7 @@ export { defineMask } from "./mask/define-mask.ts";
 export { fail, MaskError } from "./util/errors.ts";
 export { savedValue } from "./policy/saved.ts";
 export { open } from "./schema/schema-parts.ts";
+export { lenient } from "./schema/lenient.ts";
 export { binding, env, secret } from "./mask/setting.ts";
 export { table } from "./compose/table.ts";
 export { narrow } from "./compose/narrow/narrow.ts";

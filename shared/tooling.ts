@@ -13,6 +13,7 @@ export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
 export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
 export { canonical } from "./schema/canonical.ts";
 export { compact } from "./schema/compact.ts";
+export { isCursor, isPagingField, moreFlag } from "./schema/cursors.ts";
 export { differences } from "./schema/diff.ts";
 export { joinPath, splitPath } from "./schema/field-path.ts";
 export { admits, isRecord, jsonType } from "./schema/json-schema.ts";

@@ -21,10 +21,13 @@ function parseBaseUrl(text: string): string {
 async function run(source: string, options: ImportOptions, command: Command): Promise<void> {
   if (await importedDatabase(source, command)) return;
   if (await importedServers(source, command)) return;
-  const { name, add, fix, inject, pick, operation } = options;
-  if ((name ?? add ?? fix ?? inject ?? pick) && operation?.length !== 1) {
-    command.error("error: --name, --add, --fix, --inject and --pick need exactly one --operation.");
-  }
+  const { name, pick, variant, read, operation, tag } = options;
+  if ((name ?? pick ?? variant) && (operation?.length !== 1 || tag))
+    command.error("error: --name, --pick and --variant need exactly one --operation.");
+  if (read && (!operation || tag))
+    command.error("error: --read needs each POST named by --operation.");
+  if ((options.add ?? options.omit ?? options.fix ?? options.inject) && !operation && !tag)
+    command.error("error: --add, --omit, --fix and --inject need --operation or --tag.");
   await (await import("../import/import.ts")).importApi(source, options);
 }
 
@@ -46,6 +49,7 @@ export function addImport(program: Command): void {
     "import <file-or-url>",
     'import openapi.yaml --search "get issue"',
     "import openapi.yaml --operation issueGetIssue --fix owner=acme --pick title,state,user.login",
+    "import openapi.yaml --tag issue --fix owner=acme --fix repo=shop",
     "import .mcp.json --keep github.list_issues,files.read_text_file --write",
     "import postgres://app:password@127.0.0.1/shop --tables orders,customers",
   )
@@ -53,14 +57,16 @@ export function addImport(program: Command): void {
       "Draft masks for chosen operations of an OpenAPI description, tools of an mcp.json, or tables of a database",
     )
     .addOption(operation.argParser(repeated).conflicts(["list", "search", "json"]))
+    .option("-t, --tag <tag>", "every operation with this tag (repeatable)", repeated)
     .option("-s, --search <words>", "offer only the operations with all these words")
     .option("--list", "print the operations, with no picker")
     .option("--json", "print the operations as JSON")
     .option(
       "--add <names>",
-      "optional arguments that the model may set, with commas between",
+      "more arguments for the model, or dotted paths to nested ones, with commas between",
       commaList,
     )
+    .option("--omit <names>", "optional arguments that the model may not set", commaList)
     .option("--fix <name=value>", "always send this value (repeatable)", repeated)
     .option(
       "--inject <name[=source]>",
@@ -68,6 +74,10 @@ export function addImport(program: Command): void {
       repeated,
     )
     .option("--pick <fields>", "output fields as dotted paths, with commas between", commaList)
+    .option("--variant <number>", "which of a body's forms to send", (text) =>
+      Number(matching(/^[1-9]\d{0,3}$/, "Pass the form's number, from 1.")(text)),
+    )
+    .option("--read", "the POST changes nothing, as with a search")
     .option("--name <tool>", "the tool's name (default: from the operationId)", toolName)
     .option(
       "--api <name>",

@@ -1,20 +1,24 @@
-import { chooseArguments } from "./arguments.ts";
-import type { Argument, Choices } from "./arguments.ts";
+import { asks, readAnswer } from "./answer/answer.ts";
+import { collectionCode } from "./code/collection-code.ts";
+import { defineMaskCode } from "./code/define-mask-code.ts";
+import { wireOptions } from "./code/operation-code.ts";
 import { Refusal } from "./openapi.ts";
-import { route } from "./operations.ts";
 import type { Operation } from "./operations.ts";
-import { readRequest } from "./parameters.ts";
-import type { Place } from "./parameters.ts";
-import { readResult } from "./result.ts";
-import { camel, capital, literal, object, sentences } from "./text.ts";
-import type { Entry } from "./text.ts";
-import { authFor, connection, serverUrl, variable } from "./upstream.ts";
+import { findField, HOWS, readChoices } from "./request/choices.ts";
+import type { Choices } from "./request/choices.ts";
+import type { Field } from "./request/field.ts";
+import { readRequest } from "./request/parameters.ts";
+import { ownServer } from "./servers.ts";
+import { camel, literal, object } from "./text.ts";
+import { authFor, connection, variable } from "./upstream.ts";
 import type { Upstream } from "./upstream.ts";
 
 export interface DraftOptions extends Choices {
   name?: string;
   pick?: string[];
   baseUrl?: string;
+  /** A POST changes nothing. */
+  read?: boolean;
 }
 
 export interface Draft {
@@ -23,14 +27,17 @@ export interface Draft {
   exported: string;
   code: string;
   write: boolean;
+  collection: boolean;
+  /** Those that the model sets, beside a collection's own. */
+  arguments: Pick<Field, "name" | "place" | "wire">[];
   secrets: string[];
-  /** The variables that it needs beside the shared ones. */
-  vars: Record<string, string>;
   notes: string[];
 }
 
-const PLACES: Place[] = ["path", "query", "headers", "cookies", "body", "form"];
-const LIBRARY = ["basic", "bearer", "defineMask", "env", "http", "open", "secret", "systemArg"];
+const LIBRARY =
+  "basic bearer bytes collection csv defaultFields defineMask env fileData http lenient open secret showFile systemArg upload xml".split(
+    " ",
+  );
 
 const ALL_LABELS =
   "It is private, untrusted and egress by itself, since it returns text, so its first call closes the next. Remove a label that does not apply.";
@@ -49,12 +56,14 @@ const bare = (code: string): string => code.replace(/"(?:[^"\\]|\\.)*"/g, '""');
 
 function imports(code: string): string {
   const text = bare(code);
-  const used = LIBRARY.filter((name) => new RegExp(`(?<![\\w.])${name}\\(`).test(text));
+  const used = LIBRARY.filter((name) =>
+    new RegExp(`(?<![\\w.])${name}\\(|render: ${name}\\b`).test(text),
+  );
   return `import { ${used.join(", ")} } from "toolmask";`;
 }
 
 export function draftUpstream(upstream: Upstream): string {
-  const { code } = connection(upstream, upstream.auth, variable(upstream.name, "url"));
+  const { code } = connection(upstream, upstream.auth);
   return `${imports(code)}
 
 // A description cannot say who may read or write the data. Remove a label that does not apply.
@@ -62,108 +71,90 @@ export const api = ${code};
 `;
 }
 
-/** One file with the typed operation and its mask. Throws a Refusal that names the cause. */
+/** Of options for several operations, those that name one of these fields. They are added to `used`. */
+function applying(fields: Field[], options: Choices, used: Set<string>): Choices {
+  const lists = HOWS.map(
+    (how) => [how, options[how]?.filter((one) => findField(fields, one))] as const,
+  );
+  for (const option of lists.flatMap(([, list]) => list ?? [])) used.add(option);
+  return Object.fromEntries(lists);
+}
+
+/**
+ * One file with the operation and its mask. Throws a Refusal that names the cause. With `used`, an
+ * option for an argument that the operation lacks is passed over.
+ */
 export function draftMask(
   upstream: Upstream,
-  operation: Operation,
+  given: Operation,
   options: DraftOptions = {},
+  used?: Set<string>,
 ): Draft {
   const { api } = upstream;
-  const { method } = operation;
+  const operation = { ...given, tool: options.name ?? given.tool };
+  const { method, tool } = operation;
   const path = checkedPath(operation);
-  const tool = options.name ?? operation.tool;
   const notes = operation.deprecated ? ["The API marks this operation as deprecated."] : [];
+  const reads = /^(get|head|options)$/.test(method);
+  if (options.read && !reads && method !== "post")
+    throw new Refusal(`--read is for a POST, and a ${method.toUpperCase()} changes data.`);
+  const write = !reads && !options.read;
 
   const auth = authFor(upstream, operation);
-  const ownUrl =
-    !options.baseUrl && operation.servers?.length
-      ? serverUrl(operation.servers, api.url)
-      : undefined;
-  const moved = ownUrl !== undefined && ownUrl !== serverUrl(api.servers, api.url);
-  const urlVariable = variable(upstream.name, moved ? tool : "", "url");
-  const link = connection(upstream, auth, urlVariable);
-  const own = moved || auth !== upstream.auth;
+  const url = ownServer(upstream, operation, options.baseUrl);
+  const server =
+    url === undefined ? undefined : { url, variable: variable(upstream.name, tool, "url") };
+  if (server)
+    notes.push(`Its calls, and their secrets, go to ${url}, unless ${server.variable} is set.`);
+  const link = connection(upstream, auth, server);
+  const own = server !== undefined || auth !== upstream.auth;
 
-  const { fields, requiredBody, contentType } = readRequest(api, operation, link.taken, notes);
-  const args = chooseArguments(api, tool, fields, options, notes);
-  const write = !/^(get|head|options)$/.test(method);
-  const result = readResult(api, operation, options.pick ?? [], write, notes);
-
-  if (write) notes.push(egressNote(path), ...(result.prose ? [ALL_LABELS] : []));
-
-  const places = PLACES.filter(
-    (place) => place === requiredBody || args.some((arg) => arg.place === place),
+  const request = readRequest(api, operation, link.taken, options, notes);
+  const chosen = readChoices(
+    request.fields,
+    used ? applying(request.fields, options, used) : options,
   );
-  const byPlace = (
-    code: (arg: Argument) => string | undefined,
-    wrap = (text: string): string => text,
-  ): Entry[] =>
-    places.map((place) => {
-      const here = args.filter((arg) => arg.place === place);
-      if (here[0]?.wire === "") return [place, code(here[0])];
-      return [place, wrap(object(here.map((arg) => [arg.wire, code(arg)])))];
-    });
-  const entries = (key: "input" | "system"): string =>
-    object(args.map((arg) => [arg.name, arg[key]]));
-  const filled = (code: string): string | undefined => (code === object([]) ? undefined : code);
-  const slashes = args.filter(
-    ({ place, name }) => place === "path" && /^(file_?)?path$/.test(name),
-  );
+  const drafting = { api, operation, link, write, chosen, picks: options.pick ?? [] };
+  const answer = readAnswer(api, operation, !write || asks(operation));
+  const made =
+    (write ? undefined : collectionCode(drafting, request, answer)) ??
+    defineMaskCode(drafting, request, answer);
+  notes.push(...made.notes);
+  if (write && asks(operation)) notes.push("If this POST changes nothing, import it with --read.");
+  if (write) notes.push(egressNote(path), ...(made.prose ? [ALL_LABELS] : []));
 
+  const sendsBody = made.parts.some(([place]) => /body|form/.test(place));
+  const labels = ["private", ...(made.prose ? ["untrusted"] : []), "egress"];
   const settings = object([
-    ...byPlace(
-      (arg) => (arg.json ? "v.optional(v.string())" : arg.sent),
-      (text) => `v.object(${text})`,
-    ),
-    [
-      "contentType",
-      contentType && places.some((place) => /body|form/.test(place))
-        ? literal(contentType)
-        : undefined,
-    ],
-    ["styles", filled(object(byPlace(styleCode, (text) => filled(text)!)))],
-    ["slashes", filled(object(slashes.map(({ wire }) => [wire, '"keep"'])))],
-    ["response", result.response],
-    [
-      "labels",
-      write ? literal(["private", ...(result.prose ? ["untrusted"] : []), "egress"]) : undefined,
-    ],
+    ...made.parts,
+    ["contentType", request.contentType && sendsBody ? literal(request.contentType) : undefined],
+    ...wireOptions(api, made.fields),
+    ...made.answer,
+    ["effect", write || reads ? undefined : '"read"'],
+    ["labels", write ? literal(labels) : undefined],
   ]);
-  const values = object(byPlace((arg) => (arg.json ? `JSON.stringify(${arg.value})` : arg.value)));
-  const context = [...(["input", "system"] as const).filter((key) => filled(entries(key))), "call"];
-  const missing = args.some((arg) => arg.place === "path" && arg.input);
-  const mask = object([
-    ["name", literal(tool)],
-    ["version", '"0.1.0"'],
-    ["description", literal(describe(operation))],
-    ["input", `v.object(${entries("input")})`],
-    ["system", filled(entries("system"))],
-    ["output", result.output],
-    ["uses", "{ request }"],
-    [
-      "errors",
-      missing ? '{ request: { 404: "Nothing was found. Check the arguments." } }' : undefined,
-    ],
-  ]);
-
   const exported =
     /[A-Z]/.test(camel(tool)) && !LIBRARY.includes(camel(tool))
       ? camel(tool)
       : `${camel(tool)}Mask`;
   const body = [
-    own && `const api = ${link.code};`,
-    ...args.map((arg) => arg.shared),
-    result.shared,
+    ...(own ? [`const api = ${link.code};`] : []),
+    ...made.declarations,
     `const request = api.${method}(${literal(path)}, ${settings});`,
-    `export const ${exported} = defineMask(${mask}).run(${result.run(`{ ${context.join(", ")} }`, `call.request(${filled(values) ?? ""})`)});`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
+    `export const ${exported} = ${made.mask};`,
+  ].join("\n\n");
   const head = [imports(body), 'import * as v from "valibot";'];
   if (!own) head.push('import { api } from "./upstream.ts";');
-  const code = `${head.join("\n")}\n\n${body}\n`;
-  const vars = moved ? { [urlVariable]: ownUrl } : {};
-  return { tool, exported, code, write, secrets: link.secrets, vars, notes };
+  return {
+    tool,
+    exported,
+    code: `${head.join("\n")}\n\n${body}\n`,
+    write,
+    collection: made.collection,
+    arguments: made.arguments.map(({ name, place, wire }) => ({ name, place, wire })),
+    secrets: link.secrets,
+    notes,
+  };
 }
 
 function checkedPath({ method, path }: Operation): string {
@@ -176,30 +167,4 @@ function checkedPath({ method, path }: Operation): string {
   if (/[{}]/.test(sent.replace(/\{[^{}]+\}/g, "")))
     throw new Refusal("its path has a stray brace.");
   return sent;
-}
-
-/** Only what differs from the place's default, and only where it changes what is sent. */
-function styleCode({ place, style: given, sent, json }: Argument): string | undefined {
-  if (!given || json || place === "body") return undefined;
-  const usual = place === "path" || place === "headers" ? "simple" : "form";
-  const { style = usual, explode = style === "form" } = given;
-  const scalar = /^(v\.optional\()?v\.(string|number|boolean|picklist)\(/.test(sent);
-  if (scalar && style !== "label" && style !== "matrix") return undefined;
-  const differs = style !== "deepObject" && explode !== (style === "form");
-  if (style === usual && !differs) return undefined;
-  return object([
-    ["style", style === usual ? undefined : literal(style)],
-    ["explode", differs ? literal(explode) : undefined],
-  ]);
-}
-
-function describe(operation: Operation): string {
-  const close = (text: string): string => capital(text.replace(/(?<=[^.!?。])$/, "."));
-  const summary = close(operation.summary);
-  const more = close(sentences(operation.description, 200));
-  const repeats = more.toLowerCase().startsWith(summary.slice(0, -1).toLowerCase());
-  const text = repeats ? more || summary : `${summary} ${more}`.trim();
-  return (
-    text || `${capital(operation.tool.replaceAll("_", " "))} (${sentences(route(operation), 200)}).`
-  );
 }

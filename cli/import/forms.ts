@@ -89,6 +89,10 @@ function typed(schema: JsonSchema): Form[] {
     });
 }
 
+/** The forms of a list's items, or else the form itself. */
+export const itemForms = (api: Description, form: Form): Form[] =>
+  form.type === "array" ? forms(api, form.items) : [form];
+
 export const isScalar = ({ type }: Form): boolean =>
   type !== undefined && type !== "array" && type !== "object";
 

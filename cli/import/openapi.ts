@@ -22,6 +22,7 @@ export interface Parameter extends Style {
   name: string;
   in: string;
   required?: boolean;
+  deprecated?: boolean;
   description?: string;
   schema?: JsonSchema;
   content?: Content;
@@ -38,7 +39,7 @@ export interface OperationObject {
   security?: Record<string, unknown>[];
   parameters?: Parameter[];
   requestBody?: { required?: boolean; description?: string; content?: Content };
-  responses?: Record<string, { content?: Content }>;
+  responses?: Record<string, { content?: Content; headers?: object }>;
 }
 
 export interface Description {
@@ -48,11 +49,21 @@ export interface Description {
   servers?: Server[];
   security?: Record<string, unknown>[];
   paths?: Record<string, Record<string, unknown> & Pick<OperationObject, "servers" | "parameters">>;
-  components?: { securitySchemes?: Record<string, Scheme> };
+  components?: { securitySchemes?: Record<string, Scheme>; schemas?: Record<string, JsonSchema> };
 }
 
 /** Why an operation cannot be drafted. */
 export class Refusal extends Error {}
+
+/** For a part that nobody has asked for, which must not stop the draft. */
+export function unlessRefused<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
 
 /** What one `$ref` points to. */
 export function target(api: Description, ref: string): object {

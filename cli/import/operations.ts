@@ -3,7 +3,7 @@ import { isRecord } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { follow, Refusal } from "./openapi.ts";
 import type { Description, OperationObject } from "./openapi.ts";
-import { sentences, snake, some, words } from "./text.ts";
+import { capital, sentences, snake, some, words } from "./text.ts";
 
 const METHODS = /^(get|head|options|post|put|patch|delete|trace)$/;
 const VERBS =
@@ -35,7 +35,7 @@ export function listOperations(api: Description): Operation[] {
           method,
           path,
           summary: sentences(own.summary, 200) || sentences(own.description, 0),
-          servers: own.servers ?? item.servers,
+          servers: own.servers?.length ? own.servers : item.servers,
           parameters: [item.parameters ?? [], own.parameters ?? []].flat(),
         },
       ];
@@ -118,4 +118,26 @@ export function findOperation(all: Operation[], id: string): Operation {
   const hint =
     near.length > 0 ? `Near it: ${printable(some(near, 5))}.` : "Find one with --search.";
   throw new Error(`No operation "${id}". ${hint}`);
+}
+
+export function describeOperation(operation: Operation): string {
+  const close = (text: string): string => capital(text.replace(/(?<=[^.!?。])$/, "."));
+  const summary = close(operation.summary);
+  const more = close(sentences(operation.description, 200));
+  const repeats = more.toLowerCase().startsWith(summary.slice(0, -1).toLowerCase());
+  const text = repeats ? more || summary : `${summary} ${more}`.trim();
+  return (
+    text || `${capital(operation.tool.replaceAll("_", " "))} (${sentences(route(operation), 200)}).`
+  );
+}
+
+/** The operations with a tag, without those that are deprecated. */
+export function withTag(all: Operation[], tag: string): Operation[] {
+  const tagsOf = ({ tags }: Operation): string[] => [tags ?? []].flat().map(String);
+  const found = all.filter((one) =>
+    tagsOf(one).some((own) => own.toLowerCase() === tag.toLowerCase()),
+  );
+  if (found.length > 0) return found.filter(({ deprecated }) => !deprecated);
+  const known = some([...new Set(all.flatMap(tagsOf))]);
+  throw new Error(printable(`No operation has the tag "${tag}". The tags are: ${known}.`));
 }

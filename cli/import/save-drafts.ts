@@ -9,9 +9,9 @@ import { track } from "../scaffold/track.ts";
 import type { Drafted } from "./draft-operations.ts";
 import { draftUpstream } from "./draft.ts";
 import type { Draft } from "./draft.ts";
+import { baseUrl } from "./servers.ts";
 import { kebab } from "./text.ts";
-import { serverUrl, variable } from "./upstream.ts";
-import type { Upstream } from "./upstream.ts";
+import { variable } from "./upstream.ts";
 import { fileState, finished, readDraft, writeDraft } from "./write.ts";
 
 export interface SaveOptions {
@@ -31,23 +31,31 @@ export type Finish = (saved: {
   secrets: string[];
 }) => Added | Promise<Added>;
 
-/** A --base-url with no path takes the description's, such as /api/v1. */
-function baseUrl({ api }: Upstream, given?: string): string | undefined {
-  if (given === undefined) return serverUrl(api.servers, api.url);
-  const { origin, pathname } = new URL(given);
-  if (pathname !== "/" || given.endsWith("/")) return given.replace(/\/$/, "");
-  return (origin + new URL(serverUrl(api.servers, origin) ?? origin).pathname).replace(/\/$/, "");
+/** Each draft's notes. A long one that an earlier draft had is not repeated. */
+function notesOf(drafts: Draft[]): string[] {
+  const first = new Map<string, string>();
+  return drafts.flatMap(({ tool, notes }) => {
+    const lines = notes.map((note) => {
+      const opening = /^It is labelled egress|^It is private, untrusted and egress/.exec(note)?.[0];
+      if (!opening) return note;
+      if (first.has(opening)) return `${opening}, as ${first.get(opening)} is.`;
+      first.set(opening, tool);
+      return note;
+    });
+    return ["", tool, ...lines.map((line) => `  ${line}`)];
+  });
 }
 
 /** Writes the drafts and their Worker, and reports. All that can refuse comes before the first write. */
 export async function saveDrafts(
-  { upstream, drafts }: Drafted,
+  { upstream, drafts, skipped }: Drafted,
   options: SaveOptions,
   finish?: Finish,
 ): Promise<void> {
   if (options.print) {
     for (const code of [draftUpstream(upstream), ...drafts.map((one) => one.code)])
       console.log(await finished(code));
+    console.error(printable([...notesOf(drafts), ...skipped].join("\n").trim()));
     return;
   }
   const configPath = findConfig(options.config);
@@ -91,7 +99,7 @@ export async function saveDrafts(
   const todo = new Set<string>();
   for (const [file, text] of files) writeDraft(at(file), text);
   for (const one of drafts) {
-    const vars = { [urlVariable]: url, ...one.vars };
+    const vars = { [urlVariable]: url };
     const mask = { file: fileOf(one), exportName: one.exported };
     const added = await addToWorker({ configPath, worker, mask, vars });
     for (const file of added.changed) changed.add(file);
@@ -118,8 +126,9 @@ export async function saveDrafts(
 
   const report = [
     ...[...changed].map((file) => `wrote ${file}`),
-    ...drafts.flatMap(({ tool, notes }) => ["", tool, ...notes.map((note) => `  ${note}`)]),
+    ...notesOf(drafts),
     "",
+    ...skipped,
     ...tracked.notes,
     ...(configured === undefined
       ? [`Calls, and their secrets, go to ${url} (${urlVariable}).`]

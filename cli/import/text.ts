@@ -1,3 +1,5 @@
+import { Refusal } from "./openapi.ts";
+
 const MAX_TEXT = 400;
 
 /** The lower-case ASCII words of a name in any style. */
@@ -50,6 +52,10 @@ export function literal(value: unknown): string {
 /** valibot would read an inherited member in place of an absent field with such a name. */
 export const usable = (name: string): boolean => !(name in Object.prototype);
 
+export function requireUsable(name: string): void {
+  if (!usable(name)) throw new Refusal(`a field is named ${name}, which JavaScript reserves.`);
+}
+
 export type Entry = readonly [key: string, code: string | undefined];
 
 /** An object literal, without the entries that have no code. */
@@ -71,4 +77,20 @@ export function union(options: string[]): string {
 export function some(names: string[], most = 30): string {
   const rest = names.length > most ? ` and ${names.length - most} more` : "";
   return names.slice(0, most).join(", ") + rest || "none";
+}
+
+export const singular = (word: string): string =>
+  word.replace(/ies$/, "y").replace(/(?<=ch|sh|ss|x)es$|(?<=[^su])s$/, "");
+
+/** Code for an object, or none if it has no entries. */
+export function optionalObject(entries: readonly Entry[]): string | undefined {
+  return entries.some(([, code]) => code !== undefined) ? object(entries) : undefined;
+}
+
+/** Entries whose values are data. */
+export function literals(values: Record<string, unknown>): Entry[] {
+  return Object.entries(values).map(([key, value]) => [
+    key,
+    value === undefined ? undefined : literal(value),
+  ]);
 }

@@ -1,6 +1,8 @@
-import { follow, Refusal } from "./openapi.ts";
+import { follow, Refusal, unlessRefused } from "./openapi.ts";
 import type { Description, Scheme, Server } from "./openapi.ts";
 import type { Operation } from "./operations.ts";
+import { forms, itemForms, properties } from "./forms.ts";
+import { sharedServers } from "./servers.ts";
 import { literal, object, snake, some, usable, words } from "./text.ts";
 import type { Entry } from "./text.ts";
 
@@ -8,6 +10,7 @@ import type { Entry } from "./text.ts";
 export interface Upstream {
   api: Description;
   name: string;
+  servers?: Server[];
   /** The names of the security schemes in use. */
   auth: string[];
   /** The user chose them, so they hold for every operation. */
@@ -19,6 +22,8 @@ export interface Connection {
   secrets: string[];
   /** The parameters that the credential fills, as "header x-api-key". */
   taken: string[];
+  /** The token or key that it sends, and the name that its scheme gives to that. */
+  key?: { secret: string; name?: string; bearer: boolean; inUrl: boolean };
 }
 
 const STANDARD = new Map<string, Scheme>([
@@ -37,7 +42,7 @@ export function readUpstream(
   all: Operation[],
   options: { api?: string; auth?: string },
 ): Upstream {
-  const base = { api, name: options.api ?? apiName(api) };
+  const base = { api, name: options.api ?? apiName(api), servers: sharedServers(api, all) };
   if (options.auth === "none") return { ...base, auth: [], forced: true };
   if (options.auth !== undefined) {
     const known = [...Object.keys(api.components?.securitySchemes ?? {}), ...STANDARD.keys()];
@@ -87,7 +92,28 @@ export function authFor({ api, auth, forced }: Upstream, operation: Operation): 
 
 export const variable = (...parts: string[]): string => snake(parts.join(" ")).toUpperCase();
 
-export function connection(upstream: Upstream, auth: string[], urlVariable: string): Connection {
+/** The paths of the message in the errors that a description has schemas for. */
+function errorText(api: Description): string[] {
+  const inside = (schema: unknown, depth: number): string[] =>
+    [...properties(forms(api, schema))].flatMap(([name, part]) => {
+      if (!/^(message|detail|error|errors)$/.test(name)) return [];
+      const all = forms(api, part).flatMap((form) => itemForms(api, form));
+      if (all.some(({ type }) => type === "string")) return name;
+      return depth > 0 ? [] : inside({ anyOf: all }, 1).map((path) => `${name}.${path}`);
+    });
+  const paths = Object.entries(api.components?.schemas ?? {})
+    .filter(([name]) => /^(api_?)?(error|problem)(_?(response|details?|body))?$/i.test(name))
+    .flatMap(([, schema]) => unlessRefused(() => inside(schema, 0)) ?? []);
+  return [...new Set(paths)];
+}
+
+/** `server` is that of an operation that has its own. */
+export function connection(
+  upstream: Upstream,
+  auth: string[],
+  server?: { variable: string; url: string },
+): Connection {
+  let credential: Connection["key"];
   const secrets: string[] = [];
   const taken: string[] = [];
   const options: Entry[] = [];
@@ -102,6 +128,7 @@ export function connection(upstream: Upstream, auth: string[], urlVariable: stri
       return `secret(${literal(name(kind))})`;
     };
     const word = authorizationWord(scheme);
+    const before = secrets.length;
     if (word) {
       const other = /^bearer$/i.test(word) ? "" : `, ${literal(word)}`;
       options.push(["auth", `bearer(${secret("token")}${other})`]);
@@ -116,15 +143,28 @@ export function connection(upstream: Upstream, auth: string[], urlVariable: stri
       sent.headers.push([header, secret(/^(cookie|authorization)$/.test(header) ? header : "key")]);
       taken.push(scheme.in === "cookie" ? `cookie ${scheme.name}` : `header ${header}`);
     }
+    // A password is of no use alone, and these two secrets hold a whole header.
+    if (/_(TOKEN|KEY)$/.test(secrets[before]!)) {
+      const facts = { bearer: word === "Bearer", inUrl: scheme.in === "query" };
+      credential ??= { secret: secrets[before]!, name: scheme.name, ...facts };
+    }
   }
+  const url = server ? [server.variable, server.url] : [variable(upstream.name, "url")];
+  const readable = errorText(upstream.api);
   const entries = new Map<string, string | undefined>([
     ["name", literal(upstream.name)],
-    ["baseUrl", `env(${literal(urlVariable)})`],
+    ["baseUrl", `env(${url.map(literal).join(", ")})`],
     ...options,
     ...Object.entries(sent).map(([key, list]): Entry => [key, list[0] && object(list)]),
+    ["readable", readable[0] && literal(readable.length > 1 ? readable : readable[0])],
     ["labels", '["private", "untrusted"]'],
   ]);
-  return { code: `http(${object([...entries]).replace("{", "{\n")})`, secrets, taken };
+  return {
+    code: `http(${object([...entries]).replace("{", "{\n")})`,
+    secrets,
+    taken,
+    key: credential,
+  };
 }
 
 /** The word before the token. For an API key in `Authorization`, only prose can name it. */
@@ -134,17 +174,4 @@ function authorizationWord(scheme: Scheme): string | undefined {
   const text = String(scheme.description);
   if (/\bbearer\b/i.test(text)) return "Bearer";
   return /\bbot token\b/i.test(text) ? "Bot" : /["'`](token) ?["'`]/i.exec(text)?.[1];
-}
-
-/** The URL of the first server, https before http. A relative one is resolved against `base`. */
-export function serverUrl(servers: Server[] = [], base?: string): string | undefined {
-  const urls = (servers.length > 0 ? servers : [{ url: "/" }]).map(({ url, variables }) =>
-    String(url).replace(/\{([^{}]*)\}/g, (all, name) => variables?.[name]?.default ?? all),
-  );
-  const secure = urls[0]!.replace(/^http:/, "https:");
-  const url = /[{}]/.test(secure)
-    ? null
-    : URL.parse(urls.includes(secure) ? secure : urls[0]!, base);
-  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
-  return (url.origin + url.pathname).replace(/\/$/, "");
 }
