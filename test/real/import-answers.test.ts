@@ -43,7 +43,9 @@ function answerOf(api: Description, { responses = {} }: Operation): unknown {
   if (schema && forms(api, schema)[0]?.format !== "binary") return generate(api, schema);
   if (responses[204] && !response.content) return undefined;
   const png = response.content?.["image/png"];
-  return new Blob([png ? Buffer.from("\x89PNG\r\n", "latin1") : `text-${++serial}.`]);
+  return new Blob([png ? Buffer.from("\x89PNG\r\n", "latin1") : `text-${++serial}.`], {
+    type: png ? "image/png" : "text/plain",
+  });
 }
 
 const isRecords = (value: any): boolean =>

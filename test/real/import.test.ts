@@ -4,7 +4,6 @@ import { draftMask, draftUpstream } from "../../cli/import/draft.ts";
 import type { Draft } from "../../cli/import/draft.ts";
 import { importApi } from "../../cli/import/import.ts";
 import { loadDescription } from "../../cli/import/load.ts";
-import { Refusal } from "../../cli/import/openapi.ts";
 import { listOperations } from "../../cli/import/operations.ts";
 import { readUpstream } from "../../cli/import/upstream.ts";
 import { emptyProject, expectTypes, recordingApi, serveDrafts } from "../cli/import/support.ts";
@@ -29,24 +28,12 @@ test.for([
   ["parameter-styles.synthetic.json", 25],
   ["petstore.yaml", 19],
   ["stripe-2021.json", 372],
-] as const)("each operation of %s gives sound code, or the cause", async ([name, least]) => {
+] as const)("each operation of %s gives sound code", async ([name, least]) => {
   const api = await loadDescription(name === "Gitea" ? `${gitea.url}/swagger.v1.json` : data(name));
   const all = listOperations(api);
   expect(all.length).toBeGreaterThanOrEqual(least);
   const upstream = readUpstream(api, all, {});
-  const refused: string[] = [];
-  const drafts = all.flatMap((operation) => {
-    try {
-      return draftMask(upstream, operation);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      expect(error.message).toMatch(/^(it (uploads|returns) a file|its body is \w+\/)/);
-      refused.push(`${operation.id}: ${error.message}`);
-      return [];
-    }
-  });
-  console.log([`${name}: ${drafts.length} of ${all.length} drafted`, ...refused].join("\n  "));
-  totals.push([drafts.length, all.length]);
+  const drafts = all.map((operation) => draftMask(upstream, operation));
   expect(Math.max(...drafts.map(({ code }) => code.length))).toBeLessThan(8000);
 
   const root = emptyProject({
@@ -61,15 +48,6 @@ test.for([
   const [listed] = await Promise.all([toolmask(root, ["list", "--json"]), expectTypes(root)]);
   expect(listed.stderr).toBe("");
   expect(Object.values(JSON.parse(listed.stdout)).flat()).toHaveLength(drafts.length);
-});
-
-const totals: [drafted: number, all: number][] = [];
-
-test("at least 98% of them give code", () => {
-  expect(totals).toHaveLength(5);
-  const sum = (at: 0 | 1) => totals.reduce((count, row) => count + row[at], 0);
-  console.log(`${sum(0)} of ${sum(1)} drafted`);
-  expect(sum(0) / sum(1)).toBeGreaterThanOrEqual(0.98);
 });
 
 // What OpenAPI's table of style examples prescribes for the input below.
@@ -163,14 +141,16 @@ test("unedited drafts read and write the real Gitea", async () => {
   const output = async (name: string, input = {}) => (await call(name, input)).structuredContent;
   const repo = { owner: gitea.user, repo: "notes" };
   expect(await output("create_issue", { ...repo, title: "Naïve" })).toMatchObject({ number: 1 });
-  expect(await output("list_issues", repo)).toMatchObject({ items: [{ number: 1 }] });
+  const table = async (name: string, input = {}) => (await call(name, input)).content[0].text;
+  expect(await table("list_issues", repo)).toContain("|1|Naïve|open|||tester|\ntotal: 1");
   // The conversation has now read private and untrusted text.
   expect(await call("create_issue", { ...repo, title: "Leak" })).toMatchObject({ isError: true });
   expect(await output("get_issue", { ...repo, index: 1 })).toMatchObject({
     title: "Naïve",
     state: "open",
+    user: { login: "tester" },
   });
-  expect((await output("search_repo")).data).toMatchObject([{ full_name: "tester/notes" }]);
+  expect(await table("search_repo")).toContain("|tester/notes|");
   expect(await output("get_repo_contents", { ...repo, filepath: "README.md" })).toMatchObject({
     name: "README.md",
   });

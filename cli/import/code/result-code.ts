@@ -66,7 +66,9 @@ function viewOf(drafting: Drafting, value: Value, notes: string[]): View & { pro
   const { operation, write, picks } = drafting;
   const topic = topicOf(operation);
   const tells = (leaves: Leaf[]): boolean =>
-    leaves.some((leaf) => holdsProse(leaf.value) && !isReceipt(leaf));
+    leaves.some(
+      (leaf) => (leaf.value.type === "string" || holdsProse(leaf.value)) && !isReceipt(leaf),
+    );
   if (picks.length > 0) {
     const picked = pickedLeaves(value, picks, topic);
     return { allowed: picked, shown: picked, prose: tells(picked) };

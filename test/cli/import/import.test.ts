@@ -93,7 +93,12 @@ test("drafts pass check, and send and return what was chosen", async () => {
     headers: { "x-api-key": "the-desk-key", "x-tenant-id": "acme" },
   });
   const one = await call("get_ticket", { id: 7 });
-  expect(one.structuredContent).toEqual({ id: 7, title: null, state: "unheard of" });
+  expect(one.structuredContent).toEqual({
+    id: 7,
+    title: null,
+    state: "unheard of",
+    parent: { title: "x" },
+  });
 });
 
 test("replaces an unedited draft, and never an edited file", async () => {
@@ -246,7 +251,8 @@ test.for([
   ["openapi: 3.0.0\na: &a [*a]", "", "nested more than 200"],
   [described({ requestBody: json(ref("S0")) }, doubling), "", "combines too many"],
   [described({ requestBody: json(ref("Gone")) }), "", "Gone, which does not exist"],
-  [described({ requestBody: { content: { "image/png": {} } } }), "", "its body is image/png"],
+  [described(count), " --variant 2", "its body has no form 2"],
+  [described(count), " --add n.m", 'n has no member "m"'],
   [
     described({ parameters: [{ name: "__proto__", in: "query", required: true }] }),
     "",
@@ -264,4 +270,30 @@ test.for([
     stderr: expect.stringContaining(cause!),
   });
   expect(existsSync(join(root, "masks"))).toBe(false);
+});
+
+test("a tag imports its operations, and says which it passed over", async () => {
+  const operation = (operationId: string, more = {}) => ({
+    get: { operationId, tags: ["Tickets"], ...more },
+  });
+  const paths = {
+    "/{team}/a": operation("getFirst"),
+    "/b": operation("getSecond"),
+    "/c": operation("getOld", { deprecated: true }),
+    "/d": operation("getBroken", { responses: { 200: json(ref("Gone")) } }),
+    "/token": operation("getToken"),
+    "/e": operation("getOther", { tags: ["Other"] }),
+  };
+  const root = emptyProject({ "t.json": JSON.stringify({ ...JSON.parse(described({})), paths }) });
+  const { stdout } = await run(root, "t.json --tag tickets --fix team=blue");
+  expect(readdirSync(join(root, "masks/t"))).toEqual([
+    "get-first.ts",
+    "get-second.ts",
+    "upstream.ts",
+  ]);
+  expect(read(root, "masks/t/get-first.ts")).toContain('team: "blue"');
+  expect(stdout).toMatch(
+    /Cannot draft getBroken: it refers to .*\nCannot draft getToken: it may give a secret/,
+  );
+  expect((await run(root, "t.json --tag none")).stderr).toContain("The tags are: Tickets, Other.");
 });
