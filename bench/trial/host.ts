@@ -6,6 +6,7 @@ import { startRuntime } from "../../cli/local/runtime.ts";
 import type { Runtime } from "../../cli/local/runtime.ts";
 import { readProject, selectWorkers, withDependencies } from "../../cli/project/config.ts";
 import { HOST_KEYS } from "../../test/support/clients.ts";
+import { draftedWorker } from "./drafts.ts";
 import { giteaService } from "./gitea/service.ts";
 import { kubernetesService } from "./kubernetes/service.ts";
 import { rabbitmqService } from "./rabbitmq/service.ts";
@@ -28,14 +29,18 @@ const services = { gitea: giteaService, kubernetes: kubernetesService, rabbitmq:
 const set = process.argv[2]!;
 const service = await services[set.split("-")[0] as keyof typeof services]();
 try {
-  const workers = set.endsWith("masked") && (await startWorker(service.worker));
+  const folder = join(FOLDER, `${set}-${Date.now()}`);
+  mkdirSync(folder);
+  const worker = set.endsWith("drafts")
+    ? await draftedWorker(service, join(folder, "project"))
+    : service.worker;
+  const workers = !set.endsWith("raw") && (await startWorker(worker));
   const run: Run = {
-    folder: join(FOLDER, `${set}-${Date.now()}`),
+    folder,
     mcp: workers ? `${workers.origin}/${service.worker.name}/mcp` : await serveRawTools(service),
     api: service.api,
     authorization: service.authorization,
   };
-  mkdirSync(run.folder);
   writeFileSync(runFile(set), JSON.stringify(run));
   process.send!("ready");
   // With a Worker loaded, a signal ends this process at once and leaves the service running.

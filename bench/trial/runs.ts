@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 export const FOLDER = join(import.meta.dirname, "../../.toolmask/trial");
-export const SETS = ["gitea", "kubernetes", "rabbitmq"].flatMap((name) => [
-  `${name}-raw`,
-  `${name}-masked`,
-]);
+export const SETS = [
+  ...["gitea", "kubernetes", "rabbitmq"].flatMap((name) => [`${name}-raw`, `${name}-masked`]),
+  "gitea-drafts",
+];
 
 /** One start of a tool set, on its own freshly seeded service. */
 export interface Run {

@@ -20,5 +20,7 @@ export interface Service {
   instructions?: string;
   /** The Worker that masks it. */
   worker: { config: string; name: string; vars: Record<string, string> };
+  /** The arguments of `toolmask import` that draft the same endpoints, and that Worker's variables. */
+  drafts?: { options: string[]; vars: Record<string, string> };
   close: () => Promise<void>;
 }

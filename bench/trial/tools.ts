@@ -21,9 +21,15 @@ if (!set || !(command === "list" || (command === "call" && tool))) {
   process.exit(2);
 }
 const run = readRun(set);
-const { client, tools, call, close } = await connect(run.mcp, "2.x", {
-  "x-conversation-id": `${basename(run.folder)}-${values.task}`,
+const headers = { "x-conversation-id": `${basename(run.folder)}-${values.task}` };
+const { client, tools, call, close } = await connect(run.mcp, "2.x", headers, {
+  elicitation: { form: {} },
 });
+// The user approves each write that a Worker asks about. The model does not read the question.
+client.setRequestHandler("elicitation/create", () => ({
+  action: "accept",
+  content: { approve: true },
+}));
 
 /** What a client hands a model of each tool. */
 function toolList(): string {

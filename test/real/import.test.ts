@@ -15,8 +15,9 @@ const data = (name: string) => join(checkout, "../shared/data/openapi", name);
 const STYLES = data("parameter-styles.synthetic.json");
 
 const entry = (drafts: Draft[]) => `import { serve } from "toolmask";
+  import { conversations } from "toolmask/state";
   ${drafts.map(({ tool, exported }) => `import { ${exported} } from "../masks/${tool}.ts";`).join("\n")}
-  export default serve({ masks: [${drafts.map(({ exported }) => exported).join()}] });`;
+  export default serve({ state: conversations(), masks: [${drafts.map(({ exported }) => exported).join()}] });`;
 
 let gitea: Gitea;
 beforeAll(async () => void (gitea = await startGitea()));

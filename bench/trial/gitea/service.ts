@@ -65,6 +65,14 @@ export async function giteaService(): Promise<Service> {
         name: "gitea",
         vars: { GITEA_URL: gitea.url, GITEA_TOKEN: token, GITEA_OWNER: OWNER, GITEA_REPO: REPO },
       },
+      drafts: {
+        vars: { GITEA_URL: `${gitea.url}/api/v1`, GITEA_TOKEN: token },
+        options: [
+          `${gitea.url}/swagger.v1.json`,
+          ...OPERATIONS.flatMap((id) => ["--operation", id]),
+          ...[`owner=${OWNER}`, `repo=${REPO}`].flatMap((pair) => ["--fix", pair]),
+        ],
+      },
       close: gitea.close,
     };
   } catch (error) {

@@ -5,7 +5,7 @@ import { follow } from "../openapi.ts";
 import type { Description } from "../openapi.ts";
 import type { Operation } from "../operations.ts";
 import { words } from "../text.ts";
-import { isRows, valueOf } from "./value.ts";
+import { isRows, isSingle, valueOf } from "./value.ts";
 import type { Value } from "./value.ts";
 import { asDocument, asElement } from "./xml-layout.ts";
 
@@ -59,7 +59,12 @@ export function readAnswer(api: Description, operation: Operation, wanted: boole
 
   if (operation.method === "head") return { kind: "nothing" };
   const file = json !== undefined && forms(api, json).some(isFile);
-  if (json && !file) return { ...data, value: valueOf(api, json) };
+  if (json && !file) {
+    const value = valueOf(api, json);
+    // A diff or a log is often described as a JSON string, and sent as it is.
+    const isBare = isSingle(value) && value.type === "string" && operation.method === "get";
+    return isBare ? { kind: "text" } : { ...data, value };
+  }
   const table = typed(/^text\/(csv|tab-separated-values)/);
   const rows = table && valueOf(api, table, (name, schema) => [name, schema]);
   if (rows && isRows(rows)) return { ...data, format: "csv", value: rows };
@@ -71,7 +76,8 @@ export function readAnswer(api: Description, operation: Operation, wanted: boole
   }
   if (!wanted || (types.length === 0 && operation.responses?.[204])) return { kind: "nothing" };
   const isText = (type: string): boolean => isJsonType(type) || /^text\/|xml|yaml|^\*/.test(type);
-  if (!file && (types.length === 0 || types.some(isText))) return { kind: "text" };
+  const packs = /^(archive|zip|zipball|tarball)$/.test(topicOf(operation).at(-1) ?? "");
+  if (!file && !packs && (types.length === 0 || types.some(isText))) return { kind: "text" };
   // A type that stands for any file sets no bound.
   const exact = types.every(
     (type) => /^[a-z]+\/([\w.+-]+|\*)$/.test(type) && !/json|octet-stream/.test(type),

@@ -3,6 +3,7 @@ import { isEntity, isId, isLabel } from "./leaves.ts";
 import type { Group, Leaf } from "./leaves.ts";
 import {
   AMOUNT,
+  KEY_TIME,
   KIND,
   NAMES,
   NOISE,
@@ -61,7 +62,7 @@ function dullness({ name, value, group }: Leaf, inRow: boolean): number {
   if (KIND.test(name) || NAMES.includes(name)) return 0;
   if (value.type === "boolean") return 5;
   if (value.wrappers.includes("map")) return 6;
-  if (isTime(value)) return inRow && isEntity(group) && !WHEN.test(name) ? 4 : 1;
+  if (isTime(value)) return isEntity(group) && (inRow || !KEY_TIME.test(name)) ? 4 : 1;
   return REFERENCE.test(name) ? 3 : 2;
 }
 
@@ -147,10 +148,13 @@ export function rowView(all: Leaf[]): View {
     ...untitled(own.filter(named(WHEN))),
     ...untitled([...own.filter(named(PROSE)), ...innerProse(all)]),
   ];
-  const most = id ? ROW.shown : ROW.shownOfSeries;
-  const spare = own.filter((leaf) => !isId(leaf) && !(label && PROSE.test(leaf.name)));
-  const chosen = filled(id && first.length >= most - 1 ? 0 : most, first, spare, true);
-  const shown = chosen.length > 0 ? chosen : all.slice(0, most);
+  const isSeries = !id && !label;
+  const most = isSeries ? ROW.shownOfSeries : ROW.shown;
+  const isExtra = ({ name, value }: Leaf): boolean => PROSE.test(name) || value.type === "boolean";
+  const spare = own.filter((leaf) => !isId(leaf) && !(id && label && isExtra(leaf)));
+  const chosen = filled(!isSeries && first.length >= most - 1 ? 0 : most, first, spare, true);
+  const ordered = isSeries ? all.filter((leaf) => chosen.includes(leaf)) : chosen;
+  const shown = ordered.length > 0 ? ordered : all.slice(0, most);
 
   const near = all.filter((leaf) => leaf.group.level === 1 && !isNoise(leaf));
   const parts = byGroup(all.filter((leaf) => !isEntity(leaf.group) && !isNoise(leaf)));

@@ -180,13 +180,15 @@ export function collectionCode(
   // CSV and XML are read by a schema.
   const read =
     answer.format && schemaCode(answer.value, pickedLeaves(answer.value, named, topic), true);
+  // Go and others send null for an empty list.
+  const anyAnswer = path ? "v.unknown()" : "v.nullish(v.unknown(), [])";
   const how = paging ? `whose pages follow by ${paging.argument.wire}` : "in one page";
   const more = shown.length < columns.length ? ", and the other columns on request" : "";
   return {
     declarations: read?.declarations ?? [],
     parts: places.map((place) => [place, place === "path" ? undefined : ANY_FIELDS]),
     answer: [
-      ["response", read ? `${answer.format}(${read.code})` : "v.unknown()"],
+      ["response", read ? `${answer.format}(${read.code})` : anyAnswer],
       ["full", full ? "true" : undefined],
     ],
     mask: `collection(request, ${spec}${system ? `, { system: ${system} }` : ""})`,

@@ -37,6 +37,7 @@ export function readBody(
 ): Request {
   const { content = {}, required, description } = follow(api, operation.requestBody ?? {});
   const types = Object.keys(content);
+  if (types.length === 0 && choices.variant) throw new Refusal("--variant: it has no body.");
   if (types.length === 0) return { fields: [] };
   const type =
     types.find((one) => isJsonType(one) || one === "*/*") ??

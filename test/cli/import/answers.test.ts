@@ -131,7 +131,7 @@ test("CSV and XML are read by their schemas", async () => {
   );
   expect((await table.call()).text).toContain("|007|2.5|");
   const one = await tried(typed("application/xml", Pet), reply("text/xml", PET));
-  expect((await one.call()).data).toEqual({
+  expect((await one.call({ fields: ["tags"] })).data).toEqual({
     pet: { id: "007", name: "Rex", tags: { tag: ["old"] } },
   });
   const many = await tried(
@@ -150,4 +150,9 @@ test("an image is shown", async () => {
   expect((await call()).content).toEqual([
     { type: "image", mimeType: "image/png", data: png.toString("base64") },
   ]);
+});
+
+test("text that is described as a JSON string is read as it comes", async () => {
+  const { call } = await tried(get(text), reply("text/plain", "diff --git"));
+  expect((await call()).data).toEqual({ text: "diff --git" });
 });

@@ -251,7 +251,7 @@ test.for([
   ["openapi: 3.0.0\na: &a [*a]", "", "nested more than 200"],
   [described({ requestBody: json(ref("S0")) }, doubling), "", "combines too many"],
   [described({ requestBody: json(ref("Gone")) }), "", "Gone, which does not exist"],
-  [described(count), " --variant 2", "its body has no form 2"],
+  [described({ requestBody: json({ type: "object" }) }), " --variant 2", "its body has no form 2"],
   [described(count), " --add n.m", 'n has no member "m"'],
   [
     described({ parameters: [{ name: "__proto__", in: "query", required: true }] }),

@@ -52,7 +52,9 @@ export async function tried(
   const { url, seen } = await answering(answer);
   const drafted = draftsOf(paths, options, rest);
   const env = { DESK_URL: url, DESK_KEY: "the-desk-key", DESK_TOKEN: "the-desk-token" };
-  const { call, tools } = await served(masksOf(drafted), env);
+  // Only a Worker can keep the state that tracks labels.
+  const masks = masksOf(drafted).map((mask) => ({ ...mask, labels: [] }));
+  const { call, tools } = await served(masks, env);
   const [draft] = drafted.drafts;
   return {
     draft: draft!,

@@ -151,3 +151,8 @@ test("a POST that searches returns its answer, and --read makes it a collection"
   expect((await read.call({ query: "x" })).text).toContain("|7|Ticket 7|closed|ana|\ntotal: 7");
   expect(JSON.parse(read.seen[1]!.body)).toEqual({ query: "x", offset: 3, limit: 3 });
 });
+
+test("null is an empty list", async () => {
+  const { call } = await tried(get(list(Ticket)), () => null);
+  expect((await call()).text).toBe("(no rows)\ntotal: 0");
+});
