@@ -24,7 +24,8 @@ function generate(api: Description, schema: unknown, name = "", depth = 0): any 
   if (form.type === "boolean") return !/^(has_more|truncated)$/.test(name);
   if (/^total(_count|_results)?$/.test(name) && depth === 1) return ROWS;
   if (form.format === "unix-time") return 1_000_000_000 + count;
-  if (/^date/.test(String(form.format))) return new Date(count * 1000).toJSON().replace(".000", "");
+  if (String(form.format).startsWith("date"))
+    return new Date(count * 1000).toJSON().replace(".000", "");
   if (form.type === "integer" || form.type === "number") return 70_000_000 + count;
   if (form.type === "string" || !form.type)
     return `${SECRET.test(name) ? "private" : "text"}-${count}.`;

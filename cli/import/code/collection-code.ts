@@ -51,7 +51,7 @@ function argumentCode(api: Description, arg: Argument): string {
   const all = forms(api, arg.schema);
   const choices = type === "strings" ? forms(api, all[0]!.items) : all;
   const values = choices.every((form) => form.enum) ? choices.flatMap((form) => form.enum!) : [];
-  const listed = /^string/.test(type!) && values.length > 0 && values.length <= MAX_CHOICES;
+  const listed = type!.startsWith("string") && values.length > 0 && values.length <= MAX_CHOICES;
   const everything = required ? undefined : widest(arg, all[0]!);
   const usual = typeof all[0]!.default === "object" ? undefined : all[0]!.default;
   return object(
