@@ -31,6 +31,11 @@ export function adviceOn(
         lines.add(`${set} for the header ${header}, unless the key's claim supplies it.`);
       }
     }
+    if (keyFile && server.hasPage) {
+      const hasKey = server.process ?? server.headers.authorization;
+      const way = hasKey ? `the key in ${keyFile}` : `the client's ${CONVERSATION_HEADER}`;
+      lines.add(`Where a link asks you to approve a call, sign in with ${way}.`);
+    }
     if ("file" in client && client.fixedTimeout && server.timeoutMs > USUAL_TIMEOUT_MS) {
       const seconds = server.timeoutMs / 1000;
       lines.add(`warning: ${server.name} may take ${seconds} s, and the file has no timeout.`);

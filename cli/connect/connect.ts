@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { extname, join, relative, resolve } from "node:path";
 import { CONVERSATION_HEADER, SHARED_HEADER } from "../../shared/tooling.ts";
 import type { Served } from "../../shared/tooling.ts";
@@ -48,16 +49,18 @@ const fromEnvironment = (header: string): Header => ({
   variable: `TOOLMASK_${header.toUpperCase().replaceAll("-", "_").replace(/^KEY$/, "HEADER_KEY")}`,
 });
 
+/** On a public Worker, only a key can carry a scope or vouch for an identity. */
+function needsKey({ auth, scopes, slots }: ServerConfig): boolean {
+  return auth === "keys" || scopes.length > 0 || slots.identity.length > 0;
+}
+
 function headersOf(
   served: ServerConfig,
   conversation: Record<string, Header>,
   given?: Headers,
 ): Record<string, Header> {
   const headers: Record<string, Header> = {};
-  // On a public Worker, only a key can carry a scope or vouch for an identity.
-  if (served.auth === "keys" || served.scopes.length > 0 || served.slots.identity.length > 0) {
-    headers.authorization = { prefix: "Bearer ", variable: KEY };
-  }
+  if (needsKey(served)) headers.authorization = { prefix: "Bearer ", variable: KEY };
   for (const [, { header }] of served.masks.flatMap((mask) => mask.systemArgs)) {
     if (header) headers[header] = fromEnvironment(header);
   }
@@ -66,14 +69,19 @@ function headersOf(
 
 const isLocal = ({ target, url }: Options): boolean => target === undefined && !url;
 
-function conversationHeaders(client: App | Library, options: Options): Record<string, Header> {
-  if ("code" in client) return { [CONVERSATION_HEADER]: fromEnvironment(CONVERSATION_HEADER) };
+/** The local key is a host's, which must name a conversation, and an editor has no id to give. */
+function localId(client: string, root: string, hasKey: boolean): string {
+  if (hasKey) return `${client}-on-this-machine`;
+  // The id alone then approves and resets, so a model must not be able to guess it. Made from the
+  // key, it is the same for each Worker and each time.
+  return `${client}-${hash("sha256", `${client} ${localKey(root)}`).slice(0, 32)}`;
+}
+
+function conversationHeaders(client: App | Library, id?: string): Record<string, Header> {
+  const variable = fromEnvironment(CONVERSATION_HEADER);
+  if ("code" in client) return { [CONVERSATION_HEADER]: variable };
   if (client.namesChats) return {};
-  // The local key is a host's, which must name a conversation, and an editor has no id to give.
-  const id = isLocal(options)
-    ? `${options.client}-on-this-machine`
-    : fromEnvironment(CONVERSATION_HEADER);
-  return { [CONVERSATION_HEADER]: id, [SHARED_HEADER]: "true" };
+  return { [CONVERSATION_HEADER]: id ?? variable, [SHARED_HEADER]: "true" };
 }
 
 export async function serversOf(
@@ -106,11 +114,14 @@ export async function serversOf(
     }
     const url =
       options.url ?? (target ? targetUrl(target, worker) : await localUrl(project, worker));
+    const hasKey = Boolean(stdio) || needsKey(served);
+    const id = isLocal(options) ? localId(options.client, project.root, hasKey) : undefined;
     const server = {
       name: agent ?? worker.name,
       url: mcpUrl(url, agent).href,
-      headers: headersOf(served, conversationHeaders(client, options), options.header),
+      headers: headersOf(served, conversationHeaders(client, id), options.header),
       timeoutMs: timeoutOf(served),
+      hasPage: Boolean(served.state),
     };
     const place = { worker: worker.name, agent, local: isLocal(options) };
     servers.push(stdio ? startedByClient(server, project, place) : server);

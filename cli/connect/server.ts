@@ -10,6 +10,8 @@ export interface Server {
   url: string;
   headers: Record<string, Header>;
   timeoutMs: number;
+  /** It has state, and so a page where a person approves calls. */
+  hasPage: boolean;
   /** Set when the client starts `toolmask stdio`, in place of using the URL. */
   process?: { command: string; args: string[] };
 }

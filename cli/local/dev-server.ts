@@ -111,6 +111,7 @@ export async function serveProject(
 
   printSummary(session, origin, verbose);
   console.log(`Ready. Send "Authorization: Bearer <key>", with the key in ${LOCAL_KEY_FILE}.`);
+  console.log("That key also signs you in on the page where you approve calls.");
   queue = queue.then(() => printFindings(session, configPath));
   return origin;
 }

@@ -10,7 +10,7 @@ const WAYS = {
     label: "Key or token",
     header: "authorization",
     prefix: "Bearer ",
-    hint: "Use the one that your agent connects with. For a Worker on this machine, it is in the file <code>.toolmask/local-key</code> of the project.",
+    hint: "Use the one that your agent connects with.",
   },
   guest: {
     label: "Conversation id",

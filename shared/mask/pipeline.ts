@@ -89,6 +89,20 @@ async function runMask(
   outer?: Frame,
   pageLimit = outer?.pageLimit,
 ): Promise<Outcome> {
+  const args = await checkedArguments(mask, given, call, known, pageLimit);
+  // Only here, since the client's retry starts the outermost `run` again.
+  if (!outer && !pageLimit && call.slots.approve) await call.slots.approve(mask, args, call);
+  return runBody(mask, args, call, outer?.dropped, mask.paged?.limit ? undefined : pageLimit);
+}
+
+/** Throws unless the input is valid and the guards let it through. */
+export async function checkedArguments(
+  mask: Mask,
+  given: unknown,
+  call: Call,
+  known: Problem[] = [],
+  pageLimit?: number,
+): Promise<Arguments> {
   const system = systemValues(mask.system, call);
   const { value: input, problems } = mask.input.check(given);
   if (problems || known.length > 0) throw inputError(mask, [...known, ...(problems ?? [])]);
@@ -101,14 +115,13 @@ async function runMask(
     system,
   };
   for (const guard of pageLimit ? [] : (mask.guards ?? [])) {
+    if (guard.withCall && call.dry) continue;
     const refusal: unknown = await (guard.withCall ? guard.withCall(call, mask) : guard(args));
     // Only `undefined` lets a call through, so a guard that returns `false` cannot fail open.
     if (typeof refusal === "string" && refusal) throw new MaskError("refused", {}, refusal);
     if (refusal !== undefined) throw new MaskError("refused");
   }
-  // Only here, since the client's retry starts the outermost `run` again.
-  if (!outer && !pageLimit && call.slots.approve) await call.slots.approve(mask, args, call);
-  return runBody(mask, args, call, outer?.dropped, limit ? undefined : pageLimit);
+  return args;
 }
 
 /** A mask's `run`, with arguments that have passed its checks. */

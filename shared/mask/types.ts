@@ -50,6 +50,8 @@ export interface Call extends CallSource {
   readonly notices: string[];
   /** The outermost mask's name. */
   tool?: string;
+  /** It only looks ahead to the real call, so it counts against no rate limit. */
+  dry?: boolean;
   /** The most rows that the first paged mask was asked for. */
   pageSize?: number;
   progress?: (progress: Progress) => void;

@@ -1,5 +1,5 @@
 import { systemValue, systemValues } from "../mask/operation.ts";
-import type { Audience, Call, Operation } from "../mask/types.ts";
+import type { Audience, Call, Operation, SystemArg } from "../mask/types.ts";
 import { toMaskError } from "../util/errors.ts";
 import { excerpt } from "../util/redact.ts";
 import { sha256 } from "../util/sha256.ts";
@@ -26,14 +26,8 @@ export async function audienceOf(
     if (name === undefined) return undefined;
     if (typeof name !== "string" || !name.trim() || (!fixed && HOLE.test(name)))
       throw new TypeError("It must give text with no missing value in it, or `undefined`.");
-    // "This customer" is another one once the saved value changes.
-    const saved = Object.values(operation.system).filter((arg) => fixed && arg.saved);
-    const parts = [
-      name,
-      realm ?? upstreamOf(audience, call),
-      identityValues(call),
-      saved.map((arg) => systemValue(arg, call)),
-    ];
+    const place = realm ?? settingsOf(audience.upstream, call);
+    const parts = [name, place, identityValues(call), fixed ? contextOf(call) : []];
     const key = await sha256(JSON.stringify(parts));
     return { key, name: excerpt(name, call.secrets, MAX_NAME) };
   } catch (error) {
@@ -43,17 +37,32 @@ export async function audienceOf(
   }
 }
 
-function upstreamOf({ of, upstream }: Audience, call: Call): string[] {
-  // "This repository" is another one in a Worker that is set up for another.
-  const variables = typeof of === "string" ? call.slots.variables! : [];
-  const values = [...upstream, ...variables].map((part) => {
+/** All that fixed text may stand for: "this customer" is another one once any of it changes. */
+function contextOf(call: Call): string[] {
+  const { slots, given, headers, caller } = call;
+  const saved = new Map(call.saved);
+  for (const [arg, value] of given ?? []) if (arg.saved) saved.set(arg.saved.name, value);
+  const sent = (arg: SystemArg): unknown =>
+    caller.claims[arg.claim!] ?? given?.get(arg) ?? (arg.header && headers.get(arg.header));
+  const variables = slots.variables!.map((arg) =>
+    arg.claim ? [arg.claim, sent(arg)] : settingsOf([arg], call),
+  );
+  return inAnyOrder([...saved, ...variables]);
+}
+
+function settingsOf(parts: Audience["upstream"], call: Call): string[] {
+  const values = parts.map((part) => {
     if (typeof part !== "object") return part;
     if (part.kind === "binding") return part.name;
     if (part.kind !== "system") return [part.name, call.env[part.name]];
     if (part.saved) return [part.saved.name, systemValue(part, call)];
-    // What comes from the request has no variable, and is either identity or harmless.
+    // What comes from the request has no variable.
     return part.needs.map(({ name }) => [name, call.given?.get(part) ?? call.env[name]]);
   });
-  // Workers list their masks in any order.
+  return inAnyOrder(values);
+}
+
+/** Workers list their masks in any order. */
+function inAnyOrder(values: unknown[]): string[] {
   return [...new Set(values.map((value) => JSON.stringify(value ?? null)))].sort();
 }

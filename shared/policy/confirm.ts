@@ -3,6 +3,7 @@ import { MaskError } from "../util/errors.ts";
 import { printable } from "../util/printable.ts";
 import { redactText } from "../util/redact.ts";
 import { forecast } from "./forecast.ts";
+import type { Warning } from "./forecast.ts";
 import { mayAskForTaint } from "./taint-rules.ts";
 
 export const NOT_APPROVED = "The user did not approve this. Do not retry unless they ask.";
@@ -38,9 +39,9 @@ export async function confirm(mask: Mask, args: Arguments, call: Call): Promise<
   if (!mask.confirm && !mayAskForTaint(mask, call.slots.taint)) return;
   // Written out now, since `run` may have changed them by the time of the question.
   const json = JSON.stringify(args.input, spellOut, 2);
-  const ask = async (warning?: string): Promise<void> => {
-    await askPerson(mask, args, call, json, warning);
-    call.cleared = warning !== undefined;
+  const ask = async (warning?: Warning): Promise<void> => {
+    await askPerson(mask, args, call, json, warning?.text);
+    call.cleared = warning?.taint;
   };
   const warning = await forecast(mask, args, call, ask);
   if (mask.confirm || warning) await ask(warning);

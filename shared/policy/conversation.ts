@@ -52,7 +52,7 @@ declare module "../mask/types.ts" {
     readonly taint?: TaintPolicy;
     /** The masks that the model gets, so that a prompt can name those that are closed. */
     readonly served?: readonly Mask[];
-    /** Their system arguments that come from the Worker's variables. */
+    /** Their system arguments that are neither saved nor part of the identity. */
     readonly variables?: readonly SystemArg[];
     /** The identity arguments of all masks that are served together. */
     readonly identity: readonly SystemArg[];
@@ -60,6 +60,8 @@ declare module "../mask/types.ts" {
   interface CallSource {
     /** Tells a client whose list leaves out closed tools to list them again. */
     listChanged?: () => void;
+    /** A question ends the call, and the approved one starts from its beginning. */
+    restarts?: boolean;
   }
   interface Call {
     conversation?: Conversation;
@@ -71,14 +73,19 @@ declare module "../mask/types.ts" {
     storing?: Promise<boolean>;
     /** What taint tracking did, for the audit record. */
     taint?: "closed" | "refused" | "approved" | "would_refuse" | "untracked";
-    /** A person has approved this call in spite of the conversation's taint. */
-    cleared?: boolean;
+    /** The taint in spite of which a person has approved this call. */
+    cleared?: Partial<Taint>;
     /** Set while the question about taint waits for an operation to show that it is needed. */
     askLate?: (taint?: Taint) => Promise<void>;
     asked?: Promise<void>;
     /** A write has been let through, so the call can no longer start again. */
     wrote?: boolean;
   }
+}
+
+/** Such a host's users do not have its key, so they cannot sign in to the page. */
+export function isRemoteHost({ caller, env }: CallSource): boolean {
+  return caller.host && env.TOOLMASK_LOCAL !== true;
 }
 
 export function conversationOf(call: Call): Conversation {

@@ -1,13 +1,19 @@
 import { runBody } from "../mask/pipeline.ts";
-import type { Arguments, Call, Mask, Step } from "../mask/types.ts";
+import type { Arguments, Call, Mask, Operation, Step } from "../mask/types.ts";
 import { MaskError } from "../util/errors.ts";
 import { audienceOf } from "./audience.ts";
 import { stepsOf } from "./closed-tools.ts";
 import type { PlannedStep } from "./closed-tools.ts";
 import { refusal, warning } from "./taint-prompts.ts";
 import { brokenRules, isForbiddable, soleAudience, withEntry } from "./taint-rules.ts";
-import type { Entry, Taint, TaintPolicy, TaintRule } from "./taint-rules.ts";
+import type { Entry, Taint } from "./taint-rules.ts";
 import { entryOf, taintSoFar } from "./taint.ts";
+
+/** What a person is told before they approve in spite of `taint`. */
+export interface Warning {
+  text: string;
+  taint: Taint;
+}
 
 /**
  * What taint will do to the outermost mask, before it runs. It throws for a call that a person would
@@ -18,28 +24,40 @@ export async function forecast(
   mask: Mask,
   args: Arguments,
   call: Call,
-  ask: (warning: string) => Promise<void>,
-): Promise<string | undefined> {
+  ask: (warning: Warning) => Promise<void>,
+): Promise<Warning | undefined> {
   const policy = call.slots.taint;
   if (!policy || !isForbiddable(policy, mask.labels)) return undefined;
-  if (policy.mode === "enforce" && mask.confirm) await refuseEarly(mask, args, call, policy);
-  if (policy.mode !== "confirm") return undefined;
+  if (policy.mode === "observe") return undefined;
 
   const steps = stepsOf(mask);
-  const warningFor = async (taint: Taint): Promise<string | undefined> => {
+  const warningFor = async (before: Taint): Promise<Warning | undefined> => {
     const entries = await Promise.all(steps.map((step) => fixedEntry(step, call)));
     // A mask with several operations may read before it sends.
-    const after = steps.length > 1 ? entries.reduce(withEntry, taint) : taint;
-    const broken = entries.flatMap((entry) => brokenRules(policy, after, entry));
-    return broken.length > 0 ? warning(mask.name, [...new Set(broken)], after) : undefined;
+    const taint = steps.length > 1 ? entries.reduce(withEntry, before) : before;
+    const broken = [...new Set(entries.flatMap((entry) => brokenRules(policy, taint, entry)))];
+    return broken.length > 0 ? { text: warning(mask.name, broken, taint), taint } : undefined;
   };
+  // No approval lifts `enforce`, since whoever is asked may be the outsider.
+  if (policy.mode === "enforce") {
+    const taint = await taintSoFar(call);
+    await refuseClosed(steps, taint, call);
+    // The `run` of a long mask starts the run, so it cannot be rehearsed.
+    const first = !mask.long && (await warningFor(taint)) && (await firstStep(mask, args, call));
+    if (!first) return undefined;
+    const entry = await entryOf(first, call);
+    await refuseBroken(entry, taint, call);
+    const later = steps.filter(({ operation }) => operation !== first.operation);
+    await refuseClosed(later, withEntry(taint, entry), call);
+    return undefined;
+  }
   const forbiddable = steps.filter(({ labels }) => isForbiddable(policy, labels));
   const waits = steps.length === 1 || forbiddable.every(({ operation }) => operation.audience);
   // A call is asked about once, and a long run has nobody to ask.
   if (!waits || mask.confirm || mask.long) return warningFor(await taintSoFar(call));
   call.askLate = async (taint) => {
-    const text = await warningFor(taint ?? (await taintSoFar(call)));
-    if (text) await ask(text);
+    const needed = await warningFor(taint ?? (await taintSoFar(call)));
+    if (needed) await ask(needed);
   };
   return undefined;
 }
@@ -54,41 +72,34 @@ async function fixedEntry(step: PlannedStep, call: Call): Promise<Entry> {
   return { labels: step.labels, tool: call.tool!, audience };
 }
 
-async function refuseEarly(
-  mask: Mask,
-  args: Arguments,
-  call: Call,
-  policy: TaintPolicy,
-): Promise<void> {
-  let taint = await taintSoFar(call);
-  const refuseFor = async ([rule]: TaintRule[], entry: Entry): Promise<void> => {
-    if (rule) throw await refusal(rule, taint, entry, call);
-  };
-  const steps = stepsOf(mask);
-  // The `run` of a long mask starts the run, so it cannot be rehearsed.
-  const unsure = steps.some(isComputed) && soleAudience(taint) && !mask.long;
-  const first = unsure && (await firstStep(mask, args, call));
-  if (first) {
-    const entry = await entryOf(first, call);
-    await refuseFor(brokenRules(policy, taint, entry), entry);
-    if (steps.length === 1) return;
-    taint = withEntry(taint, entry);
-  }
+async function refuseBroken(entry: Entry, taint: Taint, call: Call): Promise<void> {
+  const [rule] = brokenRules(call.slots.taint!, taint, entry);
+  if (rule) throw await refusal(rule, taint, entry, call);
+}
+
+/** Throws if one of the steps is closed whatever its arguments are. */
+async function refuseClosed(steps: PlannedStep[], taint: Taint, call: Call): Promise<void> {
   for (const step of steps) {
     const entry = await fixedEntry(step, call);
     if (isComputed(step)) entry.audience = soleAudience(taint);
-    await refuseFor(brokenRules(policy, taint, entry), entry);
+    await refuseBroken(entry, taint, call);
   }
 }
 
-/** Rehearses `run` up to its first operation, which does not run. Nothing is saved. */
+/** A read that reveals nothing, sends nothing and would give the same answer again. */
+function isLookup({ effect, labels, generates }: Operation): boolean {
+  return effect === "read" && labels.length === 0 && !generates;
+}
+
+/** Rehearses `run` up to its first operation that is no lookup, which does not run. Nothing is kept. */
 async function firstStep(mask: Mask, args: Arguments, call: Call): Promise<Step | undefined> {
   let first: Step | undefined;
   const slots: Call["slots"] = {
     ...call.slots,
     around: undefined,
     save: async () => {},
-    async enter(step) {
+    async enter(step, _, run) {
+      if (!first && isLookup(step.operation)) return run();
       first ??= step;
       throw new MaskError("cancelled");
     },
@@ -96,7 +107,11 @@ async function firstStep(mask: Mask, args: Arguments, call: Call): Promise<Step 
   try {
     // A copy, since `run` may change its input.
     const input = structuredClone(args.input);
-    await runBody(mask, { ...args, input }, { ...call, slots, notices: [] });
+    await runBody(
+      mask,
+      { ...args, input },
+      { ...call, slots, notices: [], progress: undefined, dry: true },
+    );
   } catch {
     // The real run meets any other failure again, and reports it.
   }

@@ -49,7 +49,7 @@ export function fillSlots(
       save: storeSaved,
       enter: runTracked,
       served: masks,
-      variables: [...new Set(args.filter((arg) => !arg.claim && !arg.saved))],
+      variables: [...new Set(args.filter((arg) => !arg.identity && !arg.saved))],
     }),
     secrets: secretsReader(needs),
     identity: [...new Set(args.filter((arg) => arg.identity))],

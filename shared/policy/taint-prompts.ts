@@ -2,6 +2,7 @@ import { hasScopes } from "../mask/admit.ts";
 import type { Call, Label, Mask } from "../mask/types.ts";
 import { MaskError } from "../util/errors.ts";
 import { isClosed, stepsOf } from "./closed-tools.ts";
+import { isRemoteHost } from "./conversation.ts";
 import { holds, isBuiltIn, soleAudience } from "./taint-rules.ts";
 import type { Entry, Origin, Taint, TaintPolicy, TaintRule } from "./taint-rules.ts";
 
@@ -9,11 +10,26 @@ import type { Entry, Origin, Taint, TaintPolicy, TaintRule } from "./taint-rules
 
 const MAX_NAMES = 6;
 
-function listed(all: readonly string[], word = "and"): string {
+function joined(names: readonly string[], word = "and"): string {
+  return names.length > 1 ? `${names.slice(0, -1).join(", ")} ${word} ${names.at(-1)}` : names[0]!;
+}
+
+function listed(all: readonly string[], word?: string): string {
   const names = [...new Set(all)];
   if (names.length > MAX_NAMES) names.splice(MAX_NAMES - 1, Infinity, "others");
-  const last = names.pop()!;
-  return names.length > 0 ? `${names.join(", ")} ${word} ${last}` : last;
+  return joined(names, word);
+}
+
+/** For people: each tool that brought private data, with its audiences if it has any. */
+export function byTool(
+  origins: readonly { tool: string; audience?: string }[],
+): [tool: string, audiences?: string][] {
+  return [...new Set(origins.map(({ tool }) => tool))].map((tool) => {
+    const own = origins.filter((one) => one.tool === tool);
+    const names = own.flatMap(({ audience }) => (audience ? JSON.stringify(audience) : []));
+    if (names.length === 0) return [tool];
+    return [tool, joined(names.length < own.length ? [...names, "more"] : names)];
+  });
 }
 
 function effect({ mode }: TaintPolicy, tools: readonly string[]): string {
@@ -22,12 +38,12 @@ function effect({ mode }: TaintPolicy, tools: readonly string[]): string {
 }
 
 /** `sources` are those of the private data. */
-function cause({ after }: TaintRule, { seen }: Taint, sources: readonly string[]): string {
-  const from = (label: Label): string => (label === "private" ? listed(sources) : seen[label]!);
+function cause({ after }: TaintRule, { seen }: Taint, sources: string): string {
+  const from = (label: Label): string => (label === "private" ? sources : seen[label]!);
   return after.map((label) => `${label} data (from ${from(label)})`).join(" and ");
 }
 
-const toolsOf = (origins: readonly Origin[]): string[] => origins.map(({ tool }) => tool);
+const toolsOf = (origins: readonly Origin[]): string => listed(origins.map(({ tool }) => tool));
 
 function closedTools(taint: Taint, { slots, caller }: Call): string[] {
   return slots
@@ -52,9 +68,10 @@ export function notice(before: Taint, after: Taint, call: Call): string | undefi
 
 /** For the person. An approval lifts every rule, so it names every rule. */
 export function warning(tool: string, rules: readonly TaintRule[], taint: Taint): string {
-  const sources = taint.origins.map((one) =>
-    one.audience ? `${one.tool} for ${JSON.stringify(one.audience.name)}` : one.tool,
-  );
+  const named = taint.origins.map(({ tool, audience }) => ({ tool, audience: audience?.name }));
+  const sources = byTool(named)
+    .map((parts) => parts.join(" for "))
+    .join("; ");
   return rules
     .map(
       (rule) =>
@@ -75,7 +92,7 @@ export async function refusal(
   const read = `This conversation has read ${cause(rule, taint, toolsOf(foreign))}, so ${tool} is refused`;
   const why = target ? ": it can send private data only back to where it came from" : "";
   if (call.slots.taint!.mode === "confirm") {
-    const prompt = `${read}${why}. The user cannot be asked halfway through a call. Call it again for only what is left to do.`;
+    const prompt = `${read}${why}. The user cannot be asked halfway through this call. Do not repeat it, since its earlier steps would run again. Make a call that does only what is left, or else tell the user what is left.`;
     return new MaskError("tainted", {}, prompt);
   }
   const others = closedTools(taint, call).filter((name) => name !== tool);
@@ -86,9 +103,11 @@ export async function refusal(
 
 async function wayOut({ inherited }: Taint, call: Call): Promise<string> {
   const link = await call.link?.(call);
+  const afresh =
+    link && (isRemoteHost(call) ? "have the operator reset the conversation" : "start afresh");
   if (call.slots.state!.isOneChat(call) && !inherited)
-    return `start a new chat.${link ? ` They can also open ${link} to see what was read, and start afresh.` : ""}`;
-  const reset = link ? `start afresh at ${link}` : "have `toolmask conversation reset` run";
+    return `start a new chat.${link ? ` They can also ${afresh} at ${link} which shows what was read.` : ""}`;
+  const reset = link ? `${afresh} at ${link}` : "have `toolmask conversation reset` run";
   return `${reset} and then open a new chat. A new chat alone changes nothing.`;
 }
 
@@ -105,10 +124,14 @@ export function outlook(policy: TaintPolicy, served: readonly Mask[]): string {
       stepsOf(mask).every((step) => step.operation.audience || !step.labels.includes("egress"));
     const kept = names(having(rule.forbid).filter(keepsToAudience));
     const closed = names(having(rule.forbid)).filter((name) => !kept.includes(name));
+    const stays =
+      policy.mode === "enforce"
+        ? ["still works", "still work"]
+        : ["needs no approval", "need no approval"];
     const effects = [
       closed.length > 0 && effect(policy, closed),
       kept.length > 0 &&
-        `${effect(policy, kept)} only if private data was read from anywhere but the place written to`,
+        `${listed(kept)} ${stays[kept.length > 1 ? 1 : 0]} if you read and write in one place only`,
     ].filter(Boolean);
     if (effects.length === 0) return [];
     // A label adds nothing to another that only comes with it.

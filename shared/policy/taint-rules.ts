@@ -39,14 +39,14 @@ export interface Entry extends Origin {
 
 export interface Taint {
   seen: Seen;
-  /** One for each audience, and one for all that has none. */
+  /** For each tool, one for each of its first audiences, and one with none for all else. */
   origins: readonly Origin[];
   /** It began with the taint that the caller's chats shared in stored format 1. */
   inherited?: boolean;
 }
 
 // Two already close every audience. The others are only shown to people.
-const MAX_ORIGINS = 10;
+const MAX_AUDIENCES_OF_TOOL = 5;
 
 export function taintPolicy(
   owner: string,
@@ -101,7 +101,8 @@ export function holds({ after }: TaintRule, { seen }: Taint): boolean {
 
 /** The audience that all the private data has, if there is one. */
 export function soleAudience({ origins }: Taint): AudienceId | undefined {
-  return origins.length === 1 ? origins[0]!.audience : undefined;
+  const first = origins[0]?.audience;
+  return origins.every(({ audience }) => audience?.key === first?.key) ? first : undefined;
 }
 
 export function brokenRules(
@@ -115,9 +116,12 @@ export function brokenRules(
   );
 }
 
+/** No tool is left out, or a model could hide its worst read from the person behind harmless ones. */
 function withOrigin(origins: readonly Origin[], { tool, audience }: Origin): readonly Origin[] {
-  const known = origins.some((one) => one.audience?.key === audience?.key);
-  return known || origins.length >= MAX_ORIGINS ? origins : [...origins, { tool, audience }];
+  const own = origins.filter((one) => one.tool === tool);
+  if (own.some((one) => one.audience?.key === audience?.key)) return origins;
+  const isFull = audience && own.filter((one) => one.audience).length >= MAX_AUDIENCES_OF_TOOL;
+  return isFull ? withOrigin(origins, { tool }) : [...origins, { tool, audience }];
 }
 
 /** The same object if the entry adds nothing. */

@@ -2,20 +2,13 @@ import type { Call, Label, Step } from "../mask/types.ts";
 import { audienceOf } from "./audience.ts";
 import { conversationOf } from "./conversation.ts";
 import { notice, refusal } from "./taint-prompts.ts";
-import {
-  brokenRules,
-  holds,
-  isForbiddable,
-  merged,
-  soleAudience,
-  withEntry,
-} from "./taint-rules.ts";
-import type { AudienceId, Entry, Taint, TaintRule } from "./taint-rules.ts";
+import { brokenRules, holds, isForbiddable, merged, withEntry } from "./taint-rules.ts";
+import type { Entry, Origin, Taint, TaintRule } from "./taint-rules.ts";
 
 /** The taint of text that is kept for later, or goes to another conversation. */
 export interface Carried {
   labels: readonly Label[];
-  audience?: AudienceId;
+  origins?: readonly Origin[];
 }
 
 interface Closed {
@@ -64,10 +57,11 @@ async function admit(step: Step, call: Call): Promise<void> {
   const entry = await entryOf(step, call);
   const writes = step.operation.effect === "write";
   let closed = await record(entry, call);
-  // An approved call starts again, so its first write is the last moment to ask. One that no rule
-  // can close says nothing of the operations after it.
-  const unsure = writes && !isForbiddable(call.slots.taint!, step.labels);
-  if (call.askLate && !call.wrote && (closed || unsure)) call.asked ??= call.askLate(closed?.taint);
+  // An approved call may start again, so its first write may be the last moment to ask. One that
+  // no rule can close says nothing of the operations after it.
+  const unsure = writes && !call.wrote && !isForbiddable(call.slots.taint!, step.labels);
+  const canAsk = call.askLate && !(call.wrote && call.restarts);
+  if (canAsk && (closed || unsure)) call.asked ??= call.askLate!(closed?.taint);
   if (call.asked) await call.asked;
   if (closed && call.cleared) closed = await record(entry, call);
   if (closed) throw await refusal(closed.rule, closed.taint, entry, call);
@@ -114,15 +108,32 @@ export function taintSoFar(call: Call): Promise<Taint> {
 }
 
 export function carried(from: Partial<Taint>): Carried {
-  const taint = merged(from);
-  return { labels: Object.keys(taint.seen), audience: soleAudience(taint) };
+  const { seen, origins } = merged(from);
+  return { labels: Object.keys(seen), origins };
+}
+
+/** What reading the text adds to a conversation. Format 1 kept no origins. */
+function entriesOf({ labels, origins = [] }: Carried, tool: string): Entry[] {
+  const sources = labels.includes("private") ? origins : [];
+  // Reading sends nothing out.
+  const left = sources.length > 0 ? ["egress", "private"] : ["egress"];
+  const own = { labels: labels.filter((label) => !left.includes(label)), tool };
+  return [own, ...sources.map((origin) => ({ ...origin, labels: ["private"] }))];
 }
 
 /** Records the taint of text that comes into a call's conversation. */
-export async function carry({ labels, audience }: Carried, call: Call): Promise<void> {
-  // Reading sends nothing out.
-  const read = labels.filter((label) => label !== "egress");
-  const entry = { labels: read, tool: call.tool!, audience };
-  const closed = await record(entry, call);
-  if (closed) throw await refusal(closed.rule, closed.taint, entry, call);
+export async function carry(text: Carried, call: Call): Promise<void> {
+  for (const entry of entriesOf(text, call.tool!)) {
+    const closed = await record(entry, call);
+    if (closed) throw await refusal(closed.rule, closed.taint, entry, call);
+  }
+}
+
+/** Whether the person who approved a call was warned of all that this text may hold. */
+export function wasWarnedOf(text: Carried, call: Call): boolean {
+  const warned = merged(call.cleared ?? {});
+  // A tool that was named with no audience stands for all that it reads.
+  const named = ({ tool }: Entry): boolean =>
+    warned.origins.some((one) => one.tool === tool && !one.audience);
+  return entriesOf(text, "").every((entry) => withEntry(warned, entry) === warned || named(entry));
 }

@@ -1,4 +1,4 @@
-import type { Caller, CallSource } from "../mask/types.ts";
+import type { Call, Caller, CallSource } from "../mask/types.ts";
 import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import type { RecordStore } from "../policy/conversation.ts";
 import type { Carried } from "../policy/taint.ts";
@@ -11,7 +11,8 @@ export interface Start {
   headers: Record<string, string>;
   meta: Record<string, unknown>;
   saved: Record<string, unknown>;
-  cleared?: boolean;
+  /** Format 1 has `true`, which names no taint. */
+  cleared?: Call["cleared"];
 }
 
 /** Whoever reads it takes on its labels. */

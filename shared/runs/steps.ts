@@ -2,7 +2,7 @@ import { parse, stringify } from "devalue";
 import type { Call, Operation } from "../mask/types.ts";
 import { spellOut } from "../policy/confirm.ts";
 import { merged } from "../policy/taint-rules.ts";
-import { carried, carry } from "../policy/taint.ts";
+import { carried, carry, wasWarnedOf } from "../policy/taint.ts";
 import { MaskError, toMaskError } from "../util/errors.ts";
 import type { ErrorFacts, ErrorKind } from "../util/errors.ts";
 import { excerpt } from "../util/redact.ts";
@@ -18,6 +18,8 @@ export interface Engine {
 }
 
 interface Memo extends Pick<Call, "notices" | "seen" | "origins" | "taint"> {
+  /** No approval covers the steps after it. */
+  uncleared?: boolean;
   value?: unknown;
   error?: [ErrorKind, ErrorFacts, string];
 }
@@ -99,6 +101,7 @@ export class Steps {
     call.notices.push(...memo.notices.filter((notice) => !call.notices.includes(notice)));
     Object.assign(call, merged(call, memo));
     call.taint ??= memo.taint;
+    if (memo.uncleared) call.cleared = undefined;
     if (memo.error?.[0] === "cancelled") this.cancelled = true;
     if (memo.error) throw new MaskError(...memo.error);
     return memo.value as Value;
@@ -150,6 +153,7 @@ export class Steps {
       const { cancel, answer } = await this.#record.status();
       if (cancel) throw new MaskError("cancelled");
       if (answer?.number !== number) return undefined;
+      if (answer.text && !wasWarnedOf(answer, this.#call)) this.#call.cleared = undefined;
       await carry(answer, this.#call);
       return answer.text;
     });
@@ -165,7 +169,13 @@ export class Steps {
 
 async function memoise(call: Call, work: () => Promise<unknown>): Promise<string | ReadableStream> {
   const pack = (outcome: Partial<Memo>): string =>
-    stringify({ ...outcome, ...merged(call), notices: call.notices, taint: call.taint });
+    stringify({
+      ...outcome,
+      ...merged(call),
+      notices: call.notices,
+      taint: call.taint,
+      uncleared: !call.cleared,
+    });
   const text = await work()
     .then((value) => pack({ value }))
     .catch((thrown: unknown) => {

@@ -4,6 +4,8 @@ import type { ApprovalQuestion } from "../policy/confirm.ts";
 /** A question that the client could not ask, as a host gets it. */
 export interface WaitingApproval extends ApprovalQuestion {
   id: string;
+  /** The name and address of the Worker that would run the call. */
+  server: string;
   state: "waiting" | "approved" | "declined";
   /** An ISO 8601 time. */
   expires: string;

@@ -18,7 +18,8 @@ export interface Question {
     | "recallAll"
     | "show"
     | "reset"
-    | "bequeath";
+    | "bequeath"
+    | "disown";
   args: unknown[];
   /** How long the conversation lasts from now, if nothing more happens. */
   idleMs: number;
@@ -73,10 +74,12 @@ export class ConversationObject {
       const expires = expiry === Infinity ? null : new Date(expiry).toISOString();
       return { ...this.#records.summary(), sessions: this.#sessions.count(), expires };
     }
-    if (method === "bequeath") return this.#records.bequeath();
+    if (method === "bequeath" || method === "disown") return this.#records[method]();
     if (method === "reset") {
+      const parent = this.#records.parent();
       this.#forget();
-      return this.#sessions.closeIdle(Infinity);
+      await this.#sessions.closeIdle(Infinity);
+      return parent;
     }
     const renewed = this.#renew(idleMs);
     if (renewed) this.#records.dropExpired();

@@ -92,11 +92,15 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
           // In format 1 all threads shared one conversation, and what that has closed stays closed.
           const parent: Address = [address[0], givenId(source) as string | null];
           const left = await send(parent, { method: "bequeath", args: [] });
-          const inheritance = await left.json<Inheritance>();
+          const inheritance = { ...(await left.json<Inheritance>()), parent };
           response = await send(address, { method, args, inheritance });
         }
         if (!response.ok) throw new Error(await response.text());
-        return response.json<Answer>();
+        const answer = await response.json<Answer>();
+        // Or the new chat that follows a thread's reset would inherit the same again.
+        if (method === "reset" && answer)
+          await send(answer as unknown as Address, { method: "disown", args: [] });
+        return answer;
       }).catch((error: Error) => {
         const detail = `The conversation store failed: ${(error as MaskError).facts?.detail ?? error.message}`;
         throw new MaskError("state", { detail });

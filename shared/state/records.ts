@@ -4,12 +4,14 @@ import type { Label } from "../mask/types.ts";
 import type { RecordStore } from "../policy/conversation.ts";
 import { brokenRules, merged, withEntry } from "../policy/taint-rules.ts";
 import type { Entry, Seen, Taint, TaintRule } from "../policy/taint-rules.ts";
+import type { Address } from "./address.ts";
 
 type Values = Record<string, { value: unknown; until?: number }>;
 
 /** What a thread takes over from the conversation that it was a part of in format 1. */
 export interface Inheritance {
   seen?: Seen;
+  parent: Address;
 }
 
 function live(values: Values): [name: string, value: unknown][] {
@@ -41,16 +43,28 @@ export class Records implements RecordStore {
       const old = merged({ seen: this.#kv.get<Seen>("record:seen") });
       const after = withEntry(old, { labels, tool });
       if (after !== old) this.#kv.put("record:seen", after.seen);
+      this.#kv.delete("record:disowned");
     }
     return taint.seen;
   }
 
-  bequeath(): Inheritance {
-    return { seen: this.#kv.get<Seen>("record:seen") };
+  bequeath(): Omit<Inheritance, "parent"> {
+    return this.#kv.get("record:disowned") ? {} : { seen: this.#kv.get<Seen>("record:seen") };
   }
 
-  inherit({ seen }: Inheritance): void {
-    if (seen) this.#kv.put("record:taint", { ...merged({ seen }), inherited: true });
+  /** New threads start clean from now on. The conversation itself stays as closed as it was. */
+  disown(): void {
+    if (this.#kv.get("record:seen")) this.#kv.put("record:disowned", true);
+  }
+
+  inherit({ seen, parent }: Inheritance): void {
+    if (!seen) return;
+    this.#kv.put("record:taint", { ...merged({ seen }), inherited: true });
+    this.#kv.put("record:parent", parent);
+  }
+
+  parent(): Address | undefined {
+    return this.#kv.get<Address>("record:parent");
   }
 
   async load(identity: string, keepMs = Infinity): Promise<Record<string, unknown>> {

@@ -2,10 +2,12 @@ import {
   bearer,
   binding,
   cacheFor,
+  callMask,
   defineMask,
   env,
   http,
   narrow,
+  rateLimit,
   readRest,
   savedValue,
   secret,
@@ -117,6 +119,23 @@ describe("audiences that only look alike", () => {
     expect((await call("send")).text).toBe("{}");
   });
 
+  test.each([
+    ["a variable", { env: "REPO" }],
+    ["a harmless header", { header: "x-repo", harmless: true }],
+  ])("in one realm, where %s says what fixed text stands for", async (_, from) => {
+    const own = { realm: "forge", audience: "this repository", system: { repo: systemArg(from) } };
+    const masks = [
+      tool("read", { use: operation("read", "read", ["private", "untrusted"], own) }),
+      tool("post", { use: operation("post", "write", ["egress"], own) }),
+    ];
+    const CONVERSATIONS = memoryStore();
+    const call = (name: string, REPO: string) =>
+      chatWith(masks, {}, { CONVERSATIONS, REPO }).call(name, "7", { "x-repo": REPO });
+    await call("read", "secret");
+    expect((await call("post", "public")).text).toContain("post is refused");
+    expect((await call("post", "secret")).text).toBe("{}");
+  });
+
   test("in two realms", async () => {
     const elsewhere = operation("reply", "write", ["egress"], { ...ticket, realm: "shop" });
     expect(await goesBack(read, elsewhere)).toBe(false);
@@ -141,29 +160,38 @@ describe("audiences that only look alike", () => {
     expect(await goesBack(read, reply, ids)).toBe(false);
   });
 
-  test("once the saved value that they stand for has changed", async () => {
-    const customer = savedValue({ name: "customer", schema: v.string(), missing: "Verify." });
-    const own = { realm: "shop", audience: "this customer", system: { customer } };
-    const verify = defineMask({
-      name: "verify",
-      version: "1.0.0",
-      description: "A tool.",
-      input: v.object({ id: v.string() }),
-      output: v.object({}),
-      system: { tenant: systemArg({ header: "x-tenant-id", schema: v.optional(v.string()) }) },
-      saves: { customer },
-    }).run(({ input, save }) => (save.customer(input.id), {}));
-    const { call } = chatWith([
-      verify,
-      tool("read", { use: operation("read", "read", ["private", "untrusted"], own) }),
-      tool("mail", { use: operation("mail", "write", ["egress"], own) }),
-    ]);
-    await call("verify", "ada");
-    await call("read");
-    expect((await call("mail")).isError).toBeUndefined();
-    await call("verify", "bob");
-    expect((await call("mail")).text).toContain("mail is refused");
-  });
+  test.each(["operation", "mask"])(
+    "once the saved value of their %s has changed",
+    async (taker) => {
+      const customer = savedValue({ name: "customer", schema: v.string(), missing: "Verify." });
+      const system = { system: { customer } };
+      const own = {
+        realm: "shop",
+        audience: "this customer",
+        ...(taker === "operation" && system),
+      };
+      const more = taker === "mask" ? system : {};
+      const verify = defineMask({
+        name: "verify",
+        version: "1.0.0",
+        description: "A tool.",
+        input: v.object({ id: v.string() }),
+        output: v.object({}),
+        system: { tenant: systemArg({ header: "x-tenant-id", schema: v.optional(v.string()) }) },
+        saves: { customer },
+      }).run(({ input, save }) => (save.customer(input.id), {}));
+      const { call } = chatWith([
+        verify,
+        tool("read", { use: operation("read", "read", ["private", "untrusted"], own) }, more),
+        tool("mail", { use: operation("mail", "write", ["egress"], own) }, more),
+      ]);
+      await call("verify", "ada");
+      await call("read");
+      expect((await call("mail")).isError).toBeUndefined();
+      await call("verify", "bob");
+      expect((await call("mail")).text).toContain("mail is refused");
+    },
+  );
 });
 
 test.each<[string, () => unknown, boolean]>([
@@ -284,11 +312,31 @@ test("a conversation stores a bounded list, which its owner sees and its model d
   const worker = serve({ masks, state: conversations() });
   const shown = await worker.fetch(request, { CONVERSATIONS: store, TOOLMASK_API_KEYS });
   const { origins } = await shown.json();
-  expect(origins).toHaveLength(10);
+  expect(origins).toHaveLength(6);
+  expect(origins.at(-1)).toEqual({ tool: "read" });
   expect(origins[1]).toEqual({ tool: "read", audience: expect.stringMatching(/^ticket 1-x+…$/) });
 });
 
 describe("in confirm mode", () => {
+  test("many harmless reads hide no tool from the person", async () => {
+    const { read, reply, payroll } = desk();
+    const { call, asked } = chatWithPerson("confirm");
+    for (let at = 0; at < 12; at++) await call(tool("read", { read }), `${at}`);
+    for (let at = 0; at < 12; at++) await call(tool(`read_${at}`, { read }), "0");
+    await call(tool("payroll", { payroll }));
+    await call(tool("reply", { reply }), "0");
+    expect(asked[0]).toMatch(
+      /from read for "ticket 0", .*"ticket 4" and more; read_0 for "ticket 0"; .*read_11 for "ticket 0"; payroll\)/,
+    );
+  });
+
+  test("two tools that read one ticket leave its reply open", async () => {
+    const { read, reply } = desk();
+    const { call, asked } = chatWithPerson("confirm");
+    for (const name of ["read", "history"]) await call(tool(name, { read }), "7");
+    expect([await call(tool("reply", { reply }), "7"), asked]).toEqual(["ok", []]);
+  });
+
   test("a person is asked only when data would go elsewhere, at one question to the store otherwise", async () => {
     const { read, reply, done } = desk();
     const { call, asked, store } = chatWithPerson("confirm");
@@ -322,7 +370,7 @@ describe("in confirm mode", () => {
   });
 
   test.each([
-    ["7", "8", 0, ["read 7", "reply 7"]],
+    ["7", "8", 1, ["read 7", "reply 7"]],
     ["8", "7", 1, ["read 7"]],
   ])(
     "of replies to %s and %s, none is sent that a retry would repeat",
@@ -342,7 +390,7 @@ describe("in confirm mode", () => {
       });
       const { call, asked } = chatWithPerson("confirm", false);
       await call(tool("read", { read }), "7");
-      expect(await call(both, id, other)).toBe(id === "7" ? "tainted" : "unapproved");
+      expect(await call(both, id, other)).toBe("unapproved");
       expect([asked.length, done]).toEqual(end);
     },
   );
@@ -366,6 +414,46 @@ describe("in enforce mode, nobody is asked about a call that will be refused", (
     done.length = 0;
     expect(await call(tool("send", uses, confirm), id)).toBe(outcome);
     expect([asked.length, done]).toEqual(outcome === "ok" ? [1, ["reply 7"]] : [0, []]);
+  });
+
+  test.each([
+    ["7", "ok", 1],
+    ["8", "tainted", 0],
+  ])("a mask that looks something up, and replies to %s", async (id, ...end) => {
+    const { call, asked } = chatWithPerson("enforce");
+    await call(tool("read", { read }), "7");
+    done.length = 0;
+    const mask = tool("send", { look: operation("look", "read", []), reply }, confirm);
+    expect([await call(mask, id), asked.length]).toEqual(end);
+    expect(done.filter((step) => step.startsWith("reply"))).toEqual(id === "7" ? ["reply 7"] : []);
+  });
+
+  const all = operation("all", "write", ["private", "untrusted", "egress"]);
+  test.each<[any, string, string[]]>([
+    [{ read, publish }, "tainted", []],
+    [{ publish, read }, "ok", ["publish 7", "read 7"]],
+    [{ all, read }, "ok", ["all 7", "read 7"]],
+    [{ read, reply }, "ok", ["read 7", "reply 7"]],
+  ])("a mask that taints a fresh conversation itself: %#", async (uses, outcome, steps) => {
+    const { call, asked } = chatWithPerson("enforce");
+    done.length = 0;
+    expect(await call(tool("send", uses, confirm), "7")).toBe(outcome);
+    expect([asked.length, done]).toEqual([outcome === "ok" ? 1 : 0, steps]);
+  });
+
+  test("looking ahead uses up no rate limit", async () => {
+    let counted = 0;
+    const LIMIT = { limit: async () => ({ success: ++counted <= 1 }) };
+    const options = {
+      env: { CONVERSATIONS: memoryStore(), LIMIT },
+      state: conversations(),
+      headers: { "x-conversation-id": "chat" },
+      approve: () => true,
+    };
+    await callMask(tool("read", { read }), { id: "7" }, options);
+    const inner = tool("inner", { reply }, { guards: [rateLimit({ binding: "LIMIT" })] });
+    await callMask(tool("send", { inner }, confirm), { id: "7" }, options);
+    expect(counted).toBe(1);
   });
 });
 
@@ -399,7 +487,7 @@ test("the instructions say which reads close which tools", () => {
   const of = (options: object) =>
     serve({ masks, state: conversations(), ...options }).toolmask.instructions;
   expect(of({ instructions: "Be brief." })).toBe(
-    "Be brief.\n\nAfter read: publish is refused; reply is refused only if private data was read from anywhere but the place written to.",
+    "Be brief.\n\nAfter read: publish is refused; reply still works if you read and write in one place only.",
   );
   expect(of({ masks: [payroll, inbox, publish, hidden], taint: { mode: "confirm" } })).toBe(
     "After payroll, together with inbox: publish needs the user's approval.",

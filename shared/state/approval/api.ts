@@ -6,17 +6,17 @@ import { refusal } from "../../server/refusal.ts";
 import { withRequestText } from "../../server/request-body.ts";
 import type { Approval } from "./approvals.ts";
 import { forHost } from "./ask-elsewhere.ts";
-import { decide, GONE, ownApprovals } from "./decide.ts";
-import type { ConversationVisit } from "./decide.ts";
+import { decide, ownApprovals } from "./decide.ts";
+import type { ConversationVisit, Found } from "./decide.ts";
 
 const Body = v.object({ approve: v.boolean() });
 const MAX_BODY = 1024;
 const PRIVATE = { headers: { "cache-control": "no-store" } };
 
 /** A host acts for many people, so it gets only the approvals of the one that its headers name. */
-async function approvalsOf(visit: ConversationVisit): Promise<Approval[]> {
+async function approvalsOf(visit: ConversationVisit): Promise<Found[]> {
   const identity = identityOf(startCall(visit.source));
-  return (await ownApprovals(visit)).filter((approval) => approval.identity === identity);
+  return (await ownApprovals(visit)).filter(({ approval }) => approval.identity === identity);
 }
 
 async function change(
@@ -24,16 +24,16 @@ async function change(
   id: string,
   state: Approval["state"],
 ): Promise<Response> {
-  const before = (await approvalsOf(visit)).find((approval) => approval.id === id);
-  const after = before && (await decide(visit, before, state));
-  if (!after) return refusal(404, `${GONE} Send the same headers as with the call.`);
-  if (after.state !== state) return refusal(409, `This call is already ${after.state}.`);
-  return Response.json(forHost(after), PRIVATE);
+  const end = await decide(await approvalsOf(visit), id, state);
+  if (!("problem" in end)) return Response.json(forHost(end), PRIVATE);
+  const hint = end.status === 404 ? " Send the same headers as with the call." : "";
+  return refusal(end.status, end.problem + hint);
 }
 
 /** Answers `GET /approvals`. */
 export async function listForHost(visit: ConversationVisit): Promise<Response> {
-  return Response.json({ approvals: (await approvalsOf(visit)).map(forHost) }, PRIVATE);
+  const approvals = (await approvalsOf(visit)).map(({ approval }) => forHost(approval));
+  return Response.json({ approvals }, PRIVATE);
 }
 
 /** Answers `POST` and `DELETE` of `/approvals/<id>`. */

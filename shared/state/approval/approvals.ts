@@ -14,7 +14,7 @@ export interface Approval {
   id: string;
   /** Stands for the exact call. */
   digest: string;
-  /** Workers share a conversation, so any one's page may show it. */
+  /** Its Worker's name and address. Workers share a conversation, so any one's page may show it. */
   server: string;
   question: ApprovalQuestion;
   identity: string;

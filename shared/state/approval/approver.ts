@@ -19,12 +19,16 @@ import type { AskingStream } from "./ask-on-stream.ts";
 export function approver(
   config: ServerConfig,
   objects: Objects,
+  endpoint: () => string,
   retry: Retry,
   stream?: AskingStream,
 ): NonNullable<Call["approve"]> {
   return async (question, call) => {
     const ask = objects.asker(call, objects.addressOf(call));
-    const digest = await digestOf(config, question, call);
+    // Workers share a conversation, and two may have the same name and tools.
+    const server = `${config.info.name} at ${endpoint()}`;
+    const { version } = config.byName.get(question.tool)!;
+    const digest = await digestOf([server, version], question, call);
     const capabilities = call.meta?.[CAPABILITIES_KEY];
     let reply = capabilities ? await replyInRetry(retry, digest, call) : undefined;
     if (!reply) {
@@ -33,12 +37,18 @@ export function approver(
       if (stream) reply = await askOnStream(question.text, call, stream);
       else if (showsForms(capabilities)) await askByRetry(question.text, digest, call);
     }
-    if (reply === "yes" || reply === "no") {
+    // A call that has written gets no link, since its repeat would write again.
+    if (reply === "yes" || reply === "no" || call.wrote) {
       // An earlier link must not approve the call a second time, or against this answer.
       await ask("dropApproval", [digest]);
       return reply === "yes";
     }
-    throw await askElsewhere(config, ask, { question, digest, asked: Boolean(reply) }, call);
+    throw await askElsewhere(
+      config,
+      ask,
+      { question, digest, server, asked: Boolean(reply) },
+      call,
+    );
   };
 }
 
@@ -46,9 +56,9 @@ export function approver(
  * An approval is for the words, and for the values behind them that the person never sees. It is
  * not for one MCP session, since a client may have started again by the time of the retry.
  */
-function digestOf(config: ServerConfig, question: ApprovalQuestion, call: Call): Promise<string> {
+function digestOf(tool: string[], question: ApprovalQuestion, call: Call): Promise<string> {
   const { kind, prefix } = chatOf(call);
-  const place = [config.info.name, kind === "named" ? prefix : ""];
+  const place = [...tool, kind === "named" ? prefix : ""];
   const values = [identityOf(call), [...call.system.values()], [...(call.saved ?? [])]];
   return sha256(JSON.stringify([question.text, place, values], spellOut));
 }

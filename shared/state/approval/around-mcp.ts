@@ -1,3 +1,4 @@
+import { baseOf } from "../../account/base.ts";
 import type { CallSource, Mask } from "../../mask/types.ts";
 import { mayAskForTaint } from "../../policy/taint-rules.ts";
 import type { ServerConfig } from "../../server/config.ts";
@@ -32,9 +33,11 @@ export async function aroundMcp(
   if (method === "initialize")
     return config.mcpSessions === false ? next() : withSessionId(await next(), message);
 
+  const endpoint = (): string => baseOf(request) + new URL(request.url).pathname;
   const answer = async (stream?: AskingStream): Promise<Response> => {
-    const ways: Pick<CallSource, "approve" | "link"> = {
-      approve: approver(config, objects, params ?? {}, stream),
+    const ways: Pick<CallSource, "approve" | "link" | "restarts"> = {
+      approve: approver(config, objects, endpoint, params ?? {}, stream),
+      restarts: !stream,
       link: (call) => linkTo(objects, request, call),
     };
     Object.assign(source, ways);

@@ -5,7 +5,7 @@ import type { Ask } from "../address.ts";
 import type { Approval } from "./approvals.ts";
 import { owns } from "./owner.ts";
 
-export const GONE = "This approval has expired, was used, or is not yours.";
+const GONE = "This approval has expired, was used, or is not yours.";
 
 /** A signed-in caller at one of its conversations. */
 export interface ConversationVisit {
@@ -14,23 +14,35 @@ export interface ConversationVisit {
   ask: Ask;
 }
 
-export async function ownApprovals({ source, ask }: ConversationVisit): Promise<Approval[]> {
-  const all = await ask<Approval[]>("listApprovals");
-  return all.filter((approval) => owns(source.caller, approval));
+/** An approval, with the conversation that holds it. */
+export interface Found {
+  visit: ConversationVisit;
+  approval: Approval;
 }
 
-/** Answers a question, or with "waiting" takes the answer back. Gives the approval as it now is. */
+export async function ownApprovals(visit: ConversationVisit): Promise<Found[]> {
+  const all = await visit.ask<Approval[]>("listApprovals");
+  return all
+    .filter((one) => owns(visit.source.caller, one))
+    .map((approval) => ({ visit, approval }));
+}
+
+/** Answers a question, or with "waiting" takes the answer back. Gives the approval, or why not. */
 export async function decide(
-  { config, source, ask }: ConversationVisit,
-  before: Approval,
+  among: Found[],
+  id: string,
   state: Approval["state"],
-): Promise<Approval | null> {
-  const after = await (state === "waiting"
-    ? ask<Approval | null>("withdrawDecision", [before.id])
-    : ask<Approval | null>("decideApproval", [before.id, state]));
-  if (after?.state === state && before.state !== state) {
+): Promise<Approval | { status: 404 | 409; problem: string }> {
+  const found = among.find(({ approval }) => approval.id === id);
+  const method = state === "waiting" ? "withdrawDecision" : "decideApproval";
+  const after = found && (await found.visit.ask<Approval | null>(method, [id, state]));
+  if (!after) return { status: 404, problem: GONE };
+  if (after.state !== state)
+    return { status: 409, problem: `This call is already ${after.state}.` };
+  if (found.approval.state !== state) {
+    const { config, source } = found.visit;
     const event = state === "waiting" ? "withdrawn" : state;
-    const { tool: mask } = before.question;
+    const { tool: mask } = after.question;
     audit(config, { event, mask, caller: source.caller.id, outcome: "ok" }, source);
   }
   return after;

@@ -2,9 +2,9 @@ import { html } from "hono/html";
 import type { Html, Section, Visit } from "../../account/section.ts";
 import type { Objects } from "../address.ts";
 import type { Approval } from "../approval/approvals.ts";
-import { decide, GONE, ownApprovals } from "../approval/decide.ts";
+import { decide, ownApprovals } from "../approval/decide.ts";
+import type { Found } from "../approval/decide.ts";
 import { shownAt } from "./shown.ts";
-import type { Shown } from "./shown.ts";
 
 const STATES = { waiting: "Waiting", approved: "Approved", declined: "Declined" };
 const DONE = {
@@ -25,7 +25,9 @@ function card(approval: Approval): Html {
   const minutes = Math.ceil((until - Date.now()) / 60_000);
   return html`<article class="card" aria-labelledby="tool-${id}">
     <header>
-      <h2 id="tool-${id}"><code>${question.tool}</code> <span class="hint">on ${server}</span></h2>
+      <h2 id="tool-${id}">
+        <code>${question.tool}</code> <span class="hint words">on ${server}</span>
+      </h2>
       <span class="state ${state}">${STATES[state]}</span>
     </header>
     ${question.warning && html`<p class="notice warn words">${question.warning}</p>`}
@@ -40,21 +42,13 @@ function card(approval: Approval): Html {
 }
 
 export function approvalsSection(objects: Objects): Section {
-  const approvalsAt = async (visit: Visit): Promise<{ shown: Shown; approval: Approval }[]> => {
-    const each = (await shownAt(objects, visit)).map(async (shown) =>
-      (await ownApprovals(shown)).map((approval) => ({ shown, approval })),
-    );
-    return (await Promise.all(each)).flat();
-  };
+  const approvalsAt = async (visit: Visit): Promise<Found[]> =>
+    (await Promise.all((await shownAt(objects, visit)).map(ownApprovals))).flat();
   const answering =
     (state: Approval["state"]): Section["actions"][string] =>
     async (visit, id) => {
-      const before = (await approvalsAt(visit)).find(({ approval }) => approval.id === id);
-      const after = before && (await decide(before.shown, before.approval, state));
-      if (!after) return { text: GONE, failed: true };
-      if (after.state !== state)
-        return { text: `This call is already ${after.state}.`, failed: true };
-      return { text: DONE[state] };
+      const end = await decide(await approvalsAt(visit), id, state);
+      return "problem" in end ? { text: end.problem, failed: true } : { text: DONE[state] };
     };
   return {
     async render(visit) {

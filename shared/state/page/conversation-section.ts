@@ -1,5 +1,6 @@
 import { html } from "hono/html";
 import type { Html, Section } from "../../account/section.ts";
+import { byTool } from "../../policy/taint-prompts.ts";
 import { audit } from "../../server/audit.ts";
 import { printable } from "../../util/printable.ts";
 import type { Objects } from "../address.ts";
@@ -21,8 +22,8 @@ function readList({ seen, origins }: Summary): Html {
     if (label === "egress") return [];
     if (label === "untrusted") return row("Text that outsiders can write", first);
     if (label !== "private") return row(`Data labelled ${label}`, first);
-    return origins.map(({ tool, audience }) =>
-      row(audience ? `Private data of ${JSON.stringify(audience)}` : "Private data", tool),
+    return byTool(origins).map(([tool, audiences]) =>
+      row(audiences ? `Private data of ${audiences}` : "Private data", tool),
     );
   });
   return rows.length > 0

@@ -35,9 +35,32 @@ test("claude-code gets the local URL, the headers, a timeout that fits, and no k
       },
     },
   });
+  expect(stderr).toContain("sign in with the key in .toolmask/local-key");
   expect(stdout + stderr).not.toContain(
     readFileSync(join(root, ".toolmask/local-key"), "utf8").trim(),
   );
+});
+
+test("a local Worker that takes no key gets an id that cannot be guessed, and stays the same", async () => {
+  const open = {
+    ...files,
+    "notes.ts": `import { defineMask, serve } from "toolmask";
+import { conversations } from "toolmask/state";
+import * as v from "valibot";
+const [input, output] = [v.object({}), v.object({})];
+const ping = defineMask({ name: "ping", version: "1.0.0", description: "Pings.", input, output });
+export default serve({ masks: [ping.run(() => ({}))], auth: "public", state: conversations() });`,
+  };
+  const idIn = async (root: string) => {
+    const { stdout, stderr } = await toolmask(root, ["connect", "notes", "--client", "gemini"]);
+    expect(stderr).toContain("sign in with the client's x-conversation-id");
+    return JSON.parse(stdout).mcpServers.notes.headers["x-conversation-id"];
+  };
+  const root = tempProject(open);
+  const id = await idIn(root);
+  expect(id).toMatch(/^gemini-[\da-f]{32}$/);
+  expect(await idIn(root)).toBe(id);
+  expect(await idIn(tempProject(open))).not.toBe(id);
 });
 
 test("the printed shell line reads the key from a folder of any name", async () => {

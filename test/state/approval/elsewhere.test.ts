@@ -1,7 +1,9 @@
-import { serve } from "toolmask";
+import { defineMask, serve } from "toolmask";
 import type { ApprovalRequest } from "toolmask";
+import * as v from "valibot";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { KINDS, linkIn, ORIGIN, world, YES } from "./support.ts";
+import { desk, tool } from "../../policy/desk.ts";
+import { base, KINDS, linkIn, ORIGIN, world, YES } from "./support.ts";
 
 const [OLD] = KINDS;
 const CHAT = { "x-conversation-id": "a-secret-conversation-id", "x-tenant-id": "acme" };
@@ -52,6 +54,78 @@ describe("the page", () => {
     expect((await pay("two")).isError).toBe(true);
     await pay("one");
     expect(ran).toEqual(["a"]);
+  });
+
+  test.each([
+    ["host", "https://other.example.com/mcp", {}, "1.0.0"],
+    ["prefix", "/mcp", { "x-forwarded-prefix": "/other" }, "1.0.0"],
+    ["version", "/mcp", {}, "2.0.0"],
+  ])("an approval is void at another %s", async (_, url, more, version) => {
+    const ran: string[] = [];
+    const wipe = (version: string) =>
+      defineMask({ ...base, version, name: "wipe", confirm: "Wipe?" }).run(
+        () => (ran.push(version), {}),
+      );
+    const masks = [wipe("1.0.0")];
+    const { connect, page, fetch } = world({ masks });
+    const { call } = await connect(OLD);
+    const { html } = await page(linkIn((await call("wipe")).text)).press("approve");
+    expect(html).toContain(`on toolmask at ${ORIGIN}/mcp`);
+    masks[0] = wipe(version);
+    const params = { name: "wipe", arguments: {} };
+    const other = await fetch(url, {
+      method: "POST",
+      headers: {
+        authorization: "Bearer ada",
+        "content-type": "application/json",
+        accept: "application/json, text/event-stream",
+        ...more,
+      },
+      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+    });
+    expect([await other.text(), ran]).toEqual([expect.stringContaining("Not done yet"), []]);
+    masks[0] = wipe("1.0.0");
+    await call("wipe");
+    expect(ran).toEqual(["1.0.0"]);
+  });
+
+  test("does not say where a key is kept", async () => {
+    expect(await (await world().fetch("/account/any")).text()).not.toContain("local-key");
+  });
+
+  test("lists each tool that has read, and says where its audiences are cut", async () => {
+    const { read, payroll, publish } = desk();
+    const input = v.object({ to: v.string() });
+    const one = defineMask({ ...base, input, name: "read", uses: { read } }).run(
+      async ({ input, call }) => (await call.read({ id: input.to }), {}),
+    );
+    const masks = [one, tool("payroll", { payroll }), tool("publish", { publish })];
+    const { connect, page } = world({ masks });
+    const { call } = await connect(OLD);
+    for (let at = 0; at < 12; at++) await call("read", `${at}`);
+    await call("payroll");
+    expect((await page(linkIn((await call("publish")).text)).load()).html).toMatch(
+      /ticket 4&quot; and more[^]*<code>read<[^]*<code>payroll</,
+    );
+  });
+
+  test("once a thread that inherited its taint starts afresh, so does a new one", async () => {
+    const { connect, page, store } = world();
+    const body = JSON.stringify({
+      method: "mark",
+      args: [["private", "untrusted"], "old", []],
+      idleMs: 1e7,
+    });
+    const oldWorkerReads = () =>
+      store.get('["ada",null]').fetch("http://store/", { method: "POST", body } as never);
+    await oldWorkerReads();
+    const { call } = await connect(OLD);
+    const send = (threadId?: string) => call("send", "a", {}, { threadId });
+    await page(linkIn((await send("one")).text)).press("reset");
+    expect((await send("two")).text).toBe("{}");
+    expect((await send()).text).toContain("send is refused");
+    await oldWorkerReads();
+    expect((await send("three")).text).toContain("send is refused");
   });
 
   test("a no stays, in any client, until the person undoes it", async () => {
@@ -232,6 +306,14 @@ describe("a host", () => {
     expect(ran).toEqual(["a"]);
   });
 
+  test("has users who are not sent to a page that needs its key", async () => {
+    const { first, call } = await waiting(HOST);
+    expect(first.text).toMatch(/in their application .* operator, who can sign in at https:/);
+    await call("read");
+    expect((await call("send", "a")).text).toMatch(/have the operator reset .* at https:/);
+    expect((await waiting()).first.text).toContain("Ask them to give it at https:");
+  });
+
   test("hears of it in code, and gives a link of its own", async () => {
     const heard: ApprovalRequest[] = [];
     const onApproval = (request: ApprovalRequest) =>
@@ -245,4 +327,25 @@ describe("a host", () => {
     expect([ran, heard.length]).toEqual([["a"], 1]);
     expect(() => serve({ masks: [], onApproval })).toThrow("`onApproval` needs `state");
   });
+});
+
+test.each([
+  [OLD, YES, "{}", ["reply 7", "reply 8"]],
+  [OLD, { action: "cancel" }, "did not approve", ["reply 7"]],
+  [OLD, undefined, "Do not repeat it", ["reply 7"]],
+  [KINDS[2], YES, "Do not repeat it", ["reply 7"]],
+])("a call that has written is never started again: %s, %j", async (kind, answer, end, sent) => {
+  const { read, reply, done } = desk();
+  const both = defineMask({ ...base, name: "both", uses: { read, reply } }).run(
+    async ({ call }) => {
+      await call.read({ id: "7" });
+      for (const id of ["7", "8"]) await call.reply({ id });
+      return {};
+    },
+  );
+  const { connect } = world({ masks: [both], taint: { mode: "confirm" } });
+  const { text } = await (await connect(kind, { answer })).call("both");
+  expect(text).toContain(end);
+  expect(text).not.toContain("https:");
+  expect(done).toEqual(["read 7", ...sent]);
 });

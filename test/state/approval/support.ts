@@ -133,7 +133,7 @@ export function world(options: Partial<ServeOptions> = {}) {
         : client.callTool(params, more));
       return { ...result, text: result.content.map((block: any) => block.text).join("\n") };
     };
-    return { call, asked, session: transport.sessionId };
+    return { client, call, asked, session: transport.sessionId };
   }
 
   /** The page behind a link, as its script asks for it. */
@@ -158,5 +158,5 @@ export function world(options: Partial<ServeOptions> = {}) {
     return { status: response.status, ...(await response.json()) };
   }
 
-  return { ran, records, store, storeCalls, responses, fetch, connect, page, api };
+  return { env, ran, records, store, storeCalls, responses, fetch, connect, page, api };
 }
