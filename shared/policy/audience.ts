@@ -23,7 +23,7 @@ export async function audienceOf(
     const fixed = typeof of === "string";
     const system = systemValues(operation.system, call);
     const name: unknown = fixed ? of : of(input as never, system as never);
-    if (name === undefined) return undefined;
+    if (name === undefined || (fixed && call.resaved)) return undefined;
     if (typeof name !== "string" || !name.trim() || (!fixed && HOLE.test(name)))
       throw new TypeError("It must give text with no missing value in it, or `undefined`.");
     const place = realm ?? settingsOf(audience.upstream, call);
@@ -45,7 +45,7 @@ function contextOf(call: Call): string[] {
   const sent = (arg: SystemArg): unknown =>
     caller.claims[arg.claim!] ?? given?.get(arg) ?? (arg.header && headers.get(arg.header));
   const variables = slots.variables!.map((arg) =>
-    arg.claim ? [arg.claim, sent(arg)] : settingsOf([arg], call),
+    arg.kind === "system" && arg.claim ? [arg.claim, sent(arg)] : settingsOf([arg], call),
   );
   return inAnyOrder([...saved, ...variables]);
 }

@@ -52,8 +52,8 @@ declare module "../mask/types.ts" {
     readonly taint?: TaintPolicy;
     /** The masks that the model gets, so that a prompt can name those that are closed. */
     readonly served?: readonly Mask[];
-    /** Their system arguments that are neither saved nor part of the identity. */
-    readonly variables?: readonly SystemArg[];
+    /** What their fixed audiences may stand for, beside the identity and saved values. */
+    readonly variables?: readonly (SystemArg | Need)[];
     /** The identity arguments of all masks that are served together. */
     readonly identity: readonly SystemArg[];
   }
@@ -66,6 +66,8 @@ declare module "../mask/types.ts" {
   interface Call {
     conversation?: Conversation;
     saved?: Map<string, unknown>;
+    /** It has replaced a saved value, and an outer mask may still hold the old one. */
+    resaved?: boolean;
     /** The conversation's taint, as far as this call has learnt it. */
     seen?: Seen;
     origins?: readonly Origin[];

@@ -38,19 +38,8 @@ export async function forecast(
     const broken = [...new Set(entries.flatMap((entry) => brokenRules(policy, taint, entry)))];
     return broken.length > 0 ? { text: warning(mask.name, broken, taint), taint } : undefined;
   };
-  // No approval lifts `enforce`, since whoever is asked may be the outsider.
-  if (policy.mode === "enforce") {
-    const taint = await taintSoFar(call);
-    await refuseClosed(steps, taint, call);
-    // The `run` of a long mask starts the run, so it cannot be rehearsed.
-    const first = !mask.long && (await warningFor(taint)) && (await firstStep(mask, args, call));
-    if (!first) return undefined;
-    const entry = await entryOf(first, call);
-    await refuseBroken(entry, taint, call);
-    const later = steps.filter(({ operation }) => operation !== first.operation);
-    await refuseClosed(later, withEntry(taint, entry), call);
-    return undefined;
-  }
+  if (policy.mode === "enforce") return refuseEarly(mask, args, call, warningFor);
+
   const forbiddable = steps.filter(({ labels }) => isForbiddable(policy, labels));
   const waits = steps.length === 1 || forbiddable.every(({ operation }) => operation.audience);
   // A call is asked about once, and a long run has nobody to ask.
@@ -70,6 +59,26 @@ function isComputed({ operation }: PlannedStep): boolean {
 async function fixedEntry(step: PlannedStep, call: Call): Promise<Entry> {
   const audience = isComputed(step) ? undefined : await audienceOf(step.operation, {}, call);
   return { labels: step.labels, tool: call.tool!, audience };
+}
+
+/** No approval lifts `enforce`, since whoever is asked may be the outsider. */
+async function refuseEarly(
+  mask: Mask,
+  args: Arguments,
+  call: Call,
+  atWorst: (taint: Taint) => Promise<Warning | undefined>,
+): Promise<undefined> {
+  const steps = stepsOf(mask);
+  const taint = await taintSoFar(call);
+  await refuseClosed(steps, taint, call);
+  // The `run` of a long mask starts the run, so it cannot be rehearsed.
+  if (mask.long || !(await atWorst(taint))) return;
+  const first = await firstStep(mask, args, call);
+  if (!first) return;
+  const entry = await entryOf(first, call);
+  await refuseBroken(entry, taint, call);
+  const later = steps.filter(({ operation }) => operation !== first.operation);
+  await refuseClosed(later, withEntry(taint, entry), call);
 }
 
 async function refuseBroken(entry: Entry, taint: Taint, call: Call): Promise<void> {

@@ -62,6 +62,10 @@ export async function storeSaved(pending: ReadonlyMap<Saved, unknown>, call: Cal
     return { name, value, keepMs };
   });
   await conversationOf(call).save(identityOf(call), changes);
-  for (const { name, value } of changes) call.saved?.set(name, value);
+  for (const { name, value } of changes) {
+    const old = call.saved?.get(name);
+    call.resaved ||= old !== undefined && JSON.stringify(old) !== JSON.stringify(value);
+    call.saved?.set(name, value);
+  }
   for (const arg of call.system.keys()) if (arg.saved) call.system.delete(arg);
 }

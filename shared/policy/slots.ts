@@ -40,6 +40,11 @@ export function fillSlots(
     }
   }
   const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
+  // An operation with no upstream, such as `fn()`, may find its place in any of its variables.
+  const loose = masks
+    .flatMap((mask) => mask.operations)
+    .filter(({ audience }) => audience?.upstream.length === 0)
+    .flatMap((operation) => operation.needs.filter(({ kind }) => kind === "variable"));
   return {
     ...(state && {
       state,
@@ -49,7 +54,7 @@ export function fillSlots(
       save: storeSaved,
       enter: runTracked,
       served: masks,
-      variables: [...new Set(args.filter((arg) => !arg.identity && !arg.saved))],
+      variables: [...new Set(args.filter((arg) => !arg.identity && !arg.saved)), ...loose],
     }),
     secrets: secretsReader(needs),
     identity: [...new Set(args.filter((arg) => arg.identity))],

@@ -120,10 +120,11 @@ describe("audiences that only look alike", () => {
   });
 
   test.each([
-    ["a variable", { env: "REPO" }],
-    ["a harmless header", { header: "x-repo", harmless: true }],
+    ["a variable", { system: { repo: systemArg({ env: "REPO" }) } }],
+    ["a function's variable", { env: { repo: env("REPO") } }],
+    ["a harmless header", { system: { repo: systemArg({ header: "x-repo", harmless: true }) } }],
   ])("in one realm, where %s says what fixed text stands for", async (_, from) => {
-    const own = { realm: "forge", audience: "this repository", system: { repo: systemArg(from) } };
+    const own = { realm: "forge", audience: "this repository", ...from };
     const masks = [
       tool("read", { use: operation("read", "read", ["private", "untrusted"], own) }),
       tool("post", { use: operation("post", "write", ["egress"], own) }),
@@ -182,6 +183,7 @@ describe("audiences that only look alike", () => {
       }).run(({ input, save }) => (save.customer(input.id), {}));
       const { call } = chatWith([
         verify,
+        tool("switch", { verify, use: operation("read", "read", ["private"], own) }, more),
         tool("read", { use: operation("read", "read", ["private", "untrusted"], own) }, more),
         tool("mail", { use: operation("mail", "write", ["egress"], own) }, more),
       ]);
@@ -190,6 +192,13 @@ describe("audiences that only look alike", () => {
       expect((await call("mail")).isError).toBeUndefined();
       await call("verify", "bob");
       expect((await call("mail")).text).toContain("mail is refused");
+
+      // The outer mask holds the value from before its inner one saved another.
+      const other = { "x-conversation-id": "other" };
+      await call("verify", "ada", other);
+      await call("switch", "bob", other);
+      await call("read", undefined, other);
+      expect((await call("mail", undefined, other)).text).toContain("mail is refused");
     },
   );
 });
