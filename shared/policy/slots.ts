@@ -40,10 +40,10 @@ export function fillSlots(
     }
   }
   const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
-  // An operation with no upstream, such as `fn()`, may find its place in any of its variables.
+  // A `fn()` has no upstream, and may find its place in any of its variables. A model has no place.
   const loose = masks
     .flatMap((mask) => mask.operations)
-    .filter(({ audience }) => audience?.upstream.length === 0)
+    .filter(({ audience, generates }) => audience?.upstream.length === 0 && !generates)
     .flatMap((operation) => operation.needs.filter(({ kind }) => kind === "variable"));
   return {
     ...(state && {
