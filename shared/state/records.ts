@@ -4,14 +4,14 @@ import type { Label } from "../mask/types.ts";
 import type { RecordStore } from "../policy/conversation.ts";
 import { brokenRules, merged, withEntry } from "../policy/taint-rules.ts";
 import type { Entry, Seen, Taint, TaintRule } from "../policy/taint-rules.ts";
-import type { Address } from "./address.ts";
 
 type Values = Record<string, { value: unknown; until?: number }>;
 
 /** What a thread takes over from the conversation that it was a part of in format 1. */
 export interface Inheritance {
   seen?: Seen;
-  parent: Address;
+  /** That conversation's address, which only a Worker reads. */
+  parent: unknown;
 }
 
 function live(values: Values): [name: string, value: unknown][] {
@@ -63,8 +63,8 @@ export class Records implements RecordStore {
     this.#kv.put("record:parent", parent);
   }
 
-  parent(): Address | undefined {
-    return this.#kv.get<Address>("record:parent");
+  parent(): unknown {
+    return this.#kv.get("record:parent");
   }
 
   async load(identity: string, keepMs = Infinity): Promise<Record<string, unknown>> {
