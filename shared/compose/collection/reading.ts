@@ -1,5 +1,6 @@
 import { isRecord } from "../../schema/json-schema.ts";
 import type { Cells, Field, Row } from "./cells.ts";
+import { newKeys } from "./new-keys.ts";
 import { scan } from "./scan.ts";
 import type { Place, ScanEnd, Source } from "./scan.ts";
 
@@ -33,14 +34,14 @@ export async function eachMatch(
     wanted = Infinity,
   }: { start?: Place; skip?: number; wanted?: number } = {},
 ): Promise<Matches> {
-  const keys = new Set<unknown>();
+  const isNew = newKeys();
   let [count, seen, odd] = [0, start.before, 0];
   const end = await scan(source, start, (rows, place) => {
     rows.forEach((row, index) => {
       if (!isRecord(row)) return void (seen++, (odd += 1));
       // A row that is added while the pages are read pushes another onto the next page as well.
       const id = key ? cells.read(key, row) : null;
-      if (id !== null && keys.size === keys.add(id).size) return;
+      if (id !== null && !isNew(id as string)) return;
       seen++;
       if ((place === start && index < skip) || !matches(row)) return;
       count++;
