@@ -45,7 +45,9 @@ function givenKeys(texts: string[], find: Find): Map<CatalogTable, string[]> {
 
 function whyNoKey(table: CatalogTable, omitted: Map<string, string>): string {
   const hidden = table.unique.flat().find((name) => omitted.has(name));
-  const why = hidden ? `keyed by ${hidden} (${omitted.get(hidden)})` : "without a key";
+  const why = hidden
+    ? `keyed by ${hidden}, which is left out (${omitted.get(hidden)})`
+    : "without a key";
   return `${why}. Name the columns that identify a row with --key table=column`;
 }
 

@@ -29,12 +29,12 @@ function guessedKeys({ table }: TableDraft, all: TableDraft[]): ForeignKey[] {
   if (table.foreignKeys.length > 0) return [];
   return table.columns.flatMap(({ name }) => {
     const [, stem] = /^(.+)_id$/.exec(snake(name)) ?? [];
+    if (!stem) return [];
     const [parent, other] = all
-      .map((one) => one.table)
-      .filter((one) => one !== table && one.schema === table.schema && stem)
-      .filter(({ bareName }) => pluralsOf(stem!).includes(snake(bareName)));
-    if (!parent || other) return [];
-    return { columns: [name], table: parent.name, references: ["id"], cascades: false };
+      .filter((one) => one.table !== table && one.table.schema === table.schema)
+      .filter((one) => pluralsOf(stem).includes(snake(one.table.bareName)));
+    if (!parent || other || !["id", snake(name)].includes(snake(parent.key.join()))) return [];
+    return { columns: [name], table: parent.table.name, references: parent.key, cascades: false };
   });
 }
 

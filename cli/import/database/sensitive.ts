@@ -29,25 +29,37 @@ function onlyAbout(name: string, type = ""): boolean {
   if (type === "boolean" || /^(is|has)_|_(count|type|kind|status|verified|enabled)$/.test(name))
     return true;
   if (/^(timestamp|date)$/.test(type) || name.endsWith("_at")) return !/birth|dob|born/.test(name);
-  return /^(integer|bigint)$/.test(type) && /tokens(_|$)/.test(name);
+  return (
+    /^(integer|bigint)$/.test(type) &&
+    /tokens(_|$)|(token|session|key|secret|credential|hash)_id$/.test(name)
+  );
+}
+
+function whyByName(table: string, column: string, type = ""): string | undefined {
+  const [tableName, own] = [snake(table), snake(column)];
+  // In phones, `number` is a phone number.
+  const name = /^(value|val|number|key|code|data|line_?\d)$/.test(own)
+    ? `${tableName}_${own}`
+    : own;
+  if (onlyAbout(name, type)) return undefined;
+  if (SECRET.test(name) || (/^val(ue)?$/.test(own) && SETTINGS_TABLE.test(tableName)))
+    return "may hold a secret";
+  // An `address_id` leads to an address, but a `tax_id` is the number itself.
+  if (PERSONAL.test(name) && !/(address|phone|email)_id$/.test(name))
+    return "may hold personal data";
+  return INTERNAL.test(name) ? "may be for staff only" : undefined;
 }
 
 /** Why a column should stay from a model until its owner says otherwise. */
 export function whySensitive(table: CatalogTable, column: CatalogColumn): string | undefined {
-  if (MARKED.test(column.comment ?? "")) return "marked sensitive by its comment";
-  const own = snake(column.name);
-  const tableName = snake(table.bareName);
-  const general = /^(value|val|number|key|code|data|line_?\d)$/.test(own);
-  // In phones, `number` is a phone number.
-  const name = general ? `${tableName}_${own}` : own;
-  const refers = table.foreignKeys.some(({ columns }) => columns.includes(column.name));
-  if (onlyAbout(name, column.type) || (refers && own.endsWith("_id"))) return undefined;
-  if (SECRET.test(name) || (/^val(ue)?$/.test(own) && SETTINGS_TABLE.test(tableName)))
-    return "may hold a secret";
-  if (PERSONAL.test(name) || /^(inet|cidr|macaddr)/.test(column.declared))
-    return "may hold personal data";
-  if (INTERNAL.test(name)) return "may be for staff only";
-  return column.type === "json" ? "JSON, which may hold anything" : undefined;
+  const { name, type, declared, comment } = column;
+  if (MARKED.test(comment ?? "")) return "marked sensitive by its comment";
+  if (/^(inet|cidr|macaddr)/.test(declared)) return "may hold personal data";
+  const key = table.foreignKeys.find(({ columns }) => columns.includes(name));
+  // A foreign key holds the values of the column that it leads to.
+  const inherited = key && whyByName(key.table, key.references[key.columns.indexOf(name)]!, type);
+  const why = inherited ?? whyByName(table.bareName, name, type);
+  return why ?? (type === "json" ? "JSON, which may hold anything" : undefined);
 }
 
 export function whySensitiveTable({ bareName, comment }: CatalogTable): string | undefined {

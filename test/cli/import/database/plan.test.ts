@@ -120,6 +120,15 @@ test("relations have distinct names, and need a type that joins", async () => {
   expect(tables.trips.columns.number).toEqual(["integer", "places.id"]);
 });
 
+test("a table with no foreign key finds its parents by name", async () => {
+  const film = table("film", "film_id", { unique: [["film_id"]] });
+  const tables = [film, table("categories"), table("shows", "film_id categoryId stripe_id")];
+  expect(run(await planDraft(tables, {})).tables.shows.relations).toEqual({
+    film: { table: "film", by: ["film_id"] },
+    category: { table: "categories", by: ["categoryId"] },
+  });
+});
+
 test.for([
   [{ tables: ["user"] }, "No table is named user."],
   [{ add: ["email"] }, "--add takes table.column"],
@@ -139,14 +148,20 @@ test("sensitive columns are told from those that are only about one", () => {
   };
   const sensitive = `password encrypted_password passwordHash reset_token refreshToken apiKey APIKey
     client_secret otp_secret recovery_codes email contactEmail phone_number address1 billing_address
-    zip date_of_birth:date ssn iban card_number salary:integer last_sign_in_ip internal_notes meta:json`;
+    zip date_of_birth:date ssn iban card_number salary:integer last_sign_in_ip internal_notes meta:json
+    tax_id:integer session_id>sessions`;
   expect(kept("users", sensitive.split(/\s+/).join(" "))).toEqual([]);
   const harmless =
     `name title shipping description email_verified:boolean password_changed_at:timestamp
-    input_tokens:integer token_count:integer address_id>addresses sku key value passenger hotel`.split(
+    input_tokens:integer token_count:integer address_id api_key_id:integer sku key value passenger hotel`.split(
       /\s+/,
     );
   expect(kept("users", harmless.join(" "))).toEqual(harmless.map((one) => /^\w+/.exec(one)![0]));
+  const foreignKeys = [
+    { columns: ["owner"], table: "users", references: ["email"], cascades: false },
+  ];
+  const pets = table("pets", "owner", { foreignKeys });
+  expect(whySensitive(pets, pets.columns[1]!)).toBe("may hold personal data");
   expect(kept("settings", "key value")).toEqual(["key"]);
   expect(kept("phones", "number label")).toEqual(["label"]);
 });
