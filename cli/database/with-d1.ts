@@ -12,6 +12,15 @@ export interface D1 {
   rows(query: string, ...values: unknown[]): Promise<unknown[][]>;
 }
 
+// One request for each query is many times faster than miniflare's proxy of the binding.
+const RELAY = `export default {
+  async fetch(request, env) {
+    const { binding, query, values } = await request.json();
+    const rows = env[binding].prepare(query).bind(...values).raw();
+    return rows.then((all) => Response.json(all), (error) => new Response(error.message, { status: 400 }));
+  },
+};`;
+
 /**
  * Opens a copy of a local D1 database, as the next `dev` would find it: with its new migrations.
  * The database itself does not change, and a `dev` that is running is not disturbed.
@@ -29,7 +38,7 @@ export async function withD1<Result>(
   endChildrenWithUs();
   const { Miniflare, convertV4MiniflareOptions } = fromWrangler("miniflare");
   const d1Databases = { [binding]: preview_database_id ?? database_id ?? binding };
-  const modules = [{ type: "ESModule" as const, path: "d1.js", contents: "export default {}" }];
+  const modules = [{ type: "ESModule" as const, path: "d1.js", contents: RELAY }];
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       host: "127.0.0.1",
@@ -43,13 +52,13 @@ export async function withD1<Result>(
   try {
     const worker = { name: binding, service: "d1", config: { d1_databases: [entry] } };
     await migrate(miniflare, root, worker as Worker);
-    const db = await miniflare.getD1Database(binding);
     return await use({
-      rows: (query, ...values) =>
-        db
-          .prepare(query)
-          .bind(...values)
-          .raw(),
+      async rows(query, ...values) {
+        const body = JSON.stringify({ binding, query, values });
+        const answer = await miniflare.dispatchFetch("http://localhost", { method: "POST", body });
+        if (!answer.ok) throw new Error(await answer.text());
+        return (await answer.json()) as unknown[][];
+      },
     });
   } finally {
     await miniflare.dispose();

@@ -86,6 +86,23 @@ test(
       "@",
     );
     expect(await chat.end()).toMatchObject({ code: 0 });
+
+    for (const flags of [[], ["--stdio"]]) {
+      await succeeds(
+        root,
+        "connect",
+        "store",
+        "--client",
+        "claude-code",
+        "--write",
+        ...flags,
+        ...ACME,
+      );
+      const next = await startChat("claude-code", { root, servers: ["store"], reach: [url], env });
+      const question = { table: "orders", group_by: ["customer.plan", "month(placed_at)"] };
+      expect(await next.call("aggregate", question), flags.join()).toContain('["free","2026-02",');
+      expect(await next.end()).toMatchObject({ code: 0 });
+    }
     expect(JSON.stringify(dev.seen)).not.toContain("s3cr");
   },
 );

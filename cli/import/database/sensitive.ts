@@ -9,7 +9,7 @@ function anyOf(list: string): RegExp {
 
 const SECRET = anyOf(`\\w*passw(or)?d\\w* pass pwd? pass_phrase pass_code \\w*secret credential
   salt hash hashed digest encrypted cipher\\w* \\w*token jwt cookie authorization signature nonce
-  t?otp mfa 2fa pin cvv cvc session_(id|key|data) dsn connection_string (database|webhook)_url
+  t?otp mfa 2fa pin cvv cvc session_(id|key|data) dsn connection_string (database|webhooks?)_url
   (api|access|private|signing|license|encryption|auth|ssh|reset|activation|master)_key
   (recovery|backup|reset|verification|confirmation|security|auth|access|invite|invitation|activation|support)_code
   security_answer`);
@@ -19,6 +19,8 @@ const PERSONAL = anyOf(`\\w*e_mail\\w* mail (tele)?phone\\w* mobile tel fax \\w*
   credit_card bank_account salary salaries wage ip lat latitude lng lon longitude
   gender ethnicity religion diagnosis medical`);
 const INTERNAL = anyOf("(internal|private|admin|staff)_(note|comment) (fraud|risk)_score");
+// JSON, whatever its column's type says.
+const FREE_FORM = /(^|_)(json|meta_?data|payload|cfg|config|settings|headers)(_(data|content))?$/;
 const MARKED = /\b(pii|phi|sensitive|confidential|secret|do not (expose|share|show))\b/i;
 const SECRET_TABLE =
   /(^|_)(sessions?|tokens?|secrets?|credentials?|passwords?|(api|access)_?keys?)$/;
@@ -38,11 +40,14 @@ function onlyAbout(name: string, type = ""): boolean {
 function whyByName(table: string, column: string, type = ""): string | undefined {
   const [tableName, own] = [snake(table), snake(column)];
   // In phones, `number` is a phone number.
-  const name = /^(value|val|number|key|code|data|line_?\d)$/.test(own)
+  const name = /^(value|val|number|key|code|data|url|line_?\d)$/.test(own)
     ? `${tableName}_${own}`
     : own;
   if (onlyAbout(name, type)) return undefined;
-  if (SECRET.test(name) || (/^val(ue)?$/.test(own) && SETTINGS_TABLE.test(tableName)))
+  if (
+    SECRET.test(name) ||
+    (/(^|_)(val|value|data|content)$/.test(own) && SETTINGS_TABLE.test(tableName))
+  )
     return "may hold a secret";
   // An `address_id` leads to an address, but a `tax_id` is the number itself.
   if (PERSONAL.test(name) && !/(address|phone|email)_id$/.test(name))
@@ -59,7 +64,8 @@ export function whySensitive(table: CatalogTable, column: CatalogColumn): string
   // A foreign key holds the values of the column that it leads to.
   const inherited = key && whyByName(key.table, key.references[key.columns.indexOf(name)]!, type);
   const why = inherited ?? whyByName(table.bareName, name, type);
-  return why ?? (type === "json" ? "JSON, which may hold anything" : undefined);
+  const free = type === "json" || (type === "text" && FREE_FORM.test(snake(name)));
+  return why ?? (free ? "free-form data, which may hold anything" : undefined);
 }
 
 export function whySensitiveTable({ bareName, comment }: CatalogTable): string | undefined {

@@ -149,7 +149,7 @@ test("sensitive columns are told from those that are only about one", () => {
   const sensitive = `password encrypted_password passwordHash reset_token refreshToken apiKey APIKey
     client_secret otp_secret recovery_codes email contactEmail phone_number address1 billing_address
     zip date_of_birth:date ssn iban card_number salary:integer last_sign_in_ip internal_notes meta:json
-    tax_id:integer session_id>sessions`;
+    raw_payload tax_id:integer session_id>sessions`;
   expect(kept("users", sensitive.split(/\s+/).join(" "))).toEqual([]);
   const harmless =
     `name title shipping description email_verified:boolean password_changed_at:timestamp
@@ -162,7 +162,7 @@ test("sensitive columns are told from those that are only about one", () => {
   ];
   const pets = table("pets", "owner", { foreignKeys });
   expect(whySensitive(pets, pets.columns[1]!)).toBe("may hold personal data");
-  expect(kept("settings", "key value")).toEqual(["key"]);
+  expect(kept("settings", "key value setting_value")).toEqual(["key"]);
   expect(kept("phones", "number label")).toEqual(["label"]);
 });
 
