@@ -37,6 +37,8 @@ export interface CatalogTable {
   comment?: string;
   rowSecurity?: boolean;
   columns: CatalogColumn[];
+  /** Columns that a query may name, although the table does not declare them. */
+  implicit?: CatalogColumn[];
   /** The sets of columns that are unique together, the primary key first. */
   unique: string[][];
   foreignKeys: ForeignKey[];

@@ -78,7 +78,8 @@ async function readTable(db: D1, row: TableRow): Promise<[CatalogTable, KeyRow[]
     KeyRow[],
   ];
   const hasKey = columns.some(({ name, pk }) => pk || sameName(name, "rowid"));
-  if (!hasKey && !row.wr && row.type !== "view") columns.unshift(ROWID);
+  const hasRowid = !row.wr && row.type !== "view";
+  if (!hasKey && hasRowid) columns.unshift(ROWID);
   const primary = columns.filter(({ pk }) => pk).toSorted((one, other) => one.pk - other.pk);
   const unique = [primary.map(({ name }) => name), ...indexes];
   const table: CatalogTable = {
@@ -88,6 +89,7 @@ async function readTable(db: D1, row: TableRow): Promise<[CatalogTable, KeyRow[]
     visible: true,
     kind: KINDS[row.type],
     columns: columns.map((column) => readColumn(column, row.sql)),
+    implicit: hasRowid ? [readColumn(ROWID, "")] : [],
     unique: unique.filter((names): names is string[] => names.length > 0 && !names.includes(null)),
     foreignKeys: [],
   };

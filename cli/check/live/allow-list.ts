@@ -47,7 +47,7 @@ export async function* tableFaults(
   );
   if (!table) return yield missing(`table ${name}`, name, catalog);
   const find = (column: string): CatalogColumn | undefined =>
-    table.columns.find((one) => is(column)(one.name));
+    [...table.columns, ...(table.implicit ?? [])].find((one) => is(column)(one.name));
 
   for (const wanted of new Set([...own.map((one) => one.name), ...tenant.map(unquoted)])) {
     const column = find(wanted);

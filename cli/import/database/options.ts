@@ -16,9 +16,9 @@ export interface DatabaseOptions {
 
 const OWN = ["tables", "tenant", "shared", "key"];
 const COMMON = ["config", "name", "worker", "add", "list", "print"];
-// Other databases count too, so that their URL is refused without being printed.
+// Other databases and forms count too, so that a password is refused without being printed.
 const DATABASE =
-  /^\s*(d1|(jdbc:)?(postgres(ql)?|mysql|mariadb|mssql|sqlserver|mongodb|rediss?)(\+\w+)?):/i;
+  /^\s*(\w+=|d1:|(jdbc:)?(postgres(ql)?|mysql|mariadb|mssql|sqlserver|mongodb|rediss?)(\+\w+)?:)/i;
 
 type Parser = (text: string, before?: string[]) => string[];
 

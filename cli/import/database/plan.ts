@@ -84,15 +84,7 @@ export async function planDraft(
     if (!key) return skip(table, whyNoKey(table, omitted));
     // Every row that a caller sees has the same tenant, so the column would only cost tokens.
     const shown = listed.filter(({ name }) => name !== tenant || key.includes(name));
-    return {
-      table,
-      listed: shown,
-      omitted,
-      key,
-      tenant,
-
-      relations: [],
-    };
+    return { table, listed: shown, omitted, key, tenant, relations: [] };
   });
 
   for (const draft of keyed) draft.relations = findRelations(draft, keyed);

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+
 const FORM = "postgres://user:password@host:5432/database";
 
 function decoded(part: string): string {
@@ -8,22 +10,22 @@ function decoded(part: string): string {
   }
 }
 
+/** A #, / or ? in the password has ended the host early, and left the @ after it. */
+function isCutShort({ username, pathname, search, hash }: URL): boolean {
+  const query = search.replace(/[?&](user|password)=[^&]*/g, "");
+  return hash !== "" || pathname.includes("@") || (!username && query.includes("@"));
+}
+
 /**
  * The URL in the one form that this command and local runs both take, and the schema that Prisma's
  * `?schema=` names. No error quotes the URL, since any part of a mistyped one may be the password.
  */
 export function postgresUrl(source: string): { url: string; database: string; schema?: string } {
   const text = source.trim().replace(/^(jdbc:)?postgres(ql)?(\+\w+)?:/i, "postgres:");
-  if (!text.startsWith("postgres:")) throw new Error("Only PostgreSQL and D1 can be imported.");
+  if (!text.startsWith("postgres:"))
+    throw new Error(`Only PostgreSQL and D1 can be imported, as ${FORM} or d1:<binding>.`);
   const given = URL.parse(text);
-  const stray =
-    given &&
-    [
-      given.pathname,
-      given.hash,
-      given.username ? "" : given.search.replace(/&(user|password)=[^&]*|\?user=[^&]*/g, ""),
-    ].join();
-  if (!given?.hostname || given.hash || /[,%]/.test(given.hostname) || stray!.includes("@")) {
+  if (!given?.hostname || /[,%]/.test(given.hostname) || isCutShort(given)) {
     throw new Error(
       `Write the URL as ${FORM}, with one host. In a password, write # as %23, / as %2F and ? as %3F.`,
     );
@@ -45,6 +47,8 @@ export function postgresUrl(source: string): { url: string; database: string; sc
   const usual = /^(true|require)$/.test(query.get("ssl") ?? "") ? "require" : local ? "" : "prefer";
   const mode = query.get("sslmode") ?? process.env.PGSSLMODE ?? usual;
   if (mode) url.searchParams.set("sslmode", mode);
-  if (query.has("sslrootcert")) url.searchParams.set("sslrootcert", query.get("sslrootcert")!);
+  const root = query.get("sslrootcert");
+  // Later commands may run in another folder.
+  if (root) url.searchParams.set("sslrootcert", root === "system" ? root : resolve(root));
   return { url: url.href, database, schema: query.get("schema") ?? undefined };
 }

@@ -63,6 +63,13 @@ function belonging(child: TableDraft, key: ForeignKey, name: string): number {
 export function findRelations(child: TableDraft, all: TableDraft[]): Relation[] {
   const relations: Relation[] = [];
   const guesses = guessedKeys(child, all);
+  // If what a row belongs to is not drafted, a parent that it only mentions is no substitute.
+  const least = Math.max(
+    0,
+    ...child.table.foreignKeys
+      .filter((key) => !all.some(({ table }) => table.name === key.table))
+      .map((key) => belonging(child, key, snake(key.columns.at(-1)!).replace(SUFFIX, ""))),
+  );
   for (const key of [...child.table.foreignKeys, ...guesses]) {
     const parent = all.find(({ table }) => table.name === key.table);
     const by = parent && keyHolders(child, parent, key);
@@ -73,13 +80,8 @@ export function findRelations(child: TableDraft, all: TableDraft[]): Relation[] 
     for (let count = 2; relations.some((one) => one.name === name); count++)
       name = `${stem}_${count}`;
     const guessed = guesses.includes(key);
-    relations.push({
-      name,
-      parent,
-      by,
-      guessed,
-      belongs: guessed ? 0 : belonging(child, key, stem),
-    });
+    const score = guessed ? 0 : belonging(child, key, stem);
+    relations.push({ name, parent, by, guessed, belongs: score < least ? 0 : score });
   }
   return relations;
 }

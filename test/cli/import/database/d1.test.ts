@@ -62,7 +62,7 @@ test("a local D1 database is drafted, called and checked", { timeout: 120_000 },
     "migrations/0001.sql": "",
     "migrations/0002.sql":
       "UPDATE tickets SET closed_at = 1767225600; DROP VIEW broken; ALTER TABLE replies DROP body;",
-    [DRAFT]: `${draft.replace('due_on: "text?"', 'DUE_ON: "text"')}
+    [DRAFT]: `${draft.replace('due_on: "text?"', 'DUE_ON: "text", rowid: "integer"')}
 import { defineMask } from "toolmask";
 import * as v from "valibot";
 const none = v.object({});
@@ -98,6 +98,7 @@ test.for([
   [["d1:OTHER"], "has no D1 database OTHER. It has: d1:desk."],
   [["d1:DB", "--operation", "x"], "--operation is not for a database."],
   [["api.yaml", "--tables", "x"], "--tables is only for postgres://"],
+  [["host=127.0.0.1 password=hunter2"], "Only PostgreSQL and D1"],
   [["mysql://app:hunter2@127.0.0.1/app"], "Only PostgreSQL and D1"],
 ] as const)("import %j is refused", async ([args, message]) => {
   const { code, stderr } = await toolmask(tempProject({ "wrangler.jsonc": APP }), [

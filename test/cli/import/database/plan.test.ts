@@ -82,6 +82,8 @@ describe("tenants", () => {
 
   test("a child is left out when its parent is not chosen, even in another schema", async () => {
     expect(await tenants(tracker, { tables: ["tasks", "users"] })).toEqual({ users: "org_id" });
+    const comments = { tables: ["task_comments", "users"] };
+    expect(await tenants(tracker, comments)).toEqual({ users: "org_id" });
     const split = [table("app.orders", "tenant_id"), table("lines", "order_id>app.orders")];
     expect((await planDraft(split, {})).drafts).toEqual([]);
   });
