@@ -114,6 +114,11 @@ export function draftMask(
     request.fields,
     used ? applying(request.fields, options, used) : options,
   );
+  const lacking = [...(options.fix ?? []), ...(options.inject ?? [])]
+    .filter((option) => !findField(request.fields, option))
+    .map((option) => option.split("=")[0]!);
+  if (lacking.length > 0)
+    notes.push(`It has no ${lacking.join(" or ")}, so it is not confined by that.`);
   const drafting = { api, operation, link, write, chosen, picks: options.pick ?? [] };
   const answer = readAnswer(api, operation, !write || asks(operation));
   const made =

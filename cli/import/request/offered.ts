@@ -4,7 +4,7 @@ import { unlessRefused } from "../openapi.ts";
 import type { Description } from "../openapi.ts";
 import type { Operation } from "../operations.ts";
 import { isSensitive, namesOwner } from "../sensitive.ts";
-import { usable } from "../text.ts";
+import { snake, usable } from "../text.ts";
 import type { Field } from "./field.ts";
 
 /** These change the answer's shape, which the draft relies on. */
@@ -43,7 +43,8 @@ export function offerable(
     if (isSensitive(operation.tool, name, { ...form, description: field.description }))
       return Infinity;
     const publishes = VISIBILITY.test(name) && operation.method !== "post";
-    if (write && !needed && (POWERS.test(name) || namesOwner(name) || publishes)) return Infinity;
+    if (write && !needed && (POWERS.test(name) || namesOwner(snake(wire)) || publishes))
+      return Infinity;
     if (needed || widest(field, form)) return 0;
     if (write && fields.some((other) => other.name === `${name}s`)) return Infinity;
     // A nested value costs many tokens, so it is offered only where there is little else.

@@ -29,17 +29,27 @@ function valuesOf(api: Description, schema: unknown): string[] | undefined {
   return all.every((form) => form.enum) ? all.flatMap((form) => form.enum!.map(String)) : undefined;
 }
 
+/** The schemas of the member that a step of a path names. */
+const membersAt = (all: Form[], step: string): unknown[] =>
+  all.flatMap((form) =>
+    keysOf(form)
+      .filter((key) => key === step || snake(key) === step)
+      .map((key) => form.properties![key]),
+  );
+
 /** Whether a form has the field that an option names, and takes the value that it fixes. */
 function takes(api: Description, form: Form, option: string): boolean {
-  const [path = "", value] = option.split(/=(.*)/s);
-  const [first = "", second] = splitPath(path.replace(/^(body|form)\./, ""));
-  const key = keysOf(form).find((one) => one === path || snake(one) === snake(first));
-  if (key === undefined) return false;
-  const part = form.properties![key];
-  const inner = forms(api, part).flatMap((one) => itemForms(api, one));
-  if (second && key !== path && !inner.flatMap(keysOf).some((one) => snake(one) === snake(second)))
-    return false;
-  return value === undefined || (valuesOf(api, part)?.includes(value) ?? true);
+  const [name = "", value] = option.replace(/^(body|form)\./, "").split(/=(.*)/s);
+  const [first = "", ...rest] = keysOf(form).includes(name) ? [name] : splitPath(name);
+  const inside = (schemas: unknown[]): Form[] =>
+    forms(api, { anyOf: schemas }).flatMap((one) => itemForms(api, one));
+  const found = rest.reduce(
+    (schemas, step) => membersAt(inside(schemas), step),
+    membersAt([form], first),
+  );
+  return found.some(
+    (part) => value === undefined || (valuesOf(api, part)?.includes(value) ?? true),
+  );
 }
 
 /** The forms of a body that a draft sends: the first that has all that the options name, or else several. */

@@ -292,6 +292,7 @@ test("a tag imports its operations, and says which it passed over", async () => 
     "upstream.ts",
   ]);
   expect(read(root, "masks/t/get-first.ts")).toContain('team: "blue"');
+  expect(stdout).toContain("get_second\n  It has no team, so it is not confined by that.");
   expect(stdout).toMatch(
     /Cannot draft getBroken: it refers to .*\nCannot draft getToken: it may give a secret/,
   );
