@@ -45,12 +45,15 @@ function fitted(schema: Schema): [fit: (value: unknown) => unknown, result: Sche
   return undefined;
 }
 
+function fitting(schema: Schema, fit: (value: unknown) => unknown, result: Schema): Schema {
+  const piped = v.pipe(v.unknown(), v.transform(fit), result);
+  // The step that takes any value must not hide an open shape, nor count as one.
+  return findOpenShape(schema) ? piped : open(piped);
+}
+
 function member(schema: Schema): Schema {
   const [fit, result] = fitted(schema) ?? [];
-  if (!fit) return v.nullish(schema);
-  const piped = v.pipe(v.unknown(), v.transform(fit), v.nullable(result!));
-  // The step that takes any value must not hide an open shape, nor count as one.
-  return v.nullish(findOpenShape(schema) ? piped : open(piped));
+  return v.nullish(fit ? fitting(schema, fit, v.nullable(result!)) : schema);
 }
 
 function loosened(schema: Schema): Schema {
@@ -67,5 +70,11 @@ function loosened(schema: Schema): Schema {
 export function lenient<Value extends object>(
   schema: v.GenericSchema<Value>,
 ): v.GenericSchema<Lenient<Value>> {
-  return loosened(schema) as never;
+  const { item } = schema as Schema;
+  if (!item?.entries) return loosened(schema) as never;
+  // An object with none of an item's fields is some other answer, such as an error, and must fail.
+  const names = Object.keys(item.entries);
+  const listed = (value: unknown): unknown =>
+    isRecord(value) && names.some((name) => Object.hasOwn(value, name)) ? [value] : value;
+  return fitting(schema, listed, loosened(schema)) as never;
 }

@@ -152,9 +152,11 @@ test("unedited drafts read and write the real Gitea", async () => {
     user: { login: "tester" },
   });
   expect(await table("search_repo")).toContain("|tester/notes|");
-  expect(await output("get_repo_contents", { ...repo, filepath: "README.md" })).toMatchObject({
-    name: "README.md",
-  });
+  await gitea.api("POST", "/repos/tester/notes/contents/docs/a.md", { content: btoa("Hi") });
+  for (const [filepath, name] of Object.entries({ "README.md": "README.md", docs: "a.md" }))
+    expect((await output("get_repo_contents", { ...repo, filepath })).items).toMatchObject([
+      { name },
+    ]);
   const user = await output("get_user_current");
   expect(user.login).toBe(gitea.user);
   expect(user).not.toHaveProperty("email");

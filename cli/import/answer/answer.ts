@@ -18,6 +18,8 @@ export type Answer =
       /** The function that reads it, unless it is JSON. */
       format?: "csv" | "xml";
       value: Value;
+      /** It is a list, or one record in place of that. */
+      varies?: boolean;
       /** The lower-case names of the headers that it declares. */
       headers: string[];
     };
@@ -63,7 +65,13 @@ export function readAnswer(api: Description, operation: Operation, wanted: boole
     const value = valueOf(api, json);
     // A diff or a log is often described as a JSON string, and sent as it is.
     const isBare = isSingle(value) && value.type === "string" && operation.method === "get";
-    return isBare ? { kind: "text" } : { ...data, value };
+    if (isBare) return { kind: "text" };
+    // A path that names a file or a folder gives a record or a list, and some say so only in prose.
+    const said = /\bor (a list|an array) of\b/i.test(
+      `${operation.summary} ${operation.description}`,
+    );
+    const varies = forms(api, json).some((form) => form.properties) && (said || isRows(value));
+    return { ...data, varies, value: varies ? { ...value, wrappers: ["list"] } : value };
   }
   const table = typed(/^text\/(csv|tab-separated-values)/);
   const rows = table && valueOf(api, table, (name, schema) => [name, schema]);

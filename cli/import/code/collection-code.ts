@@ -108,7 +108,7 @@ export function collectionCode(
   answer: Answer,
 ): MaskCode | undefined {
   const { api, operation, chosen } = drafting;
-  if (answer.kind !== "data") return undefined;
+  if (answer.kind !== "data" || answer.varies) return undefined;
   const topic = topicOf(operation);
   const rows = findRows(answer.value, topic);
   if (!rows) return undefined;

@@ -156,3 +156,17 @@ test("text that is described as a JSON string is read as it comes", async () => 
   const { call } = await tried(get(text), reply("text/plain", "diff --git"));
   expect((await call()).data).toEqual({ text: "diff --git" });
 });
+
+const Entry = record({ name: text, content: text });
+
+test.for([
+  get({ oneOf: [list(Entry), Entry] }),
+  get(Entry, { summary: "Gets a file, or a list of entries if it is a folder" }),
+])("answer %#, which is a record or a list, is read as either", async (paths) => {
+  const entry = { name: "a", content: "Hi" };
+  const answers = [entry, [entry, entry], { message: "Moved" }];
+  const { call } = await tried(paths, () => answers.shift());
+  expect((await call()).data).toEqual({ items: [entry] });
+  expect((await call()).data).toEqual({ items: [entry, entry] });
+  expect(await call()).toMatchObject({ isError: true });
+});
