@@ -45,6 +45,7 @@ export const load = {
   records: () => import("./registry/records.ts"),
   store: () => import("./registry/store.ts"),
   listTools: () => import("./upstreams/mcp/list-tools.ts"),
+  sample: () => import("./upstreams/http/formats/sample.ts"),
   mcp: () => import("./upstreams/mcp/mcp.ts"),
   tokens: () => import("./util/count-tokens.ts"),
   d1: () => import("./upstreams/sql/d1/d1.ts"),

@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { commaList, projectCommand } from "../arguments.ts";
+import { addCurlOptions, importedCurl } from "../import/curl/options.ts";
 import { addDatabaseOptions, importedDatabase } from "../import/database/options.ts";
 import type { ImportOptions } from "../import/import.ts";
 import { addServerOptions, importedServers } from "../import/servers/options.ts";
@@ -19,11 +20,12 @@ function parseBaseUrl(text: string): string {
 }
 
 async function run(source: string, options: ImportOptions, command: Command): Promise<void> {
+  if (await importedCurl(source, command)) return;
   if (await importedDatabase(source, command)) return;
   if (await importedServers(source, command)) return;
   const { name, pick, variant, read, operation, tag } = options;
-  if ((name ?? pick ?? variant) && (operation?.length !== 1 || tag))
-    command.error("error: --name, --pick and --variant need exactly one --operation.");
+  if ((name ?? pick ?? variant ?? options.sample) && (operation?.length !== 1 || tag))
+    command.error("error: --name, --pick, --sample and --variant need exactly one --operation.");
   if (read && (!operation || tag))
     command.error("error: --read needs each POST named by --operation.");
   if ((options.add ?? options.omit ?? options.fix ?? options.inject) && !operation && !tag)
@@ -46,15 +48,16 @@ export function addImport(program: Command): void {
   );
   const command = projectCommand(
     program,
-    "import <file-or-url>",
+    "import [file-or-url]",
     'import openapi.yaml --search "get issue"',
     "import openapi.yaml --operation issueGetIssue --fix owner=acme --pick title,state,user.login",
     "import openapi.yaml --tag issue --fix owner=acme --fix repo=shop",
+    "import --curl 'curl https://api.example.com/orders/7' --name get_order",
     "import .mcp.json --keep github.list_issues,files.read_text_file --write",
     "import postgres://app:password@127.0.0.1/shop --tables orders,customers",
   )
     .description(
-      "Draft masks for chosen operations of an OpenAPI description, tools of an mcp.json, or tables of a database",
+      "Draft masks for chosen operations of an OpenAPI description, a curl command, tools of an mcp.json, or tables of a database",
     )
     .addOption(operation.argParser(repeated).conflicts(["list", "search", "json"]))
     .option("-t, --tag <tag>", "every operation with this tag (repeatable)", repeated)
@@ -70,7 +73,7 @@ export function addImport(program: Command): void {
     .option("--fix <name=value>", "always send this value (repeatable)", repeated)
     .option(
       "--inject <name[=source]>",
-      "take it from header:x-name, claim:name or env:NAME (repeatable)",
+      "take it from header:x-name, claim:name, env:NAME or secret:NAME (repeatable)",
       repeated,
     )
     .option("--pick <fields>", "output fields as dotted paths, with commas between", commaList)
@@ -89,6 +92,7 @@ export function addImport(program: Command): void {
     .option("--auth <scheme>", "a security scheme's name, bearer, basic or none")
     .option("--print", "print the code, and write nothing")
     .action(run);
+  addCurlOptions(command);
   addServerOptions(command);
   addDatabaseOptions(command, repeated);
 }

@@ -29,7 +29,9 @@ export interface Draft {
   write: boolean;
   collection: boolean;
   /** Those that the model sets, beside a collection's own. */
-  arguments: Pick<Field, "name" | "place" | "wire">[];
+  arguments: Pick<Field, "name" | "place" | "within" | "wire">[];
+  /** The paths in the answer of what is returned unasked. */
+  shown: string[][];
   secrets: string[];
   notes: string[];
 }
@@ -156,8 +158,14 @@ export function draftMask(
     code: `${head.join("\n")}\n\n${body}\n`,
     write,
     collection: made.collection,
-    arguments: made.arguments.map(({ name, place, wire }) => ({ name, place, wire })),
-    secrets: link.secrets,
+    arguments: made.arguments.map(({ name, place, within, wire }) => ({
+      name,
+      place,
+      within,
+      wire,
+    })),
+    shown: made.shown,
+    secrets: [...link.secrets, ...made.fields.flatMap(({ secret }) => secret ?? [])],
     notes,
   };
 }

@@ -1,4 +1,5 @@
 import { pickOperations, printOperations } from "./choose.ts";
+import { withSample } from "./curl/mend.ts";
 import { draftOperations } from "./draft-operations.ts";
 import type { DraftingOptions } from "./draft-operations.ts";
 import { loadDescription } from "./load.ts";
@@ -9,6 +10,8 @@ import type { SaveOptions } from "./save-drafts.ts";
 export interface ImportOptions extends DraftingOptions, SaveOptions {
   operation?: string[];
   tag?: string[];
+  /** A saved answer. */
+  sample?: string;
   search?: string;
   list?: boolean;
   json?: boolean;
@@ -19,6 +22,7 @@ export async function importApi(source: string, options: ImportOptions): Promise
   const all = listOperations(api);
   if (all.length === 0) throw new Error('The description has no operations under "paths".');
   let chosen = options.operation?.map((id) => findOperation(all, id));
+  if (options.sample) chosen = [await withSample(api, chosen![0]!, options.sample)];
   const tagged = options.tag && [...new Set(options.tag.flatMap((tag) => withTag(all, tag)))];
   const lists = options.list || options.json || options.search !== undefined;
   if (tagged && !lists)

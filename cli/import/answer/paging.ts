@@ -10,7 +10,7 @@ import { isTime } from "./value.ts";
 import type { Value } from "./value.ts";
 
 export const SIZE =
-  /^(limit|per_page|page_?(size|len|limit)|size|count|top|take|top_k|(max|num)_(results|items|rows|records|count))$/;
+  /^(limit|per_page|page_?(size|len|limit)|size|count|top|take|first|top_k|(max|num)_(results|items|rows|records|count))$/;
 const PAGE = /^page(_?(number|num|no|index))?$/;
 const OFFSET = /^(offset|skip|start(_at|_index)?|page_offset)$/;
 const CURSOR =
@@ -55,6 +55,7 @@ export function pagingFields(api: Description, fields: Field[]): Field[] {
     const [name, form] = [snake(field.wire), formOf(api, field)];
     if (field.place === "path" || form.enum || /^(boolean|array|object)$/.test(form.type!))
       return false;
+    if (form.format === "unix-time") return false;
     if ([SIZE, PAGE, OFFSET].some((pattern) => pattern.test(name)) && isCount(form)) return true;
     if (/date|time/i.test(`${String(form.format)} ${field.description}`) && !CURSOR.test(name))
       return false;

@@ -59,9 +59,9 @@ function argumentCode(api: Description, arg: Argument): string {
       name,
       type: type === "string" ? undefined : type,
       enum: listed ? values.map(String) : undefined,
-      required: required || undefined,
+      required: (required && usual === undefined) || undefined,
       // The API's own default would leave rows out of a total, and not say so.
-      default: everything ?? (required || type === "strings" ? undefined : usual),
+      default: everything ?? (type === "strings" ? undefined : usual),
       description:
         describe(name, all[0], arg.description).replace(everything ? /\W*default.*/i : /\.$/, "") ||
         undefined,
@@ -193,6 +193,7 @@ export function collectionCode(
     ],
     mask: `collection(request, ${spec}${system ? `, { system: ${system} }` : ""})`,
     fields,
+    shown: view!.shown.map((leaf) => [...rows.path, ...leaf.path]),
     arguments: args.filter(isModels),
     prose: true,
     collection: true,

@@ -27,11 +27,18 @@ interface Part {
 }
 
 const isPlain = (arg: Argument): boolean =>
-  isModels(arg) && arg.name === arg.wire && !arg.json && !arg.file;
+  isModels(arg) && arg.name === arg.wire && !arg.json && !arg.file && !arg.within;
 
 function valueCode({ name, fixed, system, json }: Argument): string {
   const value = fixed ? literal(fixed.value) : `${system ? "system" : "input"}.${name}`;
   return json ? `JSON.stringify(${value})` : value;
+}
+
+function valueEntries(args: Argument[]): Entry[] {
+  return [...Map.groupBy(args, ({ within }) => within)].flatMap(([within, held]): Entry[] => {
+    const entries = held.map((arg): Entry => [arg.wire, valueCode(arg)]);
+    return within ? [[within, object(entries)]] : entries;
+  });
 }
 
 function fileCode({ file, required }: Argument, one: string, description?: string): string {
@@ -51,7 +58,7 @@ function partOf(api: Description, place: Place, args: Argument[]): Part {
     };
   const plain = args.filter(isPlain);
   const wired = (list: Argument[], ...spread: string[]): string =>
-    object(list.map((arg) => [arg.wire, valueCode(arg)])).replace("{", ["{", ...spread].join(" "));
+    object(valueEntries(list)).replace("{", ["{", ...spread].join(" "));
   const others = args.filter((arg) => !plain.includes(arg));
   if (place === "path") {
     const simple = args.every(({ schema }) =>
@@ -84,7 +91,9 @@ function argumentCode({ api, write }: Drafting, arg: Argument, left: string[]): 
     if (!write || arg.added || arg.required)
       return `v.optional(${piped({ ...code, nullable: false })}, ${size})`;
   }
-  if (arg.required) return piped(code);
+  const usual = arg.place === "path" ? undefined : arg.schema?.default;
+  if (arg.required)
+    return usual === undefined ? piped(code) : `v.optional(${piped(code)}, ${literal(usual)})`;
   // Some clients send null for each argument that the model leaves out, which would clear the field.
   return `v.optional(${piped({ ...code, nullable: code.nullable && arg.added !== undefined })})`;
 }
@@ -140,6 +149,7 @@ export function defineMaskCode(drafting: Drafting, request: Request, answer: Ans
     answer: [["response", result.response]],
     mask: `defineMask(${options}).run(${result.run(`{ ${context.join(", ")} }`, `call.request(${sent})`)})`,
     fields: args,
+    shown: result.shown ?? [],
     arguments: models,
     prose: result.prose,
     collection: false,

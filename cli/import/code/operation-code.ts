@@ -1,5 +1,6 @@
 import { forms, isScalar } from "../forms.ts";
 import type { Description } from "../openapi.ts";
+import type { Argument } from "../request/arguments.ts";
 import type { Field, Place } from "../request/field.ts";
 import { literal, literals, optionalObject } from "../text.ts";
 import type { Entry } from "../text.ts";
@@ -19,7 +20,9 @@ export interface MaskCode {
   /** The mask, made over the operation `request`. */
   mask: string;
   /** All that is sent. */
-  fields: Field[];
+  fields: Argument[];
+  /** The paths in the answer of what is returned unasked. */
+  shown: string[][];
   /** Those that the model sets. */
   arguments: Field[];
   /** The answer holds more than ids and statuses. */

@@ -19,6 +19,7 @@ export interface Result {
   response?: string;
   output: string;
   show?: string;
+  shown?: string[][];
   render?: string;
   /** The function that makes the output, given its parameter and the call. */
   run: (context: string, call: string) => string;
@@ -132,6 +133,7 @@ function dataResult(
     ...(isOutput ? { response: "Result", output: "Result", run: whole } : wrapping(isList)),
     ...(format && { response: `${format}(Result)` }),
     show: named && `defaultFields(${named.join(", ")})`,
+    shown: shown.map(({ path }) => path),
     prose,
   };
 }

@@ -31,6 +31,8 @@ export interface Argument extends Field {
   fixed?: { value: unknown };
   /** The code of its system argument. */
   system?: string;
+  /** The secret that --inject fills it from. */
+  secret?: string;
   /** The nested members that --add names. */
   added?: string[][];
 }
@@ -97,6 +99,10 @@ function argumentOf(
   const seen = { type: all[0]?.type, enum: all[0]?.enum, description: field.description };
   if (choice ? choice.how === "inject" : isSensitive(operation.tool, name, seen)) {
     const [kind, from] = parseSource(name, choice?.value);
+    if (kind === "secret") {
+      notes.push(`${name} comes from the secret ${from}, not from the model.`);
+      return { ...field, secret: from, system: `systemArg({ env: secret(${literal(from)}) })` };
+    }
     const why = choice
       ? ""
       : ` It looks like identity or a secret; --add ${quote(name)} overrules that.`;

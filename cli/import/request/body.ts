@@ -1,4 +1,5 @@
 import { isJsonType } from "../../../shared/tooling.ts";
+import type { JsonSchema } from "../../../shared/tooling.ts";
 import { forms, isFile, isScalar, itemForms, properties } from "../forms.ts";
 import { follow, Refusal } from "../openapi.ts";
 import type { Description } from "../openapi.ts";
@@ -27,6 +28,19 @@ function rawBody(types: string[], description?: string): Request {
 function filesIn(api: Description, schema: unknown): Field["file"] {
   const form = forms(api, schema).find((one) => itemForms(api, one).some(isFile));
   return form && (form.type === "array" ? "many" : "one");
+}
+
+/** The members of an object that is marked as holding arguments. */
+function membersOf(within: string, { properties: members = {}, required }: JsonSchema): Field[] {
+  return Object.entries(members).map(([wire, schema]) => ({
+    name: wire,
+    wire,
+    place: "body",
+    within,
+    schema,
+    needed: true,
+    required: required?.includes(wire) ?? false,
+  }));
 }
 
 export function readBody(
@@ -73,6 +87,7 @@ export function readBody(
     const wanting = variants.filter((form) => form.required?.includes(wire));
     const needed = wanting.length > 0;
     if (part?.readOnly || (needed && forms(api, part)[0]?.readOnly)) return [];
+    if (part?.["x-toolmask-arguments"] && place === "body") return membersOf(wire, part);
     const style = styleOf({ ...encoding[wire], "x-tab-delimited": part?.["x-tab-delimited"] });
     // With no style, OpenAPI sends an object in a multipart form as JSON.
     const json = multipart && !style && forms(api, part)[0]?.type === "object";

@@ -12,7 +12,7 @@ export interface Choices {
   omit?: string[];
   /** As `name=value`. */
   fix?: string[];
-  /** As `name`, or `name=header:x-name`, `name=claim:name` or `name=env:NAME`. */
+  /** As `name`, or `name=header:x-name`, `name=claim:name`, `name=env:NAME` or `name=secret:NAME`. */
   inject?: string[];
   /** The number of one of the body's forms, from 1. */
   variant?: number;
@@ -33,7 +33,7 @@ export function findField(fields: Field[], option: string): [Field, string[]] | 
   const called = (text = ""): Field | undefined =>
     fields.find((one) => one.name === text) ??
     fields.find((one) => one.wire === text && text !== "") ??
-    fields.find((one) => `${one.place}.${one.wire}` === text);
+    fields.find((one) => `${one.within ?? one.place}.${one.wire}` === text);
   const whole = called(name);
   if (whole) return [whole, []];
   const [first, second, ...rest] = splitPath(name);
@@ -72,10 +72,12 @@ export function parseSource(
   name: string,
   source = `header:x-${kebab(name).replace(/^x-/, "")}`,
 ): [string, string] {
-  const [, kind, from] = /^(header|claim|env):([\w.:/-]+)$/.exec(source) ?? [];
+  const [, kind, from] = /^(header|claim|env|secret):([\w.:/-]+)$/.exec(source) ?? [];
   const badHeader = kind === "header" && /[.:/]|^((proxy-)?authorization|cookie)$/i.test(from!);
   if (kind && !badHeader) return [kind, from!];
-  throw new Refusal(`--inject ${name}: write the source as header:x-name, claim:name or env:NAME.`);
+  throw new Refusal(
+    `--inject ${name}: write the source as header:x-name, claim:name, env:NAME or secret:NAME.`,
+  );
 }
 
 export function parseValue(name: string, all: Form[], text?: string): unknown {

@@ -38,6 +38,8 @@ describe("csv", () => {
     ["mixed line ends", clean.replace("\n", "\r\n")],
     ["CR alone", clean.replaceAll("\n", "\r")],
     ["semicolons", `sep=;\n${clean.replaceAll(",", ";")}`],
+    ["a space after each delimiter", "other, zip, total\nx, 01234, 1.5\ny, é, "],
+    ["a word for a missing number", clean.replace("y,", "y,N/A")],
     ["tabs", clean.replaceAll(",", "\t")],
     ["a title, comments and empty rows", `Sales by zip\n\n# total\n${clean}\n,,\n# end\n`],
     ["another case in the header", clean.replace("zip,other,total", " ZIP ,other,Total")],

@@ -60,7 +60,7 @@ async function binaryText(response: Response, maxBytes: number): Promise<string 
   return pieces.join("");
 }
 
-function typeOf(content: string, header: string): string {
+export function typeOf(content: string, header: string): string {
   const shown = SIGNATURES.find(([, start]) => start.test(content.slice(0, 1024)))?.[0];
   const declared = /^[a-z]+\/[\w.+-]+/.exec(header.toLowerCase())?.[0] ?? ANY_BYTES;
   const isFalse = SIGNATURES.some(([type]) => type === declared);

@@ -65,6 +65,7 @@ export function readCsv(text: string, row: Wanted, delimiter?: string): object[]
   const columns = columnsOf(header.cells, row);
   // Some writers end each line with a delimiter.
   const width = header.cells.findLastIndex((name) => name.trim()) + 1;
+  const isSpaced = width > 1 && header.cells.slice(1, width).every((name) => name[0] === " ");
   const keep = keptCounter("CSV");
   const rows: object[] = [];
   let [number, given] = [0, 0];
@@ -82,7 +83,8 @@ export function readCsv(text: string, row: Wanted, delimiter?: string): object[]
     keep(1, columns.length);
     const record: Record<string, unknown> = {};
     for (const [name, at, wanted] of columns) {
-      const value = wanted ? typedText(cells[at]!, wanted) : cells[at];
+      const cell = isSpaced ? cells[at]!.trim() : cells[at]!;
+      const value = wanted ? typedText(cell, wanted) : cell;
       if (value !== undefined) record[name] = value;
     }
     rows.push(record);

@@ -32,6 +32,7 @@ const TYPES: Record<string, string[]> = {
 };
 // No leading zero, which marks a code and not a quantity.
 const NUMBER = /^[+-]?((0|[1-9]\d*)(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const MISSING = /^(n\/?a|nan|null|\\N|-)$/i;
 // Rows are copied by the schema's check, and each value is a string of its own.
 const MAX_OBJECTS = 200_000;
 const MAX_VALUES = 1_000_000;
@@ -76,7 +77,8 @@ export function wantedOf(schemas: object[]): Wanted {
 export function typedText(text: string, { types }: Wanted): unknown {
   const takesText = types.has("string");
   const bare = takesText ? text : text.trim();
-  if (bare === "") return types.has("null") ? null : types.has("undefined") ? undefined : text;
+  if (bare === "" || (!takesText && MISSING.test(bare)))
+    return types.has("null") ? null : types.has("undefined") ? undefined : text;
   if (types.has("number") && NUMBER.test(bare)) {
     const number = Number(bare);
     const exact = takesText ? String(number) === bare : Number.isFinite(number);
