@@ -1,3 +1,6 @@
+// serve() reads the members that this file declares, whichever other entries a project imports.
+import type {} from "./account/part.ts";
+
 export { cacheFor } from "./cache/cache-for.ts";
 export { readRest } from "./rest/read-rest.ts";
 export { paging } from "./compose/paging.ts";
