@@ -72,9 +72,9 @@ test(
     const chat = await chatWith(root, "prometheus");
 
     // The sample had no label `version`.
-    const info = await chat.call("query_metrics", { query: "prometheus_build_info * 42" });
+    const info = await chat.call("query_metrics", { query: "prometheus_build_info * 77" });
     expect(info).toMatch(/goversion.*go1\./s);
-    expect(info).toMatch(/\b42\b/);
+    expect(info).toContain('"77"');
     expect(await chat.call("query_metrics", { query: "up{" })).toContain("parse error");
     const series = await chat.call("query_series", {
       query: "vector(7)",
