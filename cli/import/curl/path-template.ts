@@ -43,7 +43,8 @@ export function pathTemplate(
 ): { template: string; parameters: PathParameter[] } {
   const names = new Set(namesIn(answer));
   const segments = path.split("/");
-  const isHook = /\b(web)?hooks?\b|^\/services\/T\w+\/B\w+\//i.test(path);
+  // No model could know the ids in a webhook's address, so they count as parts of its secret.
+  const isHook = /\b(web)?hooks?\b|^\/services\/T\w+\/B\w+\//i.test(path) && looksRandom(path);
   const parameters: PathParameter[] = [];
   const written: string[] = [];
 
@@ -57,7 +58,9 @@ export function pathTemplate(
     const isSecret =
       secrets.some((secret) => decoded(segment).includes(secret)) ||
       /^bot(\d+:|[{<])/.test(segment) ||
-      (placeholder ? isSecretName(placeholder) : isHook && looksRandom(value));
+      (placeholder
+        ? isSecretName(placeholder)
+        : isHook && /\d/.test(value) && !VERSION.test(value));
     const isWord = /^[a-z][a-z_.-]*$/i.test(value);
     const isVersion = VERSION.test(value) || (/^\d$/.test(value) && /^(api|)$/.test(before));
     const isRepo = segments[at - 2] === "repos" && before.startsWith("{");

@@ -14,6 +14,7 @@ export function routeName(method: string, template: string): string {
   if (/^(search|query)$/.test(last)) return `run_${last}`;
   if (method === "GET" && !template.endsWith("}"))
     return `${singular(last) === last ? "get" : "list"}_${last}`;
+  if (method === "POST" && template.endsWith("_id}")) return `update_${singular(last)}`;
   return `${VERBS[method] ?? method.toLowerCase()}_${singular(last)}`;
 }
 

@@ -165,6 +165,8 @@ test.each([
   ["/v2/pokemon/ditto", "/v2/pokemon/{pokemon}"],
   ["/orders/:order/lines/{{lineId}}", "/orders/{order}/lines/{line_id}"],
   ["/weather/{city=paris}/models/{=large}", "/weather/{city}/models/large"],
+  ["/api/webhooks/1234/a1b2c3d4e5f6g7h8i9", "/api/webhooks/{path_secret}/{path_secret_2}"],
+  ["/repos/a/b/hooks/12", "/repos/{owner}/{repo}/hooks/{hook_id}"],
   ["/bot123:AbC/getMe", "/{path_secret}/getMe"],
 ])("the path %s is %s", (path, template) => {
   expect(pathTemplate(path, { name: "Ditto" }, []).template).toBe(template);
