@@ -10,7 +10,7 @@ export { inputError } from "./mask/input-error.ts";
 export { env, readSetting, secret } from "./mask/setting.ts";
 export { toTool } from "./mask/tool.ts";
 export { CONVERSATION_HEADER, SHARED_HEADER } from "./policy/conversation.ts";
-export { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "./policy/keys.ts";
+export { HOST_SCOPE, KEYS_VARIABLE, LOCAL_CALLER, parseKeys } from "./policy/keys.ts";
 export { canonical } from "./schema/canonical.ts";
 export { compact } from "./schema/compact.ts";
 export { isCursor, isPagingField, moreFlag } from "./schema/cursors.ts";
@@ -51,12 +51,15 @@ export const load = {
   d1: () => import("./upstreams/sql/d1/d1.ts"),
   sqlTypes: () => import("./upstreams/sql/types.ts"),
   sqlValues: () => import("./upstreams/sql/values.ts"),
+  authorizationCode: () => import("./connections/authorization-code.ts"),
+  mcpAccount: () => import("./connections/mcp-account.ts"),
   seal: () => import("./state/seal.ts"),
 };
 
 export type { Contracts } from "./check/contracts.ts";
 export type { CheckedToolset, Finding } from "./check/finding.ts";
 export type { ToolTokens } from "./check/tokens.ts";
+export type { Account } from "./connections/account.ts";
 export type { Judge } from "./evals/match.ts";
 export type { Turn } from "./evals/pack.ts";
 export type { Step, Task } from "./evals/task.ts";

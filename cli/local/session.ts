@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { HOST_SCOPE, KEYS_VARIABLE, load, sha256 } from "../../shared/tooling.ts";
+import { HOST_SCOPE, KEYS_VARIABLE, load, LOCAL_CALLER, sha256 } from "../../shared/tooling.ts";
 import { bridgedUpstreams } from "../bridge/local.ts";
 import type { LocalBridges } from "../bridge/local.ts";
 import { bundle } from "../project/bundle.ts";
@@ -11,10 +11,11 @@ import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { endChildrenWithUs } from "./reaper.ts";
 import { prepareRuntime } from "./runtime.ts";
 import type { Start } from "./runtime.ts";
-import { APPROVER_KEY_FILE, localKey } from "./state.ts";
+import { APPROVER_KEY_FILE, localKey, STATE_KEY_FILE } from "./state.ts";
 
 const { ADMIN_SCOPE } = await load.conversations();
-const { LOCAL_CALLER, SCOPES } = await load.records();
+const { SCOPES } = await load.records();
+const { STATE_KEY } = await load.seal();
 
 export interface SessionOptions {
   configPath: string;
@@ -84,8 +85,15 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
       ? await sha256(localKey(project.root, APPROVER_KEY_FILE))
       : undefined,
   };
-  const vars = (worker: LoadedWorker): Record<string, unknown> =>
-    localVars(worker, configPath, hashes);
+  // Connected accounts must outlast a restart, as they do once deployed.
+  const stateKey = ({ exports }: LoadedWorker): object =>
+    exports.includes("ConversationObject")
+      ? { [STATE_KEY]: localKey(project.root, STATE_KEY_FILE) }
+      : {};
+  const vars = (worker: LoadedWorker): Record<string, unknown> => ({
+    ...stateKey(worker),
+    ...localVars(worker, configPath, hashes),
+  });
   endChildrenWithUs();
   const persist = join(project.root, ".wrangler", "state");
   // Only the bundles for workerd hold the library, so only they know all the inputs.

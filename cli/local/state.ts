@@ -5,6 +5,7 @@ import { readTextFile } from "../read-text-file.ts";
 
 export const LOCAL_KEY_FILE = join(".toolmask", "local-key");
 export const APPROVER_KEY_FILE = join(".toolmask", "local-approver-key");
+export const STATE_KEY_FILE = join(".toolmask", "local-state-key");
 const DEV_FILE = join(".toolmask", "dev.json");
 export const STDIO_FILE = join(".toolmask", "stdio.json");
 

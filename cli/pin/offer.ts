@@ -3,6 +3,7 @@ import type { LockedTool, McpUpstream } from "../../shared/tooling.ts";
 import { bridgeOptions, startBridge } from "../bridge/bridge.ts";
 import { newKey } from "../project/keys.ts";
 import { readTextFile } from "../read-text-file.ts";
+import { asLoggedIn } from "./log-in.ts";
 
 const { mcp } = await load.mcp();
 const { listTools } = await load.listTools();
@@ -71,7 +72,8 @@ export async function liveOffer(
     if (binding) throw new Error("Only a Worker can use its binding. Pin it with --from <file>.");
     const given = Object.entries(process.env).filter(([, value]) => value);
     const env = { ...vars, ...Object.fromEntries(given) };
-    const { tools, ...server } = await listTools(upstream, { env, headers });
+    const { tools, ...server } = await asLoggedIn(upstream, env, (signedIn, env) =>
+ listTools(signedIn, { env, headers }));
     // A description may quote the server's own URL or key, and the lock file is committed.
     const secrets = new Set<string>();
     for (const value of [

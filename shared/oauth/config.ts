@@ -16,11 +16,15 @@ export function settingsOf(...texts: (Text | undefined)[]): Setting[] {
 }
 
 /** Keys and tokens cross plain HTTP only within one machine. */
-export function secureUrl(text: string, what: string): URL {
+export function isSecureUrl(text: string): boolean {
   const url = URL.parse(text);
-  const local =
-    url?.protocol === "http:" && /^(localhost|127\.0\.0\.1|\[::1\])$/.test(url.hostname);
-  if (url && (local || url.protocol === "https:") && !url.username && !url.password) return url;
+  if (!url || url.username || url.password) return false;
+  const local = url.protocol === "http:" && /^(localhost|127\.0\.0\.1|\[::1\])$/.test(url.hostname);
+  return local || url.protocol === "https:";
+}
+
+export function secureUrl(text: string, what: string): URL {
+  if (isSecureUrl(text)) return new URL(text);
   throw new MaskError("config", {
     detail: `${what} must be an https:// URL with no password, or http:// on localhost.`,
   });

@@ -6,6 +6,8 @@ import { sha256 } from "../util/sha256.ts";
 export const HOST_SCOPE = "toolmask:host";
 /** Starts the id of every caller that came with a token. */
 export const TOKEN_CALLER = "oauth:";
+/** The caller of the key that only the local runtime accepts. */
+export const LOCAL_CALLER = "toolmask-local";
 export const KEYS_VARIABLE = "TOOLMASK_API_KEYS";
 
 const Keys = v.array(

@@ -1,5 +1,6 @@
 import type { Need } from "../mask/setting.ts";
 import type { Mask, Slots } from "../mask/types.ts";
+import type { ConnectionsSlot, Credential } from "../upstreams/connection.ts";
 import { invalid } from "../util/errors.ts";
 import { confirm } from "./confirm.ts";
 import type { StateSlot } from "./conversation.ts";
@@ -8,6 +9,12 @@ import { taintPolicy } from "./taint-rules.ts";
 import type { TaintOptions } from "./taint-rules.ts";
 import { runTracked } from "./taint.ts";
 import { secretsReader } from "./worker-secrets.ts";
+
+declare module "../mask/types.ts" {
+  interface Slots {
+    readonly connections?: ConnectionsSlot;
+  }
+}
 
 /** The heavy parts, which come from subpath exports so that other Workers do not carry them. */
 export interface SlotOptions {
@@ -45,18 +52,23 @@ export function fillSlots(
     .flatMap((mask) => mask.operations)
     .filter(({ audience, generates }) => audience?.upstream.length === 0 && !generates)
     .flatMap((operation) => operation.needs.filter(({ kind }) => kind === "variable"));
+  const connections = masks
+    .flatMap((mask) => mask.operations.map(({ route }) => route?.auth as Credential | undefined))
+    .find((auth) => auth?.connections)
+    ?.connections!(masks);
   return {
     ...(state && {
       state,
       taint,
       load: loadSaved,
-      approve: confirm,
+      connections,
+      approve: connections?.approve ?? confirm,
       save: storeSaved,
       enter: runTracked,
       served: masks,
       variables: [...new Set(args.filter((arg) => !arg.identity && !arg.saved)), ...loose],
     }),
     secrets: secretsReader(needs),
-    identity: [...new Set(args.filter((arg) => arg.identity))],
+    identity: [...new Set(args.filter((arg) => arg.identity).concat(connections?.identity ?? []))],
   };
 }

@@ -1,4 +1,5 @@
 import type { CallSource, Mask } from "../mask/types.ts";
+import { LOCAL_CALLER } from "../policy/keys.ts";
 import { serverConfig } from "../server/config.ts";
 import type { ServerConfig } from "../server/config.ts";
 import { deny, refusal } from "../server/refusal.ts";
@@ -7,7 +8,6 @@ import type { ChooseConfig } from "../server/serve.ts";
 import { inTime } from "../util/deadline.ts";
 import { MaskError } from "../util/errors.ts";
 import { builder } from "./catalog.ts";
-import { LOCAL_CALLER } from "./records.ts";
 import type { Revision, Toolset } from "./records.ts";
 import { splitter } from "./splits.ts";
 import type { Store } from "./store.ts";

@@ -12,8 +12,6 @@ export const MAX_SPLITS = 4;
 export const MAX_IMPORT = 16 * 1024 * 1024;
 /** Of an export. */
 export const FORMAT = 1;
-/** The caller of the local key, which `toolmask dev` admits to every agent. */
-export const LOCAL_CALLER = "toolmask-local";
 
 export const SCOPES = {
   read: "registry:read",

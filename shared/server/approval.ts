@@ -23,5 +23,7 @@ declare module "../mask/types.ts" {
     interruption?: InputRequiredResult | "bad_state";
     /** The result names the approval that waits, and no more: some clients show a model its `_meta`. */
     waiting?: { id: string };
+    /** The account that the user must connect first. */
+    connecting?: { name: string; scopes: readonly string[] };
   }
 }

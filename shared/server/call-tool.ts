@@ -52,6 +52,7 @@ export async function callTool(
     record.arguments = redact(args, call.secrets);
   audit(config, record, call);
   if (call.waiting) result._meta = { ...result._meta, "toolmask/approval": call.waiting };
+  if (call.connecting) result._meta = { ...result._meta, "toolmask/connection": call.connecting };
   if (call.raw) result._meta = { ...result._meta, "toolmask/raw": redact(call.raw, call.secrets) };
   return result;
 }

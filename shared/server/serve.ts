@@ -153,7 +153,9 @@ export function serve(options: ServeOptions): Served {
     app.on(["GET", "DELETE"], "/conversation", gate(manage));
     state.addRoutes(config, app, gate);
   }
-  const parts = [state?.account, oauth?.account].filter((part) => part !== undefined);
+  const { connections } = config.slots;
+  connections?.addRoutes(config, app, gate);
+  const parts = [connections?.account, state?.account, oauth?.account].filter((part) => part !== undefined);
   parts[0]?.addPage(parts, config, app, gate);
   if (oauth)
     app.get("/.well-known/oauth-protected-resource/*", (c) =>

@@ -16,3 +16,9 @@ export interface Objects {
   addressOf(this: void, source: CallSource): Address;
   asker(this: void, source: CallSource, address: Address): Ask;
 }
+
+declare module "../policy/conversation.ts" {
+  interface StateSlot {
+    readonly objects: Objects;
+  }
+}

@@ -6,6 +6,7 @@ import { Replies } from "./approval/replies.ts";
 import { Records } from "./records.ts";
 import type { Inheritance } from "./records.ts";
 import { Rests } from "./rests.ts";
+import { SealedValues } from "./sealed-values.ts";
 import { Sessions } from "./sessions.ts";
 
 const FORMAT = 2;
@@ -15,6 +16,7 @@ export interface Question {
     | keyof Conversation
     | keyof Approvals
     | keyof Replies
+    | keyof SealedValues
     | "recallAll"
     | "show"
     | "reset"
@@ -27,6 +29,10 @@ export interface Question {
   inheritance?: Inheritance | "wanted";
 }
 
+function apply(store: object, method: string, args: unknown[]): unknown {
+  return Reflect.apply(Reflect.get(store, method) as () => unknown, store, args);
+}
+
 /** One conversation's state. Export it from one Worker, and bind it in each that keeps state. */
 export class ConversationObject {
   readonly #storage: DurableObjectState["storage"];
@@ -35,6 +41,7 @@ export class ConversationObject {
   readonly #rests: Rests;
   readonly #approvals: Approvals;
   readonly #replies: Replies;
+  readonly #sealed: SealedValues;
 
   constructor({ storage }: DurableObjectState, env: Env) {
     this.#storage = storage;
@@ -43,6 +50,7 @@ export class ConversationObject {
     this.#rests = new Rests(storage.kv);
     this.#approvals = new Approvals(storage.kv);
     this.#replies = new Replies(storage.kv);
+    this.#sealed = new SealedValues(storage.kv, env);
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -65,6 +73,7 @@ export class ConversationObject {
     this.#rests.dropExpired(now);
     this.#approvals.dropExpired(now);
     await this.#sessions.closeIdle(now);
+    await this.#sealed.reseal(now);
     await this.#schedule();
   }
 
@@ -81,15 +90,19 @@ export class ConversationObject {
       await this.#sessions.closeIdle(Infinity);
       return parent;
     }
+    if (method in this.#sealed) {
+      // These have lifetimes of their own, and a read must leave nothing behind.
+      const answer = await apply(this.#sealed, method, args);
+      if (method !== "writeSealed") return answer;
+      this.#storage.kv.put("format", FORMAT);
+      await this.#schedule();
+      return answer;
+    }
     const renewed = this.#renew(idleMs);
     if (renewed) this.#records.dropExpired();
     const stores = [this.#rests, this.#records, this.#approvals, this.#replies];
     const store = stores.find((one) => method in one) ?? this.#sessions;
-    const answer: unknown = await Reflect.apply(
-      Reflect.get(store, method) as () => unknown,
-      store,
-      args,
-    );
+    const answer = await apply(store, method, args);
     if (renewed || ["publish", "keep", "openApproval"].includes(method)) await this.#schedule();
     return answer;
   }
@@ -119,6 +132,7 @@ export class ConversationObject {
       this.#sessions.nextDue(),
       this.#rests.nextDue(),
       this.#approvals.nextDue(),
+      this.#sealed.nextDue(),
     );
     return due === Infinity ? this.#storage.deleteAll() : this.#storage.setAlarm(due);
   }

@@ -111,6 +111,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
 
   return {
     needs: [store],
+    objects,
     around: (...args) => aroundMcp(objects, ...args),
     addRoutes: (...args) => addRoutes(objects, ...args),
     account: accountPart([approvalsSection(objects), conversationSection(objects)]),

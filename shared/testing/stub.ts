@@ -47,6 +47,8 @@ export function withStubs(
 
   const stubbed = (operation: Operation): Operation => ({
     ...operation,
+    // So that nobody is asked to connect an account.
+    route: undefined,
     async invoke(input, call) {
       const system = systemValues(operation.system, call);
       calls.push({ operation: operation.name, input, system });

@@ -1,7 +1,7 @@
 import { systemValue } from "../mask/operation.ts";
 import { readSetting } from "../mask/setting.ts";
 import type { Need, Setting } from "../mask/setting.ts";
-import type { Call, SystemArg, Traits } from "../mask/types.ts";
+import type { Call, Mask, Slots, SystemArg, Traits } from "../mask/types.ts";
 import { MaskError } from "../util/errors.ts";
 import { addSecret } from "../util/secrets.ts";
 
@@ -23,6 +23,19 @@ export interface Credential {
   forget?(call: Call, sent: Record<string, string>): void;
   /** The same credential for other scopes of the upstream. */
   scoped?(scopes: readonly string[]): Credential;
+  /** Stands in for `forget`, where it must see each answer. */
+  wrap?(send: typeof fetch, call: Call): typeof fetch;
+  /** Changes when the same caller may have become another account of the upstream. */
+  accountId?(call: Call): Promise<string>;
+  /** What a Worker needs beside it, if each user connects an account of their own. */
+  readonly connections?: (masks: readonly Mask[]) => ConnectionsSlot;
+}
+
+export interface ConnectionsSlot {
+  /** What tells one user from another, beside the caller and the masks' own identity arguments. */
+  readonly identity: readonly SystemArg[];
+  /** Asks for the accounts that a call lacks, and then for its approval. */
+  readonly approve: Slots["approve"];
 }
 
 /** How to reach an upstream over HTTP. */
@@ -67,7 +80,7 @@ export function basic(user: string | Setting, password: Setting): Credential {
 export function connectionTraits(
   options: ConnectionOptions,
   others: Readonly<Record<string, Value>>,
-): Pick<Traits, "system" | "needs"> {
+): Pick<Traits, "system" | "needs" | "stateful"> {
   const system: Record<string, SystemArg> = {};
   const needs: Need[] = [...(options.auth?.needs ?? [])];
   if (options.binding) needs.push(options.binding);
@@ -83,7 +96,7 @@ export function connectionTraits(
     if (value.kind !== "system") needs.push(value);
     else system[name in system ? `${name}_` : name] = value;
   }
-  return { system, needs };
+  return { system, needs, ...(options.auth?.connections && { stateful: true }) };
 }
 
 /** All that may choose an account at the upstream. */
@@ -121,6 +134,7 @@ export async function connectionHeaders(
 export function connectionFetch(options: ConnectionOptions, call: Call): typeof fetch {
   const binding = options.binding && readSetting(options.binding, call.env);
   const send: typeof fetch = binding ? (url, init) => binding.fetch(url, init) : fetch;
+  if (options.auth?.wrap) return options.auth.wrap(send, call);
   return options.auth?.forget ? renewingOnce(send, options, call) : send;
 }
 

@@ -72,6 +72,7 @@ const PARTS = {
   rest: ["shared/rest/"],
   fields: ["shared/compose/fields/"],
   cache: ["shared/cache/"],
+  connections: ["shared/connections/"],
   formats: ["shared/upstreams/http/formats/", "node_modules/papaparse/", "node_modules/sax/"],
 };
 

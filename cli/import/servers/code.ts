@@ -35,7 +35,7 @@ export function upstreamCode(server: Opened, pinned: string[]): string {
     name: slug,
     stdio: stdio && { ...stdio, args: stdio.args?.map(code), env: table(stdio.env) },
     url: url && code(url),
-    auth: auth && call("bearer", layout(code(auth.values[0] as Setting))),
+    auth: auth?.forServer ? new Code("mcpAccount()") : auth && call("bearer", layout(code(auth.values[0] as Setting))),
     headers: table(headers),
     timeoutMs,
     lock: new Code("lock"),
@@ -50,6 +50,7 @@ export function upstreamCode(server: Opened, pinned: string[]): string {
       ? [`import { ${[...imports].toSorted().join(", ")} } from "toolmask";`]
       : []),
     'import { mcp } from "toolmask/mcp";',
+    ...(auth?.forServer ? ['import { mcpAccount } from "toolmask/oauth";'] : []),
     `import lock from "./${slug}.lock.ts";`,
     "",
     ...(inward.length > 0

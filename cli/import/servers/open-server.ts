@@ -44,8 +44,12 @@ function adviceOn(error: unknown, entry: Entry, { options }: Address): string {
   if (entry.type === "sse" || /\/sse\/?(\?|$)/.test(entry.url ?? ""))
     return `\nA Worker does not speak the old SSE transport. Use the server's /mcp URL if it has one. Or: ${WRAP}`;
   const status = error instanceof MaskError ? error.facts.status : undefined;
-  if (status !== 401 && status !== 403) return "";
-  return `\nPut a valid key in its headers. If it has only a sign-in in the browser: ${WRAP}`;
+  return status === 401 || status === 403 ? "\nPut a valid key in its headers." : "";
+}
+
+function mayNeedLogIn(error: unknown, { options }: Address): boolean {
+  const hasKey = options.stdio ?? options.auth ?? options.headers?.authorization;
+  return !hasKey && error instanceof MaskError && error.facts.status === 401;
 }
 
 /** A server may quote its settings when it fails, and so may a failed request. */
@@ -64,25 +68,35 @@ export async function openServer(server: Named, context: Context): Promise<Opene
   const values = { __proto__: null, ...stored, ...Object.fromEntries(inShell), ...typed };
   const stated = entry.tool_timeout_sec ? entry.tool_timeout_sec * 1000 : (entry.timeout ?? 0);
   const timeoutMs = stated > USUAL_TIMEOUT_MS ? Math.min(Math.ceil(stated), 3_600_000) : undefined;
+  const open = async (address: Address): Promise<Opened> => {
+    const lock = { format: 1, tools: {} } as const;
+    const upstream = mcp({
+      ...address.options,
+      name: server.slug,
+      lock,
+      labels: [],
+      timeoutMs: START_MS,
+    });
+    const offer = await liveOffer(root, upstream, address.moved);
+    const tools = new Map([...offer.tools].filter(([name]) => allows(entry, name)));
+    return { ...server, ...address, offer: { ...offer, tools }, timeoutMs };
+  };
   let failure = "";
   for (const way of waysTo(entry, list, values as never)) {
     const address = addressOf(server.slug, way, root, stored);
-    const lock = { format: 1, tools: {} } as const;
+    const causeOf = (error: unknown): string =>
+      withoutValues(explain(error).replace(`${server.slug}: `, ""), Object.values(address.moved));
     try {
-      const upstream = mcp({
-        ...address.options,
-        name: server.slug,
-        lock,
-        labels: [],
-        timeoutMs: START_MS,
-      });
-      const offer = await liveOffer(root, upstream, address.moved);
-      const tools = new Map([...offer.tools].filter(([name]) => allows(entry, name)));
-      return { ...server, ...address, offer: { ...offer, tools }, timeoutMs };
+      return await open(address);
     } catch (error) {
-      const cause = explain(error).replace(`${server.slug}: `, "");
-      failure =
-        withoutValues(cause, Object.values(address.moved)) + adviceOn(error, entry, address);
+      failure = causeOf(error) + adviceOn(error, entry, address);
+      if (!mayNeedLogIn(error, address)) continue;
+    }
+    try {
+      const { mcpAccount } = await load.mcpAccount();
+      return await open({ ...address, options: { ...address.options, auth: mcpAccount() } });
+    } catch (error) {
+      failure += `\nIt could not be opened by OAuth either. ${causeOf(error)}`;
     }
   }
   throw new Error(failure);

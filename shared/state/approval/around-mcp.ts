@@ -22,6 +22,13 @@ interface Message {
   result?: unknown;
 }
 
+declare module "../../mask/types.ts" {
+  interface CallSource {
+    /** Absent in a direct call and in a long run. */
+    received?: { request: Request; retry: Retry };
+  }
+}
+
 /** Answers an MCP request through `next`, and gives its calls their ways to reach a person. */
 export async function aroundMcp(
   objects: Objects,
@@ -35,7 +42,8 @@ export async function aroundMcp(
 
   const endpoint = (): string => baseOf(request) + new URL(request.url).pathname;
   const answer = async (stream?: AskingStream): Promise<Response> => {
-    const ways: Pick<CallSource, "approve" | "link" | "restarts"> = {
+    const ways: Pick<CallSource, "approve" | "link" | "restarts" | "received"> = {
+      received: { request, retry: params ?? {} },
       approve: approver(config, objects, endpoint, params ?? {}, stream),
       restarts: !stream,
       link: (call) => linkTo(objects, request, call),

@@ -42,7 +42,7 @@ function withCredential(
   const { auth = upstream.auth, upstreamScopes } = options;
   if (!upstreamScopes) return auth === upstream.auth ? upstream : { ...upstream, auth };
   if (!auth?.scoped)
-    invalid(name, "`upstreamScopes` needs clientCredentials() or tokenExchange().");
+    invalid(name, "`upstreamScopes` needs a credential from \"toolmask/oauth\".");
   return { ...upstream, auth: auth.scoped(upstreamScopes) };
 }
 

@@ -66,7 +66,7 @@ export function mcp<
 
 function withAddress(options: McpOptions): McpUpstream["options"] {
   const { name, url, stdio, auth } = options;
-  if (url) return { ...options, url };
+  if (url) return { ...options, url, auth: auth?.forServer?.({ ...options, url }) ?? auth };
   if (!stdio) invalid(`mcp ${name}`, "set `url`, or `stdio` for a server that is a command.");
   const prefix = `${name.toUpperCase().replace(/\W+/g, "_")}_BRIDGE`;
   return { ...options, url: env(`${prefix}_URL`), auth: auth ?? bearer(secret(`${prefix}_KEY`)) };
@@ -79,8 +79,19 @@ function stdioSecrets({ stdio }: McpOptions): Need[] {
   );
 }
 
+/** The server with the credential of one tool. */
+function withScopes(server: McpUpstream, tool: string): McpUpstream {
+  const { name, auth, tools } = server.options;
+  const scopes = tools?.[tool]?.upstreamScopes;
+  if (!scopes) return server;
+  if (!auth?.scoped)
+    invalid(`mcp ${name} ${tool}`, '`upstreamScopes` needs a credential from "toolmask/oauth".');
+  return { ...server, options: { ...server.options, auth: auth.scoped(scopes) } };
+}
+
 function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "system" | "needs"> {
-  const { options } = server;
+  const scoped = withScopes(server, tool);
+  const { options } = scoped;
   const definition = options.lock.tools[tool]!;
   const hints = definition.annotations ?? {};
   const own = options.tools?.[tool] ?? {};
@@ -97,7 +108,7 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
     server,
     timeoutMs,
     route: options,
-    stateful: server.stateful,
+    stateful: server.stateful || Boolean(options.auth?.connections),
     reportsProgress: true,
     labels: own.labels ?? options.labels,
     cache: checkedCache(name, effect, own),
@@ -114,7 +125,7 @@ function pinnedTool(server: McpUpstream, tool: string): Omit<McpTool<unknown>, "
           `The arguments are not valid: ${problems.slice(0, 30).map(problemText).join("; ")}`,
         );
       const result = await withDeadline(name, timeoutMs, call, (signal) =>
-        callInSession({ server, call, signal, timeoutMs }, tool, value),
+        callInSession({ server: scoped, call, signal, timeoutMs }, tool, value),
       );
       recordRaw(call, resultText(result));
       return result;

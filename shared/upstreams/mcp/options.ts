@@ -30,6 +30,15 @@ export interface ToolOptions<Input = never>
   effect?: Effect;
   labels?: readonly Label[];
   timeoutMs?: number;
+  /** What to ask the upstream's authorization server for. */
+  upstreamScopes?: readonly string[];
+}
+
+declare module "../connection.ts" {
+  interface Credential {
+    /** The credential that `mcp()` uses in its place, for one that asks the server how to sign in. */
+    forServer?(options: McpUpstream["options"]): Credential;
+  }
 }
 
 export interface Setup<

@@ -53,11 +53,12 @@ interface Opened {
 }
 
 /** A session opened for one tenant, or set up for one saved customer, must not serve another. */
-function sessionKey({ server, call }: McpAttempt): string {
-  const { name, url } = server.options;
+async function sessionKey({ server, call }: McpAttempt): Promise<string> {
+  const { name, url, auth } = server.options;
   const others = Object.values(server.system)
     .filter((arg) => !arg.identity)
     .map((arg) => systemValue(arg, call));
+  if (auth?.accountId) others.push(await auth.accountId(call));
   return JSON.stringify([name, readValue(url, call), identityOf(call), ...others], spellOut);
 }
 
@@ -65,17 +66,19 @@ async function isolateConnection(mcpAttempt: McpAttempt, expired?: string): Prom
   const { server, call } = mcpAttempt;
   const url = readValue(server.options.url, call)!;
   const shared = `${server.options.name} ${url}`;
-  const own = (): string => JSON.stringify([call.caller.id, sessionKey(mcpAttempt)]);
+  const own = async (): Promise<string> =>
+    JSON.stringify([call.caller.id, await sessionKey(mcpAttempt)]);
   const known =
-    expired === undefined ? (remembered.get(shared) ?? remembered.get(own())) : undefined;
+    expired === undefined ? (remembered.get(shared) ?? remembered.get(await own())) : undefined;
   const opened = await connection(mcpAttempt, known);
   const { attachment } = opened;
   // Only the author can say that a session holds no state and may serve many conversations.
   const once = Boolean(attachment.sessionId) && server.options.stateful !== false;
-  if (!known && !once) remembered.set(attachment.sessionId ? own() : shared, attachment);
+  if (!known && !once) remembered.set(attachment.sessionId ? await own() : shared, attachment);
   if (known) {
     // The server may have been replaced by one of another protocol era.
-    opened.onBroken = () => [shared, own()].forEach((key) => remembered.delete(key));
+    const key = known.sessionId ? await own() : shared;
+    opened.onBroken = () => remembered.delete(key);
   }
   return { connection: opened, id: attachment.sessionId ?? "", once };
 }
@@ -84,7 +87,7 @@ async function conversationConnection(mcpAttempt: McpAttempt, expired?: string):
   const { call, timeoutMs } = mcpAttempt;
   const { name, idleMs = 600_000 } = mcpAttempt.server.options;
   const conversation = conversationOf(call);
-  const key = sessionKey(mcpAttempt);
+  const key = await sessionKey(mcpAttempt);
   const found = await conversation.acquire(key, { keepMs: idleMs, leaseMs: timeoutMs }, expired);
   if (expired !== undefined || (!found.session && found.lost)) call.notices.push(LOST);
   if (found.session) {
