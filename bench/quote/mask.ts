@@ -1,4 +1,5 @@
 import { binding, defineMask, http, systemArg, type Label, type Mask } from "toolmask";
+import type { Credential } from "toolmask";
 import * as v from "valibot";
 import { BASE_URL, DESCRIPTION } from "./job.ts";
 import type { Price } from "./job.ts";
@@ -20,6 +21,7 @@ export function labelledMask(
   name: string,
   labels: Label[],
   audience?: (input: { path: { symbol: string | number } }) => string,
+  auth?: Credential,
 ): Mask<{ symbol: string }, Price> {
   return defineMask({
     name,
@@ -32,6 +34,7 @@ export function labelledMask(
         response: v.object({ quote: output() }),
         labels,
         audience,
+        auth,
       }),
     },
   }).run(async ({ input, call }) => (await call.get({ path: { symbol: input.symbol } })).quote);

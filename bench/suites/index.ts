@@ -5,6 +5,7 @@ import { calls } from "./calls.ts";
 import { cli } from "./cli.ts";
 import { cold } from "./cold.ts";
 import { collection } from "./collection.ts";
+import { connection } from "./connection.ts";
 import { direct } from "./direct.ts";
 import { gateway } from "./gateway.ts";
 import { jwt } from "./jwt.ts";
@@ -16,6 +17,7 @@ import { taint } from "./taint.ts";
 export const suites: Suite[] = [
   calls,
   jwt,
+  connection,
   taint,
   gateway,
   bodies,

@@ -1,13 +1,15 @@
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { underLoad } from "../harness/contenders.ts";
-import type { Contender, Suite } from "../harness/suite.ts";
+import type { Server } from "../harness/contenders.ts";
+import type { Suite } from "../harness/suite.ts";
 import { TENANT } from "../quote/job.ts";
 import { quoteServers } from "../quote/servers.ts";
 
 const ISSUER = "https://issuer.invalid";
 const RESOURCE = "https://quotes.invalid/mcp";
 
-async function contenders(): Promise<Contender[]> {
+/** The base case with a key, and the same with a token. */
+export async function keyedAndSignedIn(): Promise<[Server, Server]> {
   const { publicKey, privateKey } = await generateKeyPair("RS256");
   const JWKS = JSON.stringify({ keys: [await exportJWK(publicKey)] });
   const token = await new SignJWT({ iss: ISSUER, aud: RESOURCE, sub: "bench", tenant: TENANT })
@@ -26,7 +28,7 @@ async function contenders(): Promise<Contender[]> {
     workers: { ...keyed.workers, main },
     job: { ...keyed.job, headers: { authorization: `Bearer ${token}` } },
   };
-  return [keyed, signedIn].map(underLoad);
+  return [keyed, signedIn];
 }
 
 export const jwt: Suite = {
@@ -34,7 +36,7 @@ export const jwt: Suite = {
     {
       name: "call-jwt",
       title: "tools/call with one RS256 token, whose signature is checked once and cached",
-      contenders,
+      contenders: async () => (await keyedAndSignedIn()).map(underLoad),
       metric: "rate",
       against: ["toolmask"],
     },

@@ -23,7 +23,10 @@ export async function asLoggedIn<Result>(
   if (!auth?.wants) return use(upstream, env);
   // A name of toolmask's own, so that no token which the shell has for another use is sent.
   const variable = `TOOLMASK_PIN_TOKEN_${name.toUpperCase().replace(/\W+/g, "_")}`;
-  const withToken = { ...upstream, options: { ...upstream.options, auth: bearer(secret(variable)) } };
+  const withToken = {
+    ...upstream,
+    options: { ...upstream.options, auth: bearer(secret(variable)) },
+  };
   if (env[variable]) return use(withToken, env);
   if (!process.env.BROWSER && !(process.stdin.isTTY && process.stderr.isTTY)) {
     throw new Error(

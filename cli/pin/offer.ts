@@ -73,7 +73,8 @@ export async function liveOffer(
     const given = Object.entries(process.env).filter(([, value]) => value);
     const env = { ...vars, ...Object.fromEntries(given) };
     const { tools, ...server } = await asLoggedIn(upstream, env, (signedIn, env) =>
- listTools(signedIn, { env, headers }));
+      listTools(signedIn, { env, headers }),
+    );
     // A description may quote the server's own URL or key, and the lock file is committed.
     const secrets = new Set<string>();
     for (const value of [

@@ -1,3 +1,4 @@
+import type { ElicitRequestURLParams } from "@modelcontextprotocol/server";
 import { baseOf } from "../account/base.ts";
 import type { Call } from "../mask/types.ts";
 import { CAPABILITIES_KEY } from "../server/mcp-request.ts";
@@ -34,7 +35,11 @@ interface Asked {
 }
 
 /** Asks for all that the call's tool needs of an account, and for `more`. */
-export async function invite(call: Call, account: Account, more: readonly string[]): Promise<Asked> {
+export async function invite(
+  call: Call,
+  account: Account,
+  more: readonly string[],
+): Promise<Asked> {
   const { name } = account;
   const mask = call.slots.served!.find((one) => one.name === call.tool);
   const scopes = union(mask && accountsOf(mask).get(account), more);
@@ -47,7 +52,9 @@ export async function invite(call: Call, account: Account, more: readonly string
     );
   // A host's users have no key to sign in with.
   if (call.caller.host && !isLocal(call))
-    return { error: ending("Ask them to connect it in this application, and then repeat this call.") };
+    return {
+      error: ending("Ask them to connect it in this application, and then repeat this call."),
+    };
   if (!mask || !call.received) return { error: ending("Call the tool again, to ask them for it.") };
 
   const owner = ownerOf(call, account);
@@ -73,7 +80,8 @@ export async function askFirst(call: Call, account: Account, scopes: string[]): 
   const reply = call.received!.retry.inputResponses?.[question] as { action?: unknown } | undefined;
   if (!reply) {
     const message = `${call.tool} needs access to your own ${account.name} account.`;
-    const params = { mode: "url", url: link.url, message } as const;
+    // The SDK's type has the `elicitationId` of 2025-11-25, which this revision has dropped.
+    const params = { mode: "url", url: link.url, message } as ElicitRequestURLParams;
     call.interruption = {
       resultType: "input_required",
       inputRequests: { [question]: { method: "elicitation/create", params } },
@@ -86,7 +94,7 @@ export async function askFirst(call: Call, account: Account, scopes: string[]): 
     throw new MaskError("unapproved", {}, `${no} They can open ${link.url} to connect it.`);
   }
   // "accept" says only that they have opened the link.
-  for (const end = Date.now() + WAIT_MS; Date.now() < end && !call.signal?.aborted; ) {
+  for (const end = Date.now() + WAIT_MS; Date.now() < end && !call.signal?.aborted;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     if (!covers(await storedGrant(call, account), scopes)) continue;
     call.connecting = undefined;

@@ -125,7 +125,9 @@ async function requestTokens(
   const { server, resource } = provider;
   const options = sending(server.token_endpoint);
   const unreachable = (why: unknown): never => {
-    throw new MaskError("unreachable", { detail: `No token from ${server.issuer}: ${String(why)}` });
+    throw new MaskError("unreachable", {
+      detail: `No token from ${server.issuer}: ${String(why)}`,
+    });
   };
   const all = { ...form, ...(resource && { resource }) };
   const response = await oauth

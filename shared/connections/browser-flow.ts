@@ -63,7 +63,11 @@ export async function finishInBrowser(
     outcomePage(status, `${name} is not connected`, text);
   try {
     if (ownerId && (await finishFlow(config, { source, ownerId, account }, query, browser)))
-      return outcomePage(200, `${name} is connected`, "Go back to your agent, and tell it to go on.");
+      return outcomePage(
+        200,
+        `${name} is connected`,
+        "Go back to your agent, and tell it to go on.",
+      );
     return failed(400, NOT_YOURS);
   } catch (thrown) {
     const { kind: outcome, facts } = toMaskError(thrown);

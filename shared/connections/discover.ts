@@ -59,7 +59,11 @@ function capped(send: FetchLike): FetchLike {
 }
 
 /** Finds an MCP server's authorization server and becomes its client, as the specification says. */
-export function discover(server: Server, wanted: readonly string[], back: Return): Promise<Discovered> {
+export function discover(
+  server: Server,
+  wanted: readonly string[],
+  back: Return,
+): Promise<Discovered> {
   return findProvider(server, wanted, back).catch((error: unknown) => {
     if (error instanceof MaskError) throw error;
     const why = excerpt(String(error), new Set(), 500);
@@ -89,7 +93,8 @@ async function findProvider(
   if (!found.code_challenge_methods_supported?.includes("S256"))
     refuse(`${found.issuer} does not offer PKCE, which MCP requires.`);
   const requestedResource = resourceUrlFromServerUrl(server.url);
-  const resource = resourceMetadata?.resource ?? requestedResource.origin + requestedResource.pathname;
+  const resource =
+    resourceMetadata?.resource ?? requestedResource.origin + requestedResource.pathname;
   // Or it could have a person consent to a token for another server, and be sent that.
   if (!checkResourceAllowed({ requestedResource, configuredResource: resource }))
     refuse("The MCP server's metadata is for another address than its own.");
@@ -134,7 +139,9 @@ async function clientAt(
   if (metadata.client_id_metadata_document_supported && clientUrl?.startsWith("https:"))
     return { clientId: clientUrl };
   if (!metadata.registration_endpoint)
-    refuse(`${issuer} lets no client register. Register one there, and give mcpAccount() \`client\`.`);
+    refuse(
+      `${issuer} lets no client register. Register one there, and give mcpAccount() \`client\`.`,
+    );
   // A client for each consent, so that nobody's earlier consent can stand for another's.
   const method = methods?.includes("none") === false ? `client_secret_${clientAuth}` : "none";
   const registered = await registerClient(issuer, {

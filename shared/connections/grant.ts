@@ -73,7 +73,13 @@ async function liveGrant(connection: Connection, refused?: string): Promise<Gran
   const record = await grantRecord(connection);
   const stored = await record.read();
   if (!stored) return undefined;
-  const { accessToken, refreshToken, doubtful, renewAt = Infinity, expiresAt = Infinity } = stored.value;
+  const {
+    accessToken,
+    refreshToken,
+    doubtful,
+    renewAt = Infinity,
+    expiresAt = Infinity,
+  } = stored.value;
   const isGood = (until: number): boolean => accessToken !== refused && Date.now() < until;
   if (!doubtful && isGood(refreshToken ? renewAt : expiresAt)) return stored.value;
   if (!refreshToken) return gone(record, stored);
@@ -97,7 +103,9 @@ async function renew(
   const turn = await record.takeTurn(revision);
   if (turn === "changed") return latest(record);
   if (turn === "failed")
-    throw new MaskError("unreachable", { detail: `Another call's ${account.name} refresh failed.` });
+    throw new MaskError("unreachable", {
+      detail: `Another call's ${account.name} refresh failed.`,
+    });
   try {
     const tokens = await refresh(provider, old.refreshToken!);
     const { id, scopes, since, discovered, granted } = old;

@@ -20,28 +20,41 @@ export interface McpAccountOptions {
 }
 
 /** Each user's own account at an MCP server that needs OAuth. The server says where they sign in. */
-export function mcpAccount({ scopes = [], client, user = USER }: McpAccountOptions = {}): Credential {
+export function mcpAccount({
+  scopes = [],
+  client,
+  user = USER,
+}: McpAccountOptions = {}): Credential {
   if (client && !(client.issuer && client.id && (client.secret?.kind ?? "secret") === "secret"))
-    invalid("mcpAccount", "`client` needs `issuer` and `id`, and any `secret` must be secret(NAME).");
+    invalid(
+      "mcpAccount",
+      "`client` needs `issuer` and `id`, and any `secret` must be secret(NAME).",
+    );
   const settings = settingsOf(client?.issuer, client?.id, client?.secret);
 
   const forServer = ({ name, url, binding }: McpUpstream["options"]): Credential => {
     const account: Account = {
       name,
       user,
-      place: (env) => [url, client?.issuer, client?.id].map((one) => readConfig(one, env)).join(" "),
+      place: (env) =>
+        [url, client?.issuer, client?.id].map((one) => readConfig(one, env)).join(" "),
       async discover(env, wanted, back) {
         // The SDK's client is large, so it loads when somebody connects and not at start-up.
         const { discover } = await import("./discover.ts");
         const server = {
           url: readConfig(url, env),
           binding: binding && readSetting(binding, env),
-          client: client && { issuer: readConfig(client.issuer, env), id: readConfig(client.id, env) },
+          client: client && {
+            issuer: readConfig(client.issuer, env),
+            id: readConfig(client.id, env),
+          },
         };
         return discover(server, wanted, back);
       },
       provider: (env, discovered) =>
-        client?.secret ? { ...discovered!, clientSecret: readConfig(client.secret, env) } : discovered!,
+        client?.secret
+          ? { ...discovered!, clientSecret: readConfig(client.secret, env) }
+          : discovered!,
     };
     return accountCredential(account, settings, scopes);
   };

@@ -22,12 +22,16 @@ export function addRoutes(
 ): void {
   const named = (handler: Handler) => (c: Context<Bindings>) => {
     const account = accounts.find(({ name }) => name === c.req.param("name"));
-    return account ? handler(c, account) : refusal(404, "This Worker uses no account of that name.");
+    return account
+      ? handler(c, account)
+      : refusal(404, "This Worker uses no account of that name.");
   };
   app.on(
     ["GET", "POST", "DELETE"],
     "/connections/:name",
-    named((c, account) => gate((request, source) => answerHost(config, account, request, source))(c)),
+    named((c, account) =>
+      gate((request, source) => answerHost(config, account, request, source))(c),
+    ),
   );
   app.get(
     "/connections/:name/callback",

@@ -17,7 +17,8 @@ import type { Grant } from "./grant.ts";
 import { idOf, isLocal, ownerId, ownerOf } from "./owner.ts";
 import type { Connection } from "./store.ts";
 
-const NOT_YOURS = "This link has expired, or was made for someone else. Ask your agent to try again.";
+const NOT_YOURS =
+  "This link has expired, or was made for someone else. Ask your agent to try again.";
 
 async function connectionOf({ source, query }: Visit, account: Account): Promise<Connection> {
   const named = isLocal(source) && query.get("for");
@@ -37,7 +38,13 @@ async function invitationOf(visit: Visit, connection: Connection): Promise<Invit
 
 function scopeList(title: string, scopes: readonly string[]): Html | false {
   const rows = scopes.map((scope) => html`<li><code>${printable(scope)}</code></li>`);
-  return rows.length > 0 && html`<h3>${title}</h3><ul>${rows}</ul>`;
+  return (
+    rows.length > 0 &&
+    html`<h3>${title}</h3>
+      <ul>
+        ${rows}
+      </ul>`
+  );
 }
 
 function card({ name }: Account, grant?: Grant, invitation?: Invitation): Html {
@@ -109,7 +116,9 @@ export function connectionsSection(all: readonly Account[]): Section {
       disconnect: action(async ({ config }, connection) => {
         const { name } = connection.account;
         if (await disconnect(config, connection)) return { text: `${name} is disconnected.` };
-        return { text: `${name} is disconnected here. Remove the application in its settings too.` };
+        return {
+          text: `${name} is disconnected here. Remove the application in its settings too.`,
+        };
       }),
     },
   };

@@ -30,7 +30,9 @@ async function approve(mask: Mask, args: Arguments, call: Call): Promise<void> {
 
 export function connections(masks: readonly Mask[]): ConnectionsSlot {
   const accounts = allAccounts(masks);
-  const twice = accounts.find(({ name }, at) => accounts.findIndex((one) => one.name === name) < at);
+  const twice = accounts.find(
+    ({ name }, at) => accounts.findIndex((one) => one.name === name) < at,
+  );
   if (twice)
     invalid(`The ${twice.name} account`, "it is defined twice. Share one, or rename the other.");
   return {

@@ -54,8 +54,7 @@ export function fillSlots(
     .flatMap((operation) => operation.needs.filter(({ kind }) => kind === "variable"));
   const connections = masks
     .flatMap((mask) => mask.operations.map(({ route }) => route?.auth as Credential | undefined))
-    .find((auth) => auth?.connections)
-    ?.connections!(masks);
+    .find((auth) => auth?.connections)?.connections!(masks);
   return {
     ...(state && {
       state,

@@ -2,7 +2,15 @@ import type { Call, CallSource } from "../mask/types.ts";
 import type { ErrorKind } from "../util/errors.ts";
 
 export interface AuditRecord {
-  event: "call" | "denied" | "reset" | "approved" | "declined" | "withdrawn" | "connected" | "disconnected";
+  event:
+    | "call"
+    | "denied"
+    | "reset"
+    | "approved"
+    | "declined"
+    | "withdrawn"
+    | "connected"
+    | "disconnected";
   /** In a gateway. */
   agent?: string;
   mask?: string;

@@ -155,7 +155,9 @@ export function serve(options: ServeOptions): Served {
   }
   const { connections } = config.slots;
   connections?.addRoutes(config, app, gate);
-  const parts = [connections?.account, state?.account, oauth?.account].filter((part) => part !== undefined);
+  const parts = [connections?.account, state?.account, oauth?.account].filter(
+    (part) => part !== undefined,
+  );
   parts[0]?.addPage(parts, config, app, gate);
   if (oauth)
     app.get("/.well-known/oauth-protected-resource/*", (c) =>

@@ -74,8 +74,7 @@ export async function startService() {
     if (message.id === undefined) return response.writeHead(202).end();
     const opener = sessions.get(headers["mcp-session-id"] as string);
     if (!opener) return response.writeHead(400).end();
-    if (message.method === "tools/list")
-      return reply({ tools: [{ name: "whoami", ...TOOL }] });
+    if (message.method === "tools/list") return reply({ tools: [{ name: "whoami", ...TOOL }] });
     return reply({ content: [{ type: "text", text: `${user} in the session of ${opener}` }] });
   }
 
@@ -86,13 +85,15 @@ export async function startService() {
     if (path === "/token") return json(response, ...((await state.atToken?.()) ?? token(form)));
     if (path === "/register")
       return json(response, 201, { ...JSON.parse(request.body), client_id: randomUUID() });
-    if (path === "/authorize") return response.writeHead(302, { location: consent(url + request.url, "operator") }).end();
+    if (path === "/authorize")
+      return response.writeHead(302, { location: consent(url + request.url, "operator") }).end();
     if (path === "/revoke") {
       const found = refresh.get(form.get("token")!);
       if (found) found.consent.revoked = true;
       return {};
     }
-    if (path === "/metadata") return { resource: `${url}/mcp`, authorization_servers: [url], ...state.resource };
+    if (path === "/metadata")
+      return { resource: `${url}/mcp`, authorization_servers: [url], ...state.resource };
     if (path === "/.well-known/oauth-authorization-server")
       return {
         issuer: url,
@@ -133,7 +134,8 @@ export async function startService() {
     tokens: () => [...access.keys(), ...refresh.keys()],
     expireAll: () => access.clear(),
     revokeAll: () => access.forEach((one) => (one.revoked = true)),
-    count: (text: string) => server.seen.filter(({ url, body }) => (url + body).includes(text)).length,
+    count: (text: string) =>
+      server.seen.filter(({ url, body }) => (url + body).includes(text)).length,
   };
 }
 

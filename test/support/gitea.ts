@@ -52,6 +52,8 @@ PATH = ${home}/gitea.db
 SQLITE_JOURNAL_MODE = WAL
 [security]
 INSTALL_LOCK = true
+[oauth2]
+INVALIDATE_REFRESH_TOKENS = true
 [indexer]
 ISSUE_INDEXER_TYPE = db
 [cron.update_checker]

@@ -35,7 +35,9 @@ export function upstreamCode(server: Opened, pinned: string[]): string {
     name: slug,
     stdio: stdio && { ...stdio, args: stdio.args?.map(code), env: table(stdio.env) },
     url: url && code(url),
-    auth: auth?.forServer ? new Code("mcpAccount()") : auth && call("bearer", layout(code(auth.values[0] as Setting))),
+    auth: auth?.forServer
+      ? new Code("mcpAccount()")
+      : auth && call("bearer", layout(code(auth.values[0] as Setting))),
     headers: table(headers),
     timeoutMs,
     lock: new Code("lock"),

@@ -41,8 +41,7 @@ function withCredential(
 ): HttpOptions {
   const { auth = upstream.auth, upstreamScopes } = options;
   if (!upstreamScopes) return auth === upstream.auth ? upstream : { ...upstream, auth };
-  if (!auth?.scoped)
-    invalid(name, "`upstreamScopes` needs a credential from \"toolmask/oauth\".");
+  if (!auth?.scoped) invalid(name, '`upstreamScopes` needs a credential from "toolmask/oauth".');
   return { ...upstream, auth: auth.scoped(upstreamScopes) };
 }
 

@@ -78,7 +78,9 @@ test("servers that fail lose no others, and no key reaches the code or the termi
   );
   expect(listed.stdout).toContain("Its resources are left out: Handbook.");
   expect(listed.stdout).toContain("Its prompts are left out: summarise.");
-  expect(listed.stderr).toMatch(/locked is left out\..*401[^]*a valid key[^]*log-in in the browser/);
+  expect(listed.stderr).toMatch(
+    /locked is left out\..*401[^]*a valid key[^]*log-in in the browser/,
+  );
   expect(listed.stderr).toMatch(/crash is left out\.[^]*bad key \[redacted\]/);
   expect(["started", "wrangler.toml"].filter((path) => existsSync(join(root, path)))).toEqual([]);
 
