@@ -73,5 +73,6 @@ export async function disconnect(config: ServerConfig, connection: Connection): 
   if (!grant) return false;
   const { id: caller } = source.caller;
   audit(config, { event: "disconnected", caller, outcome: "ok", detail: account.name }, source);
+  if (!grant.accessToken) return true;
   return revoke(account.provider(source.env, grant.discovered), grant);
 }

@@ -18,13 +18,14 @@ export interface Grant extends Tokens {
   scopes: string[];
   since: number;
   discovered?: Provider;
-  /** The server would not renew it, and did not say that it is gone. */
-  doubtful?: boolean;
+  /** The server would not renew it. It stays, so that the next consent covers its scopes too. */
+  lapsed?: boolean;
 }
 
 export const GRANT_KEEP_MS = 365 * 24 * 3_600_000;
 /** How long an isolate uses a token without asking the store, and so how late it sees a change. */
 const CACHE_MS = 30_000;
+const NO_TOKENS = { accessToken: "", refreshToken: undefined };
 const REVOKED = /^(invalid_grant|(bad|invalid)_refresh_token)$/;
 const BAD_CLIENT = /^(invalid_client|incorrect_client_credentials)$/;
 
@@ -76,19 +77,19 @@ async function liveGrant(connection: Connection, refused?: string): Promise<Gran
   const {
     accessToken,
     refreshToken,
-    doubtful,
+    lapsed,
     renewAt = Infinity,
     expiresAt = Infinity,
   } = stored.value;
   const isGood = (until: number): boolean => accessToken !== refused && Date.now() < until;
-  if (!doubtful && isGood(refreshToken ? renewAt : expiresAt)) return stored.value;
-  if (!refreshToken) return gone(record, stored);
+  if (!lapsed && isGood(refreshToken ? renewAt : expiresAt)) return stored.value;
+  if (!refreshToken) return lapsed ? undefined : lapse(record, stored, NO_TOKENS);
 
   const work = renew(connection, record, stored);
   // The old refresh token is spent, so the new one must be stored even if the client leaves.
   connection.source.waitUntil?.(work.catch(() => {}));
   return work.catch((error: unknown) => {
-    if (isGood(expiresAt)) return stored.value;
+    if (!lapsed && isGood(expiresAt)) return stored.value;
     throw error;
   });
 }
@@ -114,7 +115,8 @@ async function renew(
     const written = await record.write(grant, GRANT_KEEP_MS, revision);
     return written ? grant : latest(record);
   } catch (error) {
-    if (error instanceof Refusal && REVOKED.test(error.code)) return gone(record, stored);
+    if (error instanceof Refusal && REVOKED.test(error.code))
+      return lapse(record, stored, NO_TOKENS);
     // Only the operator can mend a client of the configuration. Consent makes a registered one anew.
     if (!(error instanceof Refusal) || (BAD_CLIENT.test(error.code) && !account.discover)) {
       await record.endTurn();
@@ -122,17 +124,25 @@ async function renew(
     }
     // The refusal may be about something else, so the next call tries the grant again.
     console.error(JSON.stringify({ event: "refresh_refused", detail: error.facts.detail }));
-    const written = await record.write({ ...old, doubtful: true }, GRANT_KEEP_MS, revision);
-    return written ? undefined : latest(record);
+    return lapse(record, stored);
   }
 }
 
-async function gone(record: Kept<Grant>, { revision }: Stored<Grant>): Promise<Grant | undefined> {
-  return (await record.drop(revision)) ? undefined : latest(record);
+async function lapse(
+  record: Kept<Grant>,
+  { revision, value }: Stored<Grant>,
+  tokens?: Tokens,
+): Promise<Grant | undefined> {
+  const written = await record.write(
+    { ...value, ...tokens, lapsed: true },
+    GRANT_KEEP_MS,
+    revision,
+  );
+  return written ? undefined : latest(record);
 }
 
 /** What another call has just stored. */
 async function latest(record: Kept<Grant>): Promise<Grant | undefined> {
   const grant = (await record.read())?.value;
-  return grant?.doubtful ? undefined : grant;
+  return grant?.lapsed ? undefined : grant;
 }

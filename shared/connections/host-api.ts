@@ -51,7 +51,10 @@ export async function answerHost(
 
 async function status(connection: Connection): Promise<Response> {
   const grant = (await (await grantRecord(connection)).read())?.value;
-  return Response.json({ connected: Boolean(grant), scopes: grant?.scopes ?? [] }, PRIVATE);
+  return Response.json(
+    { connected: Boolean(grant && !grant.lapsed), scopes: grant?.scopes ?? [] },
+    PRIVATE,
+  );
 }
 
 async function finish(

@@ -48,12 +48,13 @@ function scopeList(title: string, scopes: readonly string[]): Html | false {
 }
 
 function card({ name }: Account, grant?: Grant, invitation?: Invitation): Html {
-  const asks = invitation && (!covers(grant, invitation.scopes) || grant.doubtful);
+  const asks = invitation && (!covers(grant, invitation.scopes) || grant.lapsed);
   const granted = grant?.granted?.split(/[ ,]+/).filter(Boolean) ?? grant?.scopes ?? [];
+  const state = asks ? "Waiting" : grant?.lapsed ? "Ended" : "Connected";
   return html`<article class="card" aria-label="${name}">
     <header>
       <h2>${name}</h2>
-      <span class="state ${asks ? "waiting" : "approved"}">${asks ? "Waiting" : "Connected"}</span>
+      <span class="state ${state === "Connected" ? "approved" : "waiting"}">${state}</span>
     </header>
     ${asks && html`<p>The tool <code>${invitation.tool}</code> needs access to your account.</p>`}
     ${asks ? scopeList("It asks for", union(invitation.scopes, grant?.scopes)) : scopeList("You have allowed", granted)}

@@ -116,7 +116,9 @@ export async function draftServer(
       [paths.tools]: stamped(toolsCode(server, kept)),
       [paths.test]: stamped(testCode(server, kept, paths.tools)),
     },
-    needsState: Boolean(server.options.stdio ?? lock.sessions) || outward.length > 0,
+    needsState:
+      Boolean(server.options.stdio ?? server.options.auth?.forServer ?? lock.sessions) ||
+      outward.length > 0,
     notes: [
       oneLine(`${server.name}: kept ${kept.length} of ${count(offer.tools.size, "tool")}`),
       ...notes.map(oneLine),

@@ -12,7 +12,7 @@ import { startUpstream } from "../../support/upstream.ts";
 import type { Upstream } from "../../support/upstream.ts";
 import { at, button, look, sees, tabTo, usePeople } from "../workbench/browser.ts";
 
-const USERS = ["ada", "bob", "cleo", "dev"];
+const USERS = ["ada", "bob", "cleo", "dev", "eve"];
 const PASSWORD = crypto.randomUUID();
 const person = usePeople();
 const persist = mkdtempSync(join(tmpdir(), "toolmask-connections-"));
@@ -133,7 +133,7 @@ test("two users connect, and each sees only their own repository, after a restar
 test("a link that another user opens connects nothing, and nor does Gitea's own", async () => {
   const dev = await agent("dev");
   const link = linkIn(await dev.call("list_repos"));
-  const other = await signIn(await person(link), "cleo");
+  const other = await signIn(await person(link), "eve");
   await sees(other, "made for someone else");
   expect(await button(other, "Connect").count()).toBe(0);
 
@@ -142,7 +142,7 @@ test("a link that another user opens connects nothing, and nor does Gitea's own"
   await button(own, "Connect").click();
   const before = relay.seen.length;
   await other.goto((await sent).url());
-  await consentAtGitea(other, "dev");
+  await consentAtGitea(other, "eve");
   await at(other, "Gitea is not connected");
   expect([linkIn(await dev.call("list_repos")), relay.seen.length]).toEqual([link, before]);
 });
@@ -161,17 +161,23 @@ test("50 calls on an expired token cause one refresh, and a revoked grant asks a
     { body: expect.stringContaining("grant_type=refresh_token") },
   ]);
 
-  const more = linkIn(await call("whoami"));
+  // Gitea sends the browser straight back with the grant that it has, however much is asked for.
+  const pressConnect = async (tool: string) => {
+    await page.goto(linkIn(await call(tool)));
+    await button(await signIn(page, "cleo"), "Connect").click();
+  };
+  await pressConnect("whoami");
+  await at(page, "Gitea is connected");
+  expect((await call("whoami")).text).toContain("denied access");
   await page.goto(`${gitea.url}/user/settings/applications`);
   await button(page, "Revoke").click();
   await page.locator(".modal.active .ok.button").click();
   await sees(page, /revoked/);
-  expect((await call("list_repos")).text).toContain("connect it at");
-  await page.goto(more);
-  await button(await signIn(page, "cleo"), "Connect").click();
-  await sees(page, "read:user");
+  await pressConnect("list_repos");
+  await sees(page, "read:repository read:user");
   await button(page, "Authorize Application").click();
   await at(page, "Gitea is connected");
   expect((await call("whoami")).data).toEqual({ login: "cleo" });
+  expect((await call("list_repos")).data).toEqual({ repos: ["cleo/diary"] });
   expect(tokens.filter((token) => logs.join().includes(token))).toEqual([]);
 });

@@ -125,7 +125,7 @@ test("an MCP server behind OAuth is imported, pinned and called, after a restart
   await button(page, "Connect").click();
   await consent(page, "ada");
   await at(page, "notes is connected");
-  expect((await first.call(name, {})).text).toBe("ada");
+  expect((await first.call(name, {})).content[0].text).toBe("ada");
   await first.stop();
-  expect((await (await startDev()).call(name, {})).text).toBe("ada");
+  expect((await (await startDev()).call(name, {})).content[0].text).toBe("ada");
 }, 400_000);
