@@ -22,6 +22,13 @@ export interface Grant extends Tokens {
   lapsed?: boolean;
 }
 
+declare module "../mask/types.ts" {
+  interface Call {
+    /** Where each of its grants is cached. */
+    grantKeys?: Map<Account, string>;
+  }
+}
+
 export const GRANT_KEEP_MS = 365 * 24 * 3_600_000;
 /** How long an isolate uses a token without asking the store, and so how late it sees a change. */
 const CACHE_MS = 30_000;
@@ -46,8 +53,12 @@ export function forgetCached(account: Account): void {
 
 function cacheOf(call: Call, account: Account): [cache: Cache<Grant>, key: string] {
   if (!caches.has(account)) caches.set(account, boundedCache());
-  const { person, identity } = ownerOf(call, account);
-  return [caches.get(account)!, JSON.stringify([person, identity, account.place(call.env)])];
+  const keys = (call.grantKeys ??= new Map());
+  if (!keys.has(account)) {
+    const { person, identity } = ownerOf(call, account);
+    keys.set(account, JSON.stringify([person, identity, account.place(call.env)]));
+  }
+  return [caches.get(account)!, keys.get(account)!];
 }
 
 export function cachedGrant(call: Call, account: Account): Grant | undefined {

@@ -79,6 +79,7 @@ const PARTS = {
 test.each([
   ["finance", []],
   ["refunds", []],
+  ["storefront", ["collection", "query"]],
   ["shop-explore", ["query"]],
   // narrow() takes `show` as data, so it brings the fields with it.
   ["spec-reviewer", ["rest", "fields"]],

@@ -37,7 +37,7 @@ export interface ToolOptions<Input = never>
 declare module "../connection.ts" {
   interface Credential {
     /** The credential that `mcp()` uses in its place, for one that asks the server how to sign in. */
-    forServer?(options: McpUpstream["options"]): Credential;
+    forServer?(this: void, options: McpUpstream["options"]): Credential;
   }
 }
 
