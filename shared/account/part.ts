@@ -20,6 +20,12 @@ declare module "../policy/conversation.ts" {
     readonly account: AccountPart;
   }
 }
+declare module "../upstreams/connection.ts" {
+  interface ConnectionsSlot {
+    readonly account: AccountPart;
+    addRoutes(config: ServerConfig, app: Hono<Bindings>, gate: Gate): void;
+  }
+}
 
 export function accountPart(sections: readonly Section[], signIn?: PageSignIn): AccountPart {
   return { sections, signIn, addPage };

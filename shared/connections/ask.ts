@@ -55,7 +55,10 @@ export async function invite(
     return {
       error: ending("Ask them to connect it in this application, and then repeat this call."),
     };
-  if (!mask || !call.received) return { error: ending("Call the tool again, to ask them for it.") };
+  if (!mask || !call.received)
+    return {
+      error: ending("They get a link for that when the tool is next called from an MCP client."),
+    };
 
   const owner = ownerOf(call, account);
   const ownerId = await idOf(owner);

@@ -1,7 +1,5 @@
 import { accountPart } from "../account/part.ts";
-import type { AccountPart } from "../account/part.ts";
 import type { Arguments, Call, Mask } from "../mask/types.ts";
-import type { StateSlot } from "../policy/conversation.ts";
 import { confirm } from "../policy/confirm.ts";
 import type { ConnectionsSlot } from "../upstreams/connection.ts";
 import { invalid } from "../util/errors.ts";
@@ -11,13 +9,6 @@ import { cachedGrant, covers, storedGrant } from "./grant.ts";
 import { TENANT } from "./owner.ts";
 import { addRoutes } from "./routes.ts";
 import { connectionsSection } from "./section.ts";
-
-declare module "../upstreams/connection.ts" {
-  interface ConnectionsSlot {
-    readonly account: AccountPart;
-    readonly addRoutes: StateSlot["addRoutes"];
-  }
-}
 
 /** All of them now, so that a mask cannot stop for one after it has written or used an approval. */
 async function approve(mask: Mask, args: Arguments, call: Call): Promise<void> {
