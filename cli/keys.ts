@@ -11,6 +11,7 @@ import { editFile } from "./project/edit-vars.ts";
 import { keysIn, newKey } from "./project/keys.ts";
 import { loadWorkers } from "./project/load.ts";
 import { settingsPath } from "./project/settings.ts";
+import { isSignInWorker } from "./project/sign-in-worker.ts";
 import { setKeys } from "./targets/edit-keys.ts";
 import { findTarget, keyVariable, readTargets } from "./targets/targets.ts";
 import type { Target, TargetOptions } from "./targets/targets.ts";
@@ -94,8 +95,12 @@ export async function add(caller: string, names: string[], options: AddOptions):
   const place = placeOf(options);
   const { project } = place;
   const workers = await loadWorkers(project, selectWorkers(project, names));
-  const plain = workers.find(({ served }) => !served);
+  const plain = workers.find((worker) => !worker.served && !isSignInWorker(worker));
   if (plain) throw new Error(`${plain.name} is a plain Worker, which checks no keys.`);
+  if (options.host && workers.some(isSignInWorker))
+    throw new Error(
+      "A person who signs in is never a host. Leave out --host, or the sign-in Worker.",
+    );
 
   const key = newKey();
   const hash = await sha256(key);

@@ -1,5 +1,5 @@
 import { env, serve } from "toolmask";
-import { oauth } from "toolmask/oauth";
+import { oauth, signIn } from "toolmask/oauth";
 import { findProducts } from "../masks/shop/find-products.ts";
 import { myOrders } from "../masks/shop/my-orders.ts";
 
@@ -7,5 +7,7 @@ export default serve({
   name: "storefront",
   masks: [findProducts, myOrders],
   auth: "public",
-  oauth: oauth({ issuer: env("OAUTH_ISSUER", ""), resource: env("OAUTH_RESOURCE", "") }),
+  oauth: signIn({
+    outside: oauth({ issuer: env("OAUTH_ISSUER", ""), resource: env("OAUTH_RESOURCE", "") }),
+  }),
 });

@@ -3,6 +3,7 @@ import { found } from "../../shared/tooling.ts";
 import type { Finding } from "../../shared/tooling.ts";
 import type { Project, Worker } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
+import { SIGN_IN_CLASS } from "../project/sign-in-worker.ts";
 import { fromWrangler } from "../toolchain.ts";
 
 /** The Durable Object classes that a Worker has after all its migrations, and whether each is on SQLite. */
@@ -47,7 +48,7 @@ export function* classFindings(
       const onSqlite = createdClasses(host).get(name);
       const fix = `List it under new_sqlite_classes in the migrations of [env.${host.name}].`;
       if (onSqlite === undefined) yield finding("warning", "which no migration creates", fix);
-      if (onSqlite === false && name === "ConversationObject") {
+      if (onSqlite === false && ["ConversationObject", SIGN_IN_CLASS].includes(name)) {
         yield finding("error", "which is created without the SQLite storage that it needs", fix);
       }
     }

@@ -6,7 +6,10 @@ export const ROUTER = "toolmask:router";
 const script = `export default {
   fetch(request, env) {
     const url = new URL(request.url);
-    const [, name, ...rest] = url.pathname.split("/");
+    const [, ...parts] = url.pathname.split("/");
+    // OAuth puts a well-known path in front of the path that it is about.
+    if (parts[0] === ".well-known") parts.unshift(...parts.splice(2, 1));
+    const [name, ...rest] = parts;
     const worker = env["worker:" + name];
     if (!worker) return Response.json(env.index, { status: name ? 404 : 200 });
     url.pathname = "/" + rest.join("/");

@@ -8,6 +8,7 @@ import { keysIn } from "../project/keys.ts";
 import { loadWorkers } from "../project/load.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+import { isSignInWorker } from "../project/sign-in-worker.ts";
 import { endChildrenWithUs } from "./reaper.ts";
 import { prepareRuntime } from "./runtime.ts";
 import type { Start } from "./runtime.ts";
@@ -40,15 +41,15 @@ function localVars(
 ): Record<string, unknown> {
   const { name, served } = worker;
   const vars = devVars(configPath, worker);
-  if (!served) return vars;
+  if (!served && !isSignInWorker(worker)) return vars;
   const local = {
     caller: LOCAL_CALLER,
     sha256: hashes.local,
-    scopes: [HOST_SCOPE, ADMIN_SCOPE, ...served.scopes],
+    scopes: [HOST_SCOPE, ADMIN_SCOPE, ...(served?.scopes ?? [])],
     claims: {},
   };
   const keys = [...keysIn(name, vars), local];
-  if (served.registry) {
+  if (served?.registry) {
     local.scopes.push(...Object.values(SCOPES));
     // Nobody approves their own change, so one person at a laptop needs a second name.
     const scopes = [SCOPES.read, SCOPES.approve];

@@ -53,6 +53,11 @@ export function* tomlEdits(
   const tables = [...toml.matchAll(/^[ \t]*\[\[(.*?)\]\]/gm)].map(([, name]) => name!);
   // toml-patch would rearrange the file to turn such tables into one value.
   if (tables.some((name) => name.replace(/["'\s]/g, "") === keys.join("."))) {
+    const added: unknown = Array.isArray(value) && value.at(-1);
+    if (isRecord(added)) {
+      const lines = Object.entries(added).map(([name, one]) => line([name], one));
+      yield appended(toml, `\n[[${keys.map(key).join(".")}]]\n${lines.join("")}`);
+    }
     const name = keys.at(-1);
     throw new Error(`${name} is written as [[tables]]. Write it as ${name} = [{ ... }] first.`);
   }

@@ -34,18 +34,36 @@ function addMask(file: SourceFile, { value, shorthand }: Property, name: string)
 
 /** Has a Worker's entry pass conversation state to `serve()`, and ask a person where taint would refuse. */
 export function withState(text: string): string | undefined {
+  return withSlot(text, ["state", "conversations", "toolmask/state"], (options) =>
+    option(options, "taint") ? [] : ['taint: { mode: "confirm" }'],
+  );
+}
+
+/** Has a Worker's entry admit the people who sign in. One with another issuer is left to the user. */
+export function withSignIn(text: string): string | undefined {
+  const edited = withSlot(text, ["oauth", "signIn", "toolmask/oauth"]);
+  return edited && importedAs(parseSource(edited)!, "signIn", "toolmask/oauth")
+    ? edited
+    : undefined;
+}
+
+/** Fills an option of `serve()` with the call of an imported function. `more` gives further options. */
+function withSlot(
+  text: string,
+  [key, name, from]: [key: string, name: string, from: string],
+  more = (_options: ObjectExpression): string[] => [],
+): string | undefined {
   const file = parseSource(text);
   const options = file && serveOptions(file);
   if (!options) return undefined;
-  const state = option(options, "state");
-  const imported = importedAs(file, "conversations", "toolmask/state");
-  if (state) return definitionOf(file, state.value).type === "CallExpression" ? text : undefined;
+  const slot = option(options, key);
+  const imported = importedAs(file, name, from);
+  if (slot) return definitionOf(file, slot.value).type === "CallExpression" ? text : undefined;
   if (options.properties.some(({ type }) => type === "SpreadElement")) return undefined;
-  if (!imported && usesOf(file, "conversations").length > 0) return undefined;
-  const asks = option(options, "taint") ? [] : ['taint: { mode: "confirm" }'];
+  if (!imported && usesOf(file, name).length > 0) return undefined;
   return inserted(file, [
-    ...(imported ? [] : [addImport(file, "conversations", "toolmask/state")]),
-    ...addItem(file, options, `state: ${imported ?? "conversations"}()`, ...asks),
+    ...(imported ? [] : [addImport(file, name, from)]),
+    ...addItem(file, options, `${key}: ${imported ?? name}()`, ...more(options)),
   ]);
 }
 

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { addSignIn, checkSignIn } from "./add-sign-in.ts";
 import { checkState } from "./add-state.ts";
 import { addToWorker } from "./add-worker.ts";
 import { existingIn, printChanges, writeMissing } from "./files.ts";
@@ -8,6 +9,7 @@ import { track } from "./track.ts";
 export interface NewOptions {
   worker?: string;
   state?: boolean;
+  signIn?: boolean;
 }
 
 export async function newMask(
@@ -23,6 +25,7 @@ export async function newMask(
   const file = `masks/${names.slug}.ts`;
   const { worker = names.slug, state } = options;
   if (state) checkState(configPath, [worker]);
+  if (options.signIn) checkSignIn(configPath, [worker]);
   const { changed, todo } = await addToWorker({
     configPath,
     worker,
@@ -35,6 +38,7 @@ export async function newMask(
     [...todo, ...tracked.todo],
     tracked.notes,
   );
+  if (options.signIn) await addSignIn(configPath, worker);
   console.log(`\nNext: put your API's URL, path and fields in ${file}.`);
 }
 

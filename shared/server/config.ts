@@ -31,6 +31,8 @@ export interface OAuthSlot {
   /** The URL of the Worker's RFC 9728 metadata, for challenges. Empty while sign-in is off. */
   metadataUrl(at: Arrival): string;
   metadata(at: Arrival): Response | Promise<Response>;
+  /** Hears that a caller is about to be told to ask for more scopes. */
+  steppingUp?(source: CallSource): Promise<void>;
   /** Adds to a listed tool how to sign in for it. */
   listed(tool: Tool, mask: Mask, isPublic: boolean): Tool;
   /** Puts the refusal of a call in the form that its client understands. */

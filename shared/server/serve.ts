@@ -69,7 +69,10 @@ export function answerMcp(
       ? await choose({ ...source, meta: parseRequest(text)?.params?._meta })
       : usual;
     const mcpRequest = readMcpRequest(config, request, source, text);
-    if (mcpRequest instanceof Response) return mcpRequest;
+    if (mcpRequest instanceof Response) {
+      if (mcpRequest.headers.has("www-authenticate")) await config.oauth?.steppingUp?.(source);
+      return mcpRequest;
+    }
     const answer = (): Response | Promise<Response> =>
       shortcut(config, mcpRequest) ?? answerWithSdk(config, mcpRequest);
     return config.state ? config.state.around(config, mcpRequest, answer) : answer();

@@ -5,6 +5,8 @@ import { logEvent } from "./log.ts";
 import type { ClientAccess, Questions } from "./questions.ts";
 import type { KnownWorker } from "./workers.ts";
 
+const STEP_UP_MS = 60_000;
+
 /** What a grant keeps in the clear, for the account page. */
 export type GrantNote = Pick<ClientAccess, "client" | "host" | "worker"> & { page: boolean };
 
@@ -31,6 +33,11 @@ export function answersFor(authority: Authority, worker: KnownWorker): Questions
         page: clientId === worker.pageClient,
         expires: found.expiresAt * 1000,
       };
+    },
+
+    async steppingUp(token) {
+      const found = await api.unwrapToken(token);
+      if (found) authority.steppingUp.set(found.grantId, true, Date.now() + STEP_UP_MS);
     },
 
     async pageSignIn(challenge, state) {

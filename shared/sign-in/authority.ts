@@ -1,5 +1,6 @@
 import type * as Library from "@cloudflare/workers-oauth-provider";
 import type { Env } from "../mask/setting.ts";
+import type { Cache } from "../util/bounded-cache.ts";
 import { admission } from "./admission.ts";
 import type { Proof } from "./admission.ts";
 import type { SignInServerOptions } from "./options.ts";
@@ -17,6 +18,8 @@ interface Parts {
   store: Store;
   workers: Workers;
   registrations: Registrations;
+  /** The grants whose client has just been told to ask for more scopes. */
+  steppingUp: Cache<true>;
 }
 
 /** The authorization server, for one request. */
@@ -30,7 +33,7 @@ export interface Authority extends Parts {
 export async function openAuthority(parts: Parts): Promise<Authority> {
   // It needs workerd, and the CLI loads each Worker's entry in Node.
   const library = await import("@cloudflare/workers-oauth-provider");
-  const { options, env, issuer, store, workers } = parts;
+  const { options, env, issuer, store, workers, steppingUp } = parts;
   const resources = workers.all().map(({ resource }) => resource);
   const server = new library.OAuthAuthorizationServer<object>({
     issuer,
@@ -41,7 +44,13 @@ export async function openAuthority(parts: Parts): Promise<Authority> {
     // A copy of each document that anyone names would let them fill the store.
     clientIdMetadataDocumentFallback: false,
     refreshTokenTTL: Math.floor((options.accessMs ?? WEEK_MS) / 1000),
-    async tokenExchangeCallback({ props, resource, clientId }) {
+    async tokenExchangeCallback({ props, resource, clientId, grantId }) {
+      // The SDK's 1.x client tries a refresh then, which adds no scope. This error makes it sign in.
+      if (steppingUp.get(grantId)) {
+        steppingUp.delete(grantId);
+        const description = "A refresh adds no scope. Sign in again.";
+        throw new library.OAuthError("server_error", { description });
+      }
       const worker = workers.find(resource);
       const found = worker
         ? await admission(options, props as Proof, worker, env)

@@ -75,11 +75,11 @@ export async function takeConsent(authority: Authority, request: Request): Promi
       redirectUri: `${issuer}/callback`,
       verifier: generateRandomCodeVerifier(),
       nonce: generateRandomNonce(),
+      // An agent may drive the person's browser, and must not get into the page where they approve.
+      afreshAt: asked.clientId === workerOf(authority, asked).pageClient ? Date.now() : undefined,
     };
     const { state } = await api.beginUpstream(asked, { data, headers });
-    // An agent may drive the person's browser, and must not get into the page where they approve.
-    const afresh = asked.clientId === workerOf(authority, asked).pageClient;
-    const url = await provider.authorizationUrl({ ...data, state }, afresh, env);
+    const url = await provider.authorizationUrl({ ...data, state }, env);
     return redirect(url, headers as never);
   }
   const { redirectTo, headers } = await api.denyConsent(request as never, handle);

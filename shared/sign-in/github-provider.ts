@@ -37,11 +37,11 @@ export function githubProvider(options: GithubProviderOptions): Provider {
     name: "GitHub",
     scopes,
     issuer: (env) => readConfig(clientId, env) && siteOf(env),
-    authorizationUrl: (attempt, afresh, env) =>
+    authorizationUrl: (attempt, env) =>
       authorizationUrl(`${siteOf(env)}/login/oauth/authorize`, attempt, {
         client_id: readConfig(clientId, env),
         scope: scopes.join(" "),
-        ...(afresh && { prompt: "select_account" }),
+        ...(attempt.afreshAt && { prompt: "select_account" }),
       }),
     async person(attempt, answer, env) {
       const site = siteOf(env);

@@ -2,7 +2,7 @@ import * as client from "oauth4webapi";
 import type { Env, Setting } from "../mask/setting.ts";
 import { readConfig, secureUrl } from "../oauth/config.ts";
 import type { Text } from "../oauth/config.ts";
-import { invalid } from "../util/errors.ts";
+import { invalid, MaskError } from "../util/errors.ts";
 import { authorizationUrl, redeemCode, requestOptions } from "./code-flow.ts";
 import type { Provider } from "./options.ts";
 
@@ -17,11 +17,15 @@ export interface OidcProviderOptions {
   scopes?: readonly string[];
   /** As the button names it. Default: "single sign-on". */
   name?: string;
+  /** The account page needs a new log-in at the provider, and its proof in `auth_time`. Default: true. */
+  loginForPage?: boolean;
 }
+
+const CLOCK_TOLERANCE_MS = 30_000;
 
 /** Signs people in at an OpenID Connect provider. */
 export function oidcProvider(options: OidcProviderOptions): Provider {
-  const { issuer, clientId, clientSecret, name = "single sign-on" } = options;
+  const { issuer, clientId, clientSecret, name = "single sign-on", loginForPage = true } = options;
   if (issuer === undefined || !clientId || clientSecret?.kind !== "secret")
     invalid("oidcProvider", "set `issuer`, `clientId` and `clientSecret: secret(NAME)`.");
   const scopes = [...new Set(["openid", ...(options.scopes ?? ["email", "profile"])])];
@@ -37,13 +41,13 @@ export function oidcProvider(options: OidcProviderOptions): Provider {
     name,
     scopes,
     issuer: (env) => readConfig(issuer, env),
-    async authorizationUrl(attempt, afresh, env) {
+    async authorizationUrl(attempt, env) {
       const { authorization_endpoint: endpoint = "" } = await discover(env);
       return authorizationUrl(secureUrl(endpoint, "Its authorization_endpoint").href, attempt, {
         client_id: readConfig(clientId, env),
         scope: scopes.join(" "),
         nonce: attempt.nonce,
-        ...(afresh && { prompt: "login" }),
+        ...(attempt.afreshAt && loginForPage && { prompt: "login", max_age: "0" }),
       });
     },
     async person(attempt, answer, env) {
@@ -52,6 +56,13 @@ export function oidcProvider(options: OidcProviderOptions): Provider {
       const self = { id, proof: prove(readConfig(clientSecret, env)), nonce: attempt.nonce };
       const tokens = await redeemCode(server, self, attempt, answer);
       const ofToken = client.getValidatedIdTokenClaims(tokens)!;
+      // Whoever drives the browser can take `prompt` out of the URL, but not change the token.
+      const loggedInAt = (ofToken.auth_time ?? 0) * 1000;
+      if (loginForPage && attempt.afreshAt && loggedInAt < attempt.afreshAt - CLOCK_TOLERANCE_MS) {
+        const detail =
+          "The ID token's auth_time shows no new log-in. If the provider cannot ask for one, set `loginForPage: false`.";
+        throw new MaskError("config", { detail });
+      }
       // Many providers put the e-mail address and the groups only there.
       const told = server.userinfo_endpoint
         ? await userInfo(server, { client_id: id }, tokens.access_token, ofToken.sub)

@@ -24,6 +24,8 @@ export interface Attempt {
   state: string;
   verifier: string;
   nonce: string;
+  /** Set to when it began, if a session that the browser has at the provider must not be enough. */
+  afreshAt?: number;
 }
 
 /** A service at which people prove who they are. */
@@ -34,8 +36,7 @@ export interface Provider {
   readonly scopes: readonly string[];
   /** Empty while it is not set up. */
   issuer(env: Env): string;
-  /** With `afresh`, a session that the browser has there must not be enough. */
-  authorizationUrl(attempt: Attempt, afresh: boolean, env: Env): Promise<string>;
+  authorizationUrl(attempt: Attempt, env: Env): Promise<string>;
   person(attempt: Attempt, answer: URLSearchParams, env: Env): Promise<Person>;
 }
 

@@ -47,6 +47,8 @@ export interface Questions {
   issuer(): Promise<string>;
   /** Gives the token's owner, or why it is not valid. */
   verify(token: string): Promise<TokenOwner | string>;
+  /** The token has just been refused for lack of a scope. */
+  steppingUp(token: string): Promise<void>;
   /** Where the account page sends a person to sign in. */
   pageSignIn(challenge: string, state: string): Promise<string>;
   pageToken(code: string, verifier: string): Promise<string | null>;

@@ -35,7 +35,8 @@ export class SignInObject {
     const store = new Store(storage.kv);
     const registrations = new Registrations(storage.kv, store);
     this.#storage = storage;
-    this.#parts = { options, env, store, registrations, workers: new Workers(storage.kv) };
+    const workers = new Workers(storage.kv);
+    this.#parts = { options, env, store, registrations, workers, steppingUp: boundedCache() };
   }
 
   async fetch(request: Request): Promise<Response> {
@@ -80,7 +81,8 @@ export class SignInObject {
   }
 
   #tooMany({ headers }: Request): boolean {
-    const address = headers.get("cf-connecting-ip") ?? "";
+    // With IPv6, one machine has all the addresses that start alike.
+    const address = (headers.get("cf-connecting-ip") ?? "").split(":", 4).join(":");
     if (!this.#counts.get(address)) this.#counts.set(address, { count: 0 }, Date.now() + 60_000);
     return ++this.#counts.get(address)!.count > MAX_A_MINUTE;
   }

@@ -1,5 +1,6 @@
 import { accountPart } from "../account/part.ts";
 import type { Visit } from "../account/section.ts";
+import type { Env } from "../mask/setting.ts";
 import type { Caller } from "../mask/types.ts";
 import { forChatGpt } from "../oauth/chatgpt.ts";
 import { settingsOf } from "../oauth/config.ts";
@@ -34,6 +35,7 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
   let verified = boundedCache<{ base: string; caller: Caller }>();
   const issuers = boundedCache<string>();
   const pageOwners = new WeakMap<Caller, TokenOwner>();
+  const stepUps = new WeakMap<Caller, (env: Env) => Promise<void>>();
 
   const baseAt = ({ request, env }: Arrival): string => publicBase(request, url, env);
   const workerAt = (at: Arrival): WorkerDescription => describeWorker(baseAt(at), at.config);
@@ -89,8 +91,15 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
       if (page && !PAGE_VIEW.test(at.request.url)) return "The token is for the account page only.";
       if (page) pageOwners.set(caller, owner);
       else cache.set(token, { base: worker.base, caller }, Math.min(expires, until));
+      stepUps.set(caller, (env) => ask(env, worker, "steppingUp", token));
       return caller;
     },
+
+    // The refusal is worth sending without it.
+    steppingUp: async ({ caller, env }) =>
+      stepUps
+        .get(caller)?.(env)
+        .catch(() => {}),
 
     metadataUrl: (at) =>
       outside?.metadataUrl(at) || metadataUrlOf(new URL(resourceOf(baseAt(at), at.config))),

@@ -2,9 +2,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { Client as Client1 } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport as Transport1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { exportJWK, generateKeyPair, jwtVerify } from "jose";
 import Provider from "oidc-provider";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -14,6 +11,7 @@ import { callMask, defineMask, http, secret } from "../../shared/index.ts";
 import { clientCredentials } from "../../shared/oauth/index.ts";
 import { CLIENTS, rpc } from "../support/clients.ts";
 import { startUpstream } from "../support/upstream.ts";
+import { desktop } from "./desktop.ts";
 import * as v from "valibot";
 
 const REDIRECT = "http://127.0.0.1/callback";
@@ -109,52 +107,9 @@ async function browse(start: URL) {
   return new URL(url).searchParams;
 }
 
-/** A client that knows the Worker's URL and nothing else. */
-function desktop(url: string, version: string) {
-  const saved: Record<string, any> = {};
-  const asked: URL[] = [];
-  const authProvider: any = {
-    redirectUrl: REDIRECT,
-    clientMetadata: { redirect_uris: [REDIRECT], token_endpoint_auth_method: "none" },
-    redirectToAuthorization: (to: URL) => void asked.push(to),
-  };
-  for (const name of ["clientInformation", "tokens", "codeVerifier", "discoveryState"]) {
-    authProvider[name] = () => saved[name];
-    authProvider[`save${name[0]!.toUpperCase()}${name.slice(1)}`] = (value: unknown) =>
-      void (saved[name] = value);
-  }
-  let transport: any;
-  return {
-    saved,
-    async connect() {
-      const info = { name: "test", version: "1.0.0" };
-      const old = version === "1.x";
-      const client: any = old
-        ? new Client1(info)
-        : new Client(info, { versionNegotiation: { mode: "auto" } });
-      transport = new (old ? Transport1 : StreamableHTTPClientTransport)(new URL(url), {
-        authProvider,
-      });
-      onTestFinished(() => client.close());
-      await client.connect(transport);
-      return async (name: string, args = {}) => {
-        const { structuredContent, content } = await client.callTool({ name, arguments: args });
-        return structuredContent ?? content[0].text;
-      };
-    },
-    /** Gives the scopes that the client asked for. */
-    async signIn() {
-      const to = asked.pop()!;
-      const answer = await browse(to);
-      await transport.finishAuth(version === "1.x" ? answer.get("code") : answer);
-      return to.searchParams.get("scope");
-    },
-  };
-}
-
 describe.each(CLIENTS)("the %s client", (version) => {
   test("signs in, steps up, and cannot choose a tenant by header", async () => {
-    const user = desktop(urls.guarded!, version);
+    const user = desktop(urls.guarded!, version, browse, REDIRECT);
     await expect(user.connect()).rejects.toThrow(/Unauthorized/i);
     expect(await user.signIn()).toBe("read");
     const call = await user.connect();
@@ -179,7 +134,7 @@ describe.each(CLIENTS)("the %s client", (version) => {
   });
 
   test("browses the storefront, and signs in only for its own orders", async () => {
-    const user = desktop(urls.storefront!, version);
+    const user = desktop(urls.storefront!, version, browse, REDIRECT);
     const call = await user.connect();
     expect((await call("find_products", { name: "anvil" })).products).toHaveLength(1);
     await expect(call("my_orders")).rejects.toThrow(/Unauthorized/i);

@@ -7,10 +7,11 @@ import { APPROVER_KEY_FILE, LOCAL_KEY_FILE, savedLocalKey } from "../../local/st
 import type { Project } from "../../project/config.ts";
 import { keysIn } from "../../project/keys.ts";
 import type { LoadedWorker } from "../../project/load.ts";
+import { isSignInWorker } from "../../project/sign-in-worker.ts";
 import { destinations } from "./destinations.ts";
 import { loopbackFindings } from "./loopback.ts";
 import { sameZoneFindings } from "./same-zone.ts";
-import { signInState } from "./sign-in.ts";
+import { signInState, signInWorkerFindings } from "./sign-in.ts";
 
 /** What is wrong with who can call a deployed Worker. */
 async function accessFindings(
@@ -22,7 +23,7 @@ async function accessFindings(
   const finding = findingsAbout(worker);
   const findings: Finding[] = [];
   const where = `${quote(name)}${target ? ` --target ${target.name}` : ""}`;
-  if (served && config.preview_urls) {
+  if ((served || isSignInWorker(worker)) && config.preview_urls) {
     const message =
       "It sets preview_urls = true, so each old version's URL still takes a revoked key.";
     findings.push(finding("warning", message, "Remove it."));
@@ -68,6 +69,7 @@ export async function preflight(
     ...loopbackFindings(worker, called, deployment),
     ...sameZoneFindings(project, worker, called, target?.subdomain),
     ...(await accessFindings(project, worker, deployment)),
+    ...signInWorkerFindings(worker, deployment),
     ...needFindings(project, worker, deployment),
   ];
   // Each operation of an upstream names the same URL.
