@@ -33,7 +33,7 @@ export function addPage(
   const sections = parts.flatMap((part) => part.sections);
   const signIn = parts.find((part) => part.signIn)?.signIn;
 
-  app.on("GET", ["/account/", "/account/:name?"], (c) => {
+  app.on("GET", ["/account", "/account/", "/account/:name"], (c) => {
     // The page's addresses are relative, so it needs the last slash.
     if (c.req.path === "/account") return c.redirect("account/");
     const redirects = signIn?.isOn({ config, request: c.req.raw, env: c.env }) ?? false;
