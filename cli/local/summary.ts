@@ -1,6 +1,7 @@
+import { isSignInWorker } from "../project/sign-in-worker.ts";
 import { hasUrl } from "./router.ts";
 import type { Session } from "./session.ts";
-import { APPROVER_KEY_FILE } from "./state.ts";
+import { APPROVER_KEY_FILE, LOCAL_KEY_FILE } from "./state.ts";
 
 /** Shows what works, the workbench first. Unless `verbose`, the Workers that lack settings share a line. */
 export function printSummary(
@@ -10,7 +11,7 @@ export function printSummary(
 ): void {
   const folded = !verbose && warnings.size > 1;
   const shown = workers.filter(
-    (worker) => hasUrl(worker) && !(folded && warnings.has(worker.name)),
+    (worker) => hasUrl(worker) && !isSignInWorker(worker) && !(folded && warnings.has(worker.name)),
   );
   for (const { name } of shown.filter(({ served }) => served?.registry)) {
     console.log(
@@ -28,6 +29,8 @@ export function printSummary(
       'A Worker with state also needs "x-conversation-id: <any id>". `toolmask connect` sets it.',
     );
   }
+  if (workers.some(isSignInWorker))
+    console.log(`Where a client opens the sign-in page, enter the key in ${LOCAL_KEY_FILE}.`);
   if (folded) {
     const names = [...warnings.keys()].join(", ");
     console.log(`These need settings first: ${names}. To see which: toolmask dev --verbose`);

@@ -40,7 +40,7 @@ function admitted(label: string, sub: string, { scopes = [], claims }: Admission
   return {
     label,
     // Those make a host, an admin or an editor, and a person who signs in is none of them.
-    scopes: scopes.filter((scope) => !scope.startsWith("toolmask:")),
+    scopes: scopes.filter((scope) => !/^(toolmask|registry):/.test(scope)),
     claims: { sub, ...Object.fromEntries(given) },
   };
 }

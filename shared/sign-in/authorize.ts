@@ -39,7 +39,7 @@ export async function askConsent(
   request: Request,
   problem?: string,
 ): Promise<Response> {
-  const { api, env } = authority;
+  const { api } = authority;
   const asked = await api.parseAuthRequest(request as never);
   // The library lets a client that has a secret go without it.
   if (!asked.codeChallenge) return problemPage(400, "The app must use PKCE, and did not.");
@@ -48,8 +48,7 @@ export async function askConsent(
   const client = await api.describeConsent(asked);
   const { handle, headers } = await api.beginConsent({ ...asked, scope });
   const provider = activeProvider(authority);
-  const local = env.TOOLMASK_LOCAL === true;
-  return consentPage({ worker, client, scope, handle, provider, local, problem }, headers as never);
+  return consentPage({ worker, client, scope, handle, provider, problem }, headers as never);
 }
 
 /** Takes the button that the person pressed on the consent page. */

@@ -21,8 +21,6 @@ export interface Consent {
   /** Stands for the request, which stays on the server. */
   handle: string;
   provider?: Provider;
-  /** It runs under `toolmask dev`. */
-  local: boolean;
   problem?: string;
 }
 
@@ -83,7 +81,7 @@ function aboutClient({ worker, client, scope }: Consent): Html {
 }
 
 export async function consentPage(consent: Consent, cookies: Headers): Promise<Response> {
-  const { worker, client, handle, provider, local, problem } = consent;
+  const { worker, client, handle, provider, problem } = consent;
   const forPage = client.clientId === worker.pageClient;
   const verb = forPage ? "Sign in" : "Allow";
   const form = (content: Html): Html =>
@@ -97,14 +95,12 @@ export async function consentPage(consent: Consent, cookies: Headers): Promise<R
       html`<button name="answer" value="provider" class="primary">
           ${forPage ? "Sign in" : "Allow, and sign in"} with ${provider.name}
         </button>
-        <p class="hint">It is asked who you are: <code>${provider.scopes.join(" ")}</code></p>`,
+        <p class="hint">
+          ${provider.name} is asked only who you are: <code>${provider.scopes.join(" ")}</code>
+        </p>`,
     );
   const byKey = form(
     html`<label>Your key <input type="password" name="key" autocomplete="off" required /></label>
-      ${
-        local &&
-        html`<p class="hint">On this machine, use the file <code>.toolmask/local-key</code>.</p>`
-      }
       <button name="answer" value="key" class="${provider ? "" : "primary"}">${verb}</button>`,
   );
   const keyInstead = html`<details ${problem && "open"}>

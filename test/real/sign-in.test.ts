@@ -5,9 +5,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import Provider from "oidc-provider";
 import type { Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { prepareSession } from "../../cli/local/session.ts";
-import { checkout } from "../cli/project.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { freshCopy } from "../cli/fresh-copy.ts";
 import { CONFIG, KEYS } from "../sign-in/support.ts";
 import { CLIENTS } from "../support/clients.ts";
 import { startWorkers } from "../support/workers.ts";
@@ -26,7 +25,7 @@ beforeAll(async () => {
   issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   redirect = `${issuer}/client-callback`;
   const vars = { TOOLMASK_API_KEYS: KEYS, OIDC_ISSUER: issuer, CLIENT_SECRET: "a secret: 100%" };
-  workers = await startWorkers({ config: CONFIG, vars });
+  workers = await startWorkers({ config: CONFIG, only: ["desk"], vars });
   const redirect_uris = [`${workers.origin}/sign-in/callback`];
   const handle = new Provider(issuer, {
     clients: [{ client_id: "tools", client_secret: vars.CLIENT_SECRET, redirect_uris }],
@@ -113,21 +112,21 @@ describe.each(CLIENTS)("the %s client", (version) => {
 });
 
 test("the shipped storefront signs a person in under dev, with no settings", async () => {
-  const configPath = join(checkout, "wrangler.toml");
-  const session = await prepareSession({ configPath, names: ["storefront"], log() {} });
-  const { origin, close } = await session.start({ migrations: true });
-  onTestFinished(close);
-  const user = agent(`${origin}/storefront/mcp`, "2.x", async (page) => {
+  const { root, script } = freshCopy();
+  const dev = script("toolmask", "dev storefront --port 0");
+  const [url] = await dev.until(/http:\S+\/storefront\/mcp/);
+  const user = agent(url, "2.x", async (page) => {
     await at(page, "Allow Desktop to use storefront?");
     await look(page, "consent-key");
     await enterKey(page, "wrong");
     await sees(page, "The key is not valid.");
-    await enterKey(page, readFileSync(join(checkout, ".toolmask/local-key"), "utf8").trim());
+    await enterKey(page, readFileSync(join(root, ".toolmask/local-key"), "utf8").trim());
   });
   const call = await user.connect();
   await expect(call("my_orders")).rejects.toThrow(/Unauthorized/i);
   await user.signIn();
   expect(await call("my_orders")).toContain("|1002|delivered|");
+  await dev.stop();
 });
 
 test.each(["user-4@other.example", "unverified@acme.example"])(

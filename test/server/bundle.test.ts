@@ -71,6 +71,8 @@ const PARTS = {
   lookup: ["shared/compose/lookup.ts"],
   rest: ["shared/rest/"],
   fields: ["shared/compose/fields/"],
+  signIn: ["shared/sign-in/"],
+  authorizationServer: ["node_modules/@cloudflare/workers-oauth-provider/"],
   cache: ["shared/cache/"],
   connections: ["shared/connections/"],
   formats: ["shared/upstreams/http/formats/", "node_modules/papaparse/", "node_modules/sax/"],
@@ -79,7 +81,8 @@ const PARTS = {
 test.each([
   ["finance", []],
   ["refunds", []],
-  ["storefront", ["collection", "query"]],
+  ["storefront", ["collection", "query", "signIn"]],
+  ["sign-in", ["signIn", "authorizationServer"]],
   ["shop-explore", ["query"]],
   // narrow() takes `show` as data, so it brings the fields with it.
   ["spec-reviewer", ["rest", "fields"]],

@@ -17,7 +17,11 @@ import {
 
 let workers: Workers;
 beforeAll(async () => {
-  workers = await startWorkers({ config: CONFIG, vars: { TOOLMASK_API_KEYS: KEYS } });
+  workers = await startWorkers({
+    config: CONFIG,
+    only: ["desk", "lobby"],
+    vars: { TOOLMASK_API_KEYS: KEYS },
+  });
 });
 afterAll(() => workers.close());
 

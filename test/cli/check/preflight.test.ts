@@ -89,3 +89,23 @@ test.each<[Case, string?]>([
 ])("a Worker is said to refuse everyone only if it would (%#)", async (one, expected) => {
   expect(await findings(one)).toEqual(expected ? [expect.stringMatching(expected)] : []);
 });
+
+test.each([
+  ["", [/no SIGN_IN_URL/, /name themselves by a URL/]],
+  [
+    'vars.SIGN_IN_URL = "https://a.example"\ncompatibility_flags = ["global_fetch_strictly_public"]',
+    [],
+  ],
+])("a sign-in Worker with %j is warned of %j", async (settings, expected) => {
+  const root = tempProject({
+    "wrangler.toml": `compatibility_date = "2026-12-01"\n[env.sign-in]\nname = "sign-in"\nmain = "a.ts"\n${settings}`,
+    "a.ts": "export class SignInObject {}\nexport default {};",
+  });
+  const project = readProject(join(root, "wrangler.toml"));
+  const found = await preflight(project, await loadWorker(project, project.workers[0]!), {
+    secrets: [],
+  });
+  expect(found.map(({ message }) => message)).toEqual(
+    expected.map((one) => expect.stringMatching(one)),
+  );
+});

@@ -1,0 +1,55 @@
+import { auth } from "@modelcontextprotocol/sdk/client/auth.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { KEYS, startGateway } from "../registry/setup.ts";
+import { keyEntry } from "../support/clients.ts";
+import { callWith, CONFIG, openConsent, REDIRECT, sentTo } from "./support.ts";
+
+test("with host names of their own, a client signs in to a gateway, and gets no editor's rights", async () => {
+  const person = keyEntry("key-1", "user-1", ["read", "team", "registry:edit"], { tenant: "acme" });
+  const vars = { SIGN_IN_URL: "https://sign-in.example", TOOLMASK_API_KEYS: [...KEYS, person] };
+  const gateway = await startGateway({ config: CONFIG, only: ["gateway"], vars });
+  const { miniflare, close } = gateway.workers;
+  onTestFinished(close);
+  await gateway.publish("helper", { scopes: ["team"], tools: [{ use: "who_am_i@1.0.0" }] });
+
+  // Each name leads to the Worker that it starts with.
+  const routed = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
+    const request = new Request(url, init);
+    const worker: any = await miniflare.getWorker(new URL(request.url).hostname.split(".")[0]);
+    const { method, headers } = request;
+    const body = method === "GET" ? undefined : await request.text();
+    const answer = await worker.fetch(request.url, {
+      method,
+      headers: [...headers],
+      body,
+      redirect: "manual",
+    });
+    return new Response(await answer.text(), {
+      status: answer.status,
+      headers: [...answer.headers],
+    });
+  });
+  onTestFinished(() => routed.mockRestore());
+
+  const saved: Record<string, any> = {};
+  const client = {
+    redirectUrl: REDIRECT,
+    clientMetadata: { redirect_uris: [REDIRECT] },
+    clientInformation: () => saved.client,
+    saveClientInformation: (value: object) => void (saved.client = value),
+    tokens: () => undefined,
+    saveTokens: (value: object) => void (saved.tokens = value),
+    codeVerifier: () => saved.verifier,
+    saveCodeVerifier: (value: string) => void (saved.verifier = value),
+    redirectToAuthorization: ({ href }: URL) => void (saved.consent = href),
+  };
+  const serverUrl = "https://gateway.example/agents/helper/mcp";
+  await auth(client, { serverUrl });
+  const answer = await (await openConsent(saved.consent)).withKey("key-1");
+  await auth(client, { serverUrl, authorizationCode: sentTo(answer).searchParams.get("code")! });
+  expect(saved.tokens.scope).toBe("read team");
+  expect(await callWith(serverUrl, saved.tokens)).toEqual({ tenant: "acme", user: "key:user-1" });
+
+  const elsewhere = await fetch("https://sign-in.other.example/authorize");
+  expect(await elsewhere.text()).toContain("This sign-in is at https://sign-in.example.");
+});
