@@ -7,28 +7,17 @@ import { callWith, CONFIG, openConsent, REDIRECT, sentTo } from "./support.ts";
 test("with host names of their own, a client signs in to a gateway, and gets no editor's rights", async () => {
   const person = keyEntry("key-1", "user-1", ["read", "team", "registry:edit"], { tenant: "acme" });
   const vars = { SIGN_IN_URL: "https://sign-in.example", TOOLMASK_API_KEYS: [...KEYS, person] };
-  const gateway = await startGateway({ config: CONFIG, only: ["gateway"], vars });
-  const { miniflare, close } = gateway.workers;
+  const gateway = await startGateway({ config: CONFIG, only: ["zone"], vars });
+  const { origin, close } = gateway.workers;
   onTestFinished(close);
   await gateway.publish("helper", { scopes: ["team"], tools: [{ use: "who_am_i@1.0.0" }] });
 
-  // Each name leads to the Worker that it starts with.
-  const routed = vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
-    const request = new Request(url, init);
-    const worker: any = await miniflare.getWorker(new URL(request.url).hostname.split(".")[0]);
-    const { method, headers } = request;
-    const body = method === "GET" ? undefined : await request.text();
-    const answer = await worker.fetch(request.url, {
-      method,
-      headers: [...headers],
-      body,
-      redirect: "manual",
-    });
-    return new Response(await answer.text(), {
-      status: answer.status,
-      headers: [...answer.headers],
-    });
-  });
+  const local = fetch;
+  const routed = vi
+    .spyOn(globalThis, "fetch")
+    .mockImplementation((url, init) =>
+      local(`${origin}/zone/${new Request(url).url.slice("https://".length)}`, init),
+    );
   onTestFinished(() => routed.mockRestore());
 
   const saved: Record<string, any> = {};
@@ -46,6 +35,7 @@ test("with host names of their own, a client signs in to a gateway, and gets no 
   const serverUrl = "https://gateway.example/agents/helper/mcp";
   await auth(client, { serverUrl });
   const answer = await (await openConsent(saved.consent)).withKey("key-1");
+  expect(answer.status, await answer.text()).toBe(303);
   await auth(client, { serverUrl, authorizationCode: sentTo(answer).searchParams.get("code")! });
   expect(saved.tokens.scope).toBe("read team");
   expect(await callWith(serverUrl, saved.tokens)).toEqual({ tenant: "acme", user: "key:user-1" });
