@@ -1,15 +1,15 @@
-import type { Tool } from "../mask/tool.ts";
-import type { Mask } from "../mask/types.ts";
 import type { OAuthSlot } from "../server/config.ts";
 
 /** ChatGPT offers a sign-in for one tool only if the tool declares it, and its error asks for it. */
 export const forChatGpt: Pick<OAuthSlot, "listed" | "refused"> = {
-  listed(tool: Tool, { scopes }: Mask, isPublic: boolean): Tool {
-    const open = isPublic && scopes.length === 0 ? [{ type: "noauth" }] : [];
-    const securitySchemes = [...open, { type: "oauth2", scopes }];
-    // A client that keeps only the fields of MCP still has `_meta`.
-    return Object.assign(tool, { securitySchemes, _meta: { securitySchemes } });
-  },
+  listed: (tools, { auth, byName }) =>
+    tools.map((tool) => {
+      const { scopes } = byName.get(tool.name)!;
+      const open = auth === "public" && scopes.length === 0 ? [{ type: "noauth" }] : [];
+      const securitySchemes = [...open, { type: "oauth2", scopes }];
+      // A client that keeps only the fields of MCP still has `_meta`.
+      return { ...tool, securitySchemes, _meta: { securitySchemes } };
+    }),
 
   refused(refusal, text, { id, params }) {
     const challenge = refusal.headers.get("www-authenticate");

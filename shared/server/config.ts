@@ -33,8 +33,8 @@ export interface OAuthSlot {
   metadata(at: Arrival): Response | Promise<Response>;
   /** Hears that a caller is about to be told to ask for more scopes. */
   steppingUp?(source: CallSource): Promise<void>;
-  /** Adds to a listed tool how to sign in for it. */
-  listed(tool: Tool, mask: Mask, isPublic: boolean): Tool;
+  /** Adds how to sign in for each tool. That is the Worker's matter, and no part of a mask's contract. */
+  listed(tools: readonly Tool[], config: ServerConfig): readonly Tool[];
   /** Puts the refusal of a call in the form that its client understands. */
   refused(
     refusal: Response,
@@ -205,9 +205,7 @@ export function serverConfig(options: ServeOptions): ServerConfig {
     auth,
     info: { name, version: offered.length === 1 ? offered[0]!.version : "1.0.0" },
     byName,
-    tools: masks.map(
-      (mask) => oauth?.listed(toTool(mask), mask, auth === "public") ?? toTool(mask),
-    ),
+    tools: masks.map(toTool),
     needs,
     slots,
     scopes: [...new Set(masks.flatMap((mask) => mask.scopes))],

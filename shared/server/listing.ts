@@ -17,9 +17,11 @@ export function findMask(
 }
 
 export function toolsFor(config: ServerConfig, caller: Caller): readonly Tool[] {
-  return config.scopes.length === 0
-    ? config.tools
-    : config.tools.filter(({ name }) => findMask(config, name, caller));
+  const tools =
+    config.scopes.length === 0
+      ? config.tools
+      : config.tools.filter(({ name }) => findMask(config, name, caller));
+  return config.oauth?.listed(tools, config) ?? tools;
 }
 
 /** Only a 2025-era list may change with the conversation, so only it leaves out closed tools. */

@@ -1,8 +1,8 @@
 import { auth } from "@modelcontextprotocol/sdk/client/auth.js";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { KEYS, startGateway } from "../registry/setup.ts";
-import { keyEntry } from "../support/clients.ts";
-import { callWith, CONFIG, openConsent, REDIRECT, sentTo } from "./support.ts";
+import { keyEntry, rpc } from "../support/clients.ts";
+import { bearer, callWith, CONFIG, openConsent, REDIRECT, sentTo } from "./support.ts";
 
 test("with host names of their own, a client signs in to a gateway, and gets no editor's rights", async () => {
   const person = keyEntry("key-1", "user-1", ["read", "team", "registry:edit"], { tenant: "acme" });
@@ -39,6 +39,11 @@ test("with host names of their own, a client signs in to a gateway, and gets no 
   await auth(client, { serverUrl, authorizationCode: sentTo(answer).searchParams.get("code")! });
   expect(saved.tokens.scope).toBe("read team");
   expect(await callWith(serverUrl, saved.tokens)).toEqual({ tenant: "acme", user: "key:user-1" });
+
+  const listed = await rpc(serverUrl, "tools/list", {}, bearer(saved.tokens));
+  expect((await listed.json()).result.tools).toMatchObject([
+    { securitySchemes: [{ scopes: ["read"] }] },
+  ]);
 
   const elsewhere = await fetch("https://sign-in.other.example/authorize");
   expect(await elsewhere.text()).toContain("This sign-in is at https://sign-in.example.");

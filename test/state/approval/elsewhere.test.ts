@@ -233,7 +233,7 @@ describe("the page", () => {
       const id = `oauth:${JSON.stringify(["https://issuer.example.com", ...token.split(":")])}`;
       return { id, scopes: ["pay"], claims: { tenant: "acme" }, host: false };
     };
-    const oauth = { needs: [], verify, metadataUrl: () => "", listed: (tool: object) => tool };
+    const oauth = { needs: [], verify, metadataUrl: () => "", listed: (tools: object) => tools };
     const { page, link, call, ran } = await waiting({ key: "app:ada" }, { oauth });
     for (const other of ["app:bob", "ada"])
       expect((await page(link, other).load()).status).toBe(403);
