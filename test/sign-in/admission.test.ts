@@ -1,5 +1,6 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { request as send } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -11,29 +12,28 @@ import { cachedBundle } from "../support/bundles.ts";
 import { callWith, CONFIG, cookiesOf, KEYS, oauthClient, sentTo } from "./support.ts";
 
 /** The part of GitHub that a sign-in uses. The code is the login of whoever signs in. */
-const startGithub = () =>
-  listen(async (request, response) => {
-    const body = new URLSearchParams((await request.toArray()).join(""));
-    const login = request.headers.authorization?.slice("Bearer ".length);
-    const good = body.get("client_secret") === "secret" && body.has("code_verifier");
-    const answers: Record<string, unknown> = {
-      "/login/oauth/access_token": good
-        ? { access_token: body.get("code"), token_type: "bearer" }
-        : { error: "incorrect_client_credentials" },
-      "/api/v3/user": { id: 7, login },
-      "/api/v3/user/emails": [
-        { email: "A@Acme.example", primary: true, verified: login !== "unverified" },
-      ],
-      "/api/v3/user/orgs": login === "outsider" ? [] : [{ login: "Acme" }],
-    };
-    response.setHeader("content-type", "application/json");
-    response.end(JSON.stringify(answers[request.url!.split("?")[0]!]));
-  });
+async function github(request: IncomingMessage, response: ServerResponse) {
+  const body = new URLSearchParams((await request.toArray()).join(""));
+  const login = request.headers.authorization?.slice("Bearer ".length);
+  const good = body.get("client_secret") === "secret" && body.has("code_verifier");
+  const answers: Record<string, unknown> = {
+    "/login/oauth/access_token": good
+      ? { access_token: body.get("code"), token_type: "bearer" }
+      : { error: "incorrect_client_credentials" },
+    "/api/v3/user": { id: 7, login },
+    "/api/v3/user/emails": [
+      { email: "A@Acme.example", primary: true, verified: login !== "unverified" },
+    ],
+    "/api/v3/user/orgs": login === "outsider" ? [] : [{ login: "Acme" }],
+  };
+  response.setHeader("content-type", "application/json");
+  response.end(JSON.stringify(answers[request.url!.split("?")[0]!]));
+}
 
 test("people are admitted by a rule or a key, and lose access with it, whatever tokens they hold", async () => {
   const persist = mkdtempSync(join(tmpdir(), "toolmask-sign-in-"));
   onTestFinished(() => rmSync(persist, { recursive: true }));
-  const GITHUB_URL = await startGithub();
+  const GITHUB_URL = await listen((...args) => void github(...args));
   const project = readProject(CONFIG);
   // A token names its Worker's URL, so one front keeps that while the Workers restart behind it.
   let running: Runtime | undefined;
