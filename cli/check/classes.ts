@@ -4,6 +4,7 @@ import type { Finding } from "../../shared/tooling.ts";
 import type { Project, Worker } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { SIGN_IN_CLASS } from "../project/sign-in-worker.ts";
+import { placeOf } from "../project/place.ts";
 import { fromWrangler } from "../toolchain.ts";
 
 /** The Durable Object classes that a Worker has after all its migrations, and whether each is on SQLite. */
@@ -46,7 +47,7 @@ export function* classFindings(
       yield finding("error", problem, "Export the class there, or correct class_name.");
     } else if (durable) {
       const onSqlite = createdClasses(host).get(name);
-      const fix = `List it under new_sqlite_classes in the migrations of [env.${host.name}].`;
+      const fix = `List it under new_sqlite_classes in the migrations of ${placeOf(project.configPath, host.name)}.`;
       if (onSqlite === undefined) yield finding("warning", "which no migration creates", fix);
       if (onSqlite === false && ["ConversationObject", SIGN_IN_CLASS].includes(name)) {
         yield finding("error", "which is created without the SQLite storage that it needs", fix);

@@ -5,6 +5,7 @@ import type { Finding, Need } from "../../shared/tooling.ts";
 import type { Project } from "../project/config.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
+import { placeOf } from "../project/place.ts";
 import { placeInTarget } from "../targets/targets.ts";
 import type { Target } from "../targets/targets.ts";
 
@@ -26,8 +27,8 @@ export function varsOf({ config }: LoadedWorker, secrets: string[] = []): Record
   return { ...Object.fromEntries(secrets.map((secret) => [secret, true])), ...config.vars };
 }
 
-export function placeOfVars({ name }: LoadedWorker, target?: Target): string {
-  return target ? placeInTarget(target, name, "vars") : `[env.${name}.vars]`;
+export function placeOfVars({ name, config }: LoadedWorker, target?: Target): string {
+  return target ? placeInTarget(target, name, "vars") : placeOf(config.configPath!, name, "vars");
 }
 
 /** The variables, secrets and bindings that a Worker lacks, or has in the wrong place. */

@@ -20,7 +20,9 @@ function parseId(text: string): string {
 export function addKey(program: Command): void {
   const key = program
     .command("key")
-    .description("Keep the callers' API keys, as hashes in wrangler.toml or in a target")
+    .description(
+      "Keep the callers' API keys, as hashes in the wrangler configuration or in a target",
+    )
     .addHelpText("after", "\nExample:\n  toolmask key add support-app order-status --host");
 
   projectCommand(

@@ -28,7 +28,7 @@ export function addNew(program: Command): void {
     "new --state",
     "new --sign-in",
   )
-    .description("Add a mask with its test, its Worker and its entry in wrangler.toml")
+    .description("Add a mask with its test, its Worker and its entry in the wrangler configuration")
     .option("--worker <worker>", "the Worker that serves it, new or not (default: its own)")
     .option("--state", "give conversation state to that Worker, and to each that check asks it of")
     .option("--sign-in", "let people sign in to that Worker, or with no mask or Worker to all")

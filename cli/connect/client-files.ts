@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 
 /** Where a client keeps its MCP servers. */
 export interface ClientFile {
@@ -27,6 +27,12 @@ export const CLIENT_FILES = {
   gemini: { path: (root) => join(root, ".gemini", "settings.json"), list: "mcpServers" },
   vscode: { path: (root) => join(root, ".vscode", "mcp.json"), list: "servers" },
 } satisfies Record<string, ClientFile>;
+
+/** A client's file, from the current folder if it is in there. */
+export function shownPath(path: string): string {
+  const near = relative(".", path);
+  return near.startsWith("..") ? path : near;
+}
 
 /** A server's settings. Each client has further ones of its own, such as a timeout. */
 export interface ServerEntry {

@@ -12,6 +12,7 @@ import { findTarget, readTargets } from "../targets/targets.ts";
 import type { TargetOptions } from "../targets/targets.ts";
 import { localUrl, targetUrl } from "./address.ts";
 import { adviceOn } from "./advice.ts";
+import { shownPath } from "./client-files.ts";
 import { CLIENTS } from "./clients.ts";
 import type { App, Library } from "./clients.ts";
 import { refuseCredentials } from "./credentials.ts";
@@ -153,8 +154,8 @@ function output(client: App | Library, servers: Server[], root: string, options:
   if (isToml(path) !== isToml(usual))
     throw new Error(`${options.client} reads a ${extname(usual)} file, and not ${path}.`);
   const entries = Object.fromEntries(servers.map((server) => [server.name, client.entry(server)]));
-  const all = { path, list: client.file.list, entries };
-  const shown = relative(".", path).startsWith("..") ? path : relative(".", path);
+  const all = { path, list: client.file.list, entries, root };
+  const shown = shownPath(path);
   if (options.write) {
     writeEntries(all, options.replace);
     return `Wrote ${Object.keys(entries).join(", ")} to ${shown}.`;

@@ -1,7 +1,7 @@
+import { suggestsSecret } from "../bridge/named-secrets.ts";
 import { KEY } from "./server.ts";
 
 const CREDENTIAL_HEADERS = ["authorization", "proxy-authorization", "cookie"];
-const SECRET_NAME = /(^|[-_]|api)(key|token|secret|password|auth)([-_]|$)/i;
 const TOOLMASK_KEY = /\btm_[\w-]{43}/;
 
 interface Given {
@@ -13,7 +13,7 @@ interface Given {
 /** Clients' files are often committed. A name that only suggests a secret may still be printed. */
 export function refuseCredentials({ url, header, write }: Given): void {
   const isSecret = ([name, value]: [string, string]): boolean =>
-    TOOLMASK_KEY.test(value) || (write === true && SECRET_NAME.test(name));
+    TOOLMASK_KEY.test(value) || (write === true && suggestsSecret(name));
   const [name] =
     [...(header ?? [])].find((one) => CREDENTIAL_HEADERS.includes(one[0]) || isSecret(one)) ?? [];
   const inUrl = url && (url.username || url.password || [...url.searchParams].some(isSecret));

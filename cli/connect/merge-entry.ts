@@ -1,6 +1,5 @@
 import { CONVERSATION_HEADER, isRecord, SHARED_HEADER } from "../../shared/tooling.ts";
 import type { ServerEntry } from "./client-files.ts";
-import { KEY } from "./server.ts";
 
 const HEADER_TABLES = ["headers", "http_headers", "env_http_headers"] as const;
 const OWN_HEADERS = ["authorization", CONVERSATION_HEADER, SHARED_HEADER];
@@ -8,15 +7,6 @@ const OWN_SETTINGS = ["type", "url", "httpUrl", "bearer_token_env_var", "command
 // Codex refuses a whole file in which a server has the other transport's settings.
 const PROCESS_SETTINGS = ["env", "env_vars", "envFile", "cwd"];
 const TIMEOUTS = ["timeout", "tool_timeout_sec", "startup_timeout_sec"];
-
-/** Whether an entry is for a toolmask Worker, and not for another server of the same name. */
-export function isForWorker(old: ServerEntry, name: string, fresh: ServerEntry): boolean {
-  const text = JSON.stringify(old);
-  if (text.includes(KEY) || /toolmask(\.js)?","stdio"/.test(text)) return true;
-  const url = URL.parse(String(old.url ?? old.httpUrl));
-  const local = url?.hostname === "127.0.0.1" && url.pathname.endsWith(`/${name}/mcp`);
-  return local || (url !== null && url.href === (fresh.url ?? fresh.httpUrl));
-}
 
 function mergeHeaders(old: ServerEntry, fresh: ServerEntry): ServerEntry {
   const set = [...OWN_HEADERS, ...HEADER_TABLES.flatMap((key) => Object.keys(fresh[key] ?? {}))];

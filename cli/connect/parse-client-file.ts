@@ -1,4 +1,4 @@
-import { parse as parseToml } from "@decimalturn/toml-patch";
+import { parse as parseTomlText } from "@decimalturn/toml-patch";
 import { parse, printParseErrorCode } from "jsonc-parser";
 import type { ParseError } from "jsonc-parser";
 import { isRecord } from "../../shared/tooling.ts";
@@ -14,6 +14,17 @@ function parseJsonc(text: string): unknown {
   throw new Error(
     `${words.toLowerCase()} at line ${lines.length}, column ${lines.at(-1)!.length + 1}`,
   );
+}
+
+function parseToml(text: string): unknown {
+  try {
+    return parseTomlText(text);
+  } catch (error) {
+    // The parser's own message quotes the line, which may hold a key.
+    const { line, column } = error as { line?: number; column?: number };
+    // oxlint-disable-next-line preserve-caught-error
+    throw new Error(line ? `see line ${line}, column ${column}` : "see that no key is there twice");
+  }
 }
 
 /** A client's file, as TOML or as JSON with comments. An empty one has no settings. */

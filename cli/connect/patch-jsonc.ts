@@ -58,6 +58,12 @@ function remove(text: string, property: Node): Edit[] {
   return comma === undefined ? edits : [...edits, { offset: comma, length: 1, content: "" }];
 }
 
+/** Adds to the end of a list, so that the comments in it stay. */
+function append(list: Node, items: unknown[]): Edit[] {
+  const content = items.map((item) => `, ${JSON.stringify(item)}`).join("");
+  return [insert(end(list.children!.at(-1)!), content)];
+}
+
 function patchAt(text: string, path: string[], value: unknown): string {
   const node = nodeAt(text, path);
   if (!node)
@@ -69,6 +75,9 @@ function patchAt(text: string, path: string[], value: unknown): string {
     const keys = Object.keys({ ...value, ...old });
     return keys.reduce((next, key) => patchAt(next, [...path, key], value[key]), text);
   }
+  const kept = Array.isArray(old) ? old.length : 0;
+  if (kept > 0 && Array.isArray(value) && isDeepStrictEqual(old, value.slice(0, kept)))
+    return applyEdits(text, append(node, value.slice(kept)));
   const content = inStyleOf(text, render(text, value, indentAt(text, node.offset)));
   return applyEdits(text, [{ offset: node.offset, length: node.length, content }]);
 }

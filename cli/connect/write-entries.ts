@@ -3,8 +3,10 @@ import { dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { isRecord } from "../../shared/tooling.ts";
 import { editFile } from "../project/edit-vars.ts";
+import { allowing } from "./allowed.ts";
 import type { ServerEntry } from "./client-files.ts";
-import { isForWorker, mergeEntry } from "./merge-entry.ts";
+import { mergeEntry } from "./merge-entry.ts";
+import { isUpdateOf } from "./own-entry.ts";
 import { isToml, parseClientFile } from "./parse-client-file.ts";
 import { patchJsonc } from "./patch-jsonc.ts";
 import { patchToml, tomlTables } from "./patch-toml.ts";
@@ -14,19 +16,21 @@ export interface Entries {
   /** The top-level key that holds the servers. */
   list: string;
   entries: Record<string, ServerEntry>;
+  /** The folder of the project whose Workers they are. */
+  root: string;
 }
 
 const MAX_BYTES = 4 * 1024 * 1024;
 
 /** The text of a file that has only these servers. */
-export function entriesText({ path, list, entries }: Entries): string {
+export function entriesText({ path, list, entries }: Omit<Entries, "root">): string {
   if (isToml(path)) return tomlTables(list, entries);
   return `${JSON.stringify({ [list]: entries }, null, 2)}\n`;
 }
 
 function merged(
   text: string,
-  { path, list, entries }: Entries,
+  { path, list, entries, root }: Entries,
   replace: boolean,
 ): Record<string, unknown> {
   const settings = parseClientFile(path, text);
@@ -34,14 +38,15 @@ function merged(
   if (!isRecord(servers)) throw new Error(`${list} in ${path} must map names to servers.`);
   for (const [name, fresh] of Object.entries(entries)) {
     const old = replace || !Object.hasOwn(servers, name) ? undefined : servers[name];
-    if (old !== undefined && !(isRecord(old) && isForWorker(old, name, fresh))) {
+    if (old !== undefined && !(isRecord(old) && isUpdateOf(old, fresh, name, root))) {
       throw new Error(
         `${path} has another server named ${name}. Rename that one, or add --replace to overwrite it.`,
       );
     }
     servers[name] = old ? mergeEntry(old, fresh) : fresh;
   }
-  return settings;
+  const allowed = allowing(settings, Object.keys(entries));
+  return allowed ? { ...settings, mcp: { ...(settings.mcp as object), allowed } } : settings;
 }
 
 export function withEntries(file: string, entries: Entries, replace = false): string {

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { quote } from "shlex";
 import { printable } from "../printable.ts";
 import { findConfig } from "../project/find-config.ts";
+import { placeOf } from "../project/place.ts";
 import { checkState } from "../scaffold/add-state.ts";
 import { addToWorker, checkWorker } from "../scaffold/add-worker.ts";
 import type { Added } from "../scaffold/add-worker.ts";
@@ -109,7 +110,9 @@ export async function saveDrafts(
   for (const file of tracked.changed) changed.add(file);
   for (const line of tracked.todo) todo.add(line);
   if (options.baseUrl && (urlIn(worker) ?? url) !== url) {
-    todo.add(`[env.${worker}] already has another ${urlVariable}. Change it there to use ${url}.`);
+    todo.add(
+      `${placeOf(configPath, worker)} already has another ${urlVariable}. Change it there to use ${url}.`,
+    );
   }
   const needed = drafts.flatMap((one) => one.secrets);
   const upstreamText = readDraft(at(shared));

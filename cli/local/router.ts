@@ -48,6 +48,6 @@ export function absentWorker(name: string): V4WorkerOptions {
     name,
     modules: [{ type: "ESModule", path: "absent.js", contents }],
     compatibilityDate: "2026-01-01",
-    bindings: { message: `Worker "${name}" is not in wrangler.toml, so it does not run locally.` },
+    bindings: { message: `Worker "${name}" is not in this project, so it does not run locally.` },
   };
 }

@@ -9,10 +9,17 @@ export const STATE_KEY_FILE = join(".toolmask", "local-state-key");
 const DEV_FILE = join(".toolmask", "dev.json");
 export const STDIO_FILE = join(".toolmask", "stdio.json");
 
-function write(root: string, file: string, text: string): void {
-  mkdirSync(join(root, ".toolmask"), { recursive: true });
+/** Makes the folder for keys, logs and copies, which neither git nor another user may have. */
+export function localFolder(root: string): string {
+  const folder = join(root, ".toolmask");
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   // The folder ignores itself, whatever the project's own .gitignore says.
-  writeFileSync(join(root, ".toolmask", ".gitignore"), "*\n");
+  writeFileSync(join(folder, ".gitignore"), "*\n");
+  return folder;
+}
+
+function write(root: string, file: string, text: string): void {
+  localFolder(root);
   writeFileSync(join(root, file), text, { mode: 0o600 });
 }
 

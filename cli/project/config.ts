@@ -3,6 +3,7 @@ import type { Unstable_Config, Unstable_RawConfig } from "wrangler";
 import { readTextFile } from "../read-text-file.ts";
 import { fromWrangler } from "../toolchain.ts";
 import { findConfig } from "./find-config.ts";
+import { placeOf } from "./place.ts";
 
 /** One `[env.<name>]` of wrangler.toml. */
 export interface Worker {
@@ -44,12 +45,16 @@ export function projectOf(
 ): Project {
   const names = Object.keys(env);
   if (names.length === 0) {
-    throw new Error(`${configPath} has no Workers. Give each an [env.<name>] table with "main".`);
+    throw new Error(
+      `${configPath} has no Workers. Give each its ${placeOf(configPath, "<name>")} with "main".`,
+    );
   }
   const workers = names.map((name): Worker => {
     const config = settingsOf(name);
     if (!config.main || !config.name) {
-      throw new Error(`[env.${name}] in ${configPath} needs both "name" and "main".`);
+      throw new Error(
+        `${placeOf(configPath, name)} in ${configPath} needs both "name" and "main".`,
+      );
     }
     return { name, service: config.name, main: config.main, config };
   });
@@ -57,7 +62,7 @@ export function projectOf(
     const first = workers.find(({ service }) => service === worker.service);
     if (first && first !== worker) {
       throw new Error(
-        `[env.${first.name}] and [env.${worker.name}] are both named "${worker.service}", so one would replace the other.`,
+        `${placeOf(configPath, first.name)} and ${placeOf(configPath, worker.name)} are both named "${worker.service}", so one would replace the other.`,
       );
     }
   }

@@ -1,6 +1,7 @@
 import type { Need } from "../../shared/tooling.ts";
 import { fromWrangler } from "../toolchain.ts";
 import type { LoadedWorker } from "./load.ts";
+import { placeOf } from "./place.ts";
 
 /** All that its configuration puts in a Worker's `env`, by name. */
 export function bindingsOf({ config }: LoadedWorker): object {
@@ -18,7 +19,7 @@ export function unmetNeeds(worker: LoadedWorker, vars: Record<string, unknown>):
   return [...new Map(unmet.map((need) => [need.name, need])).values()];
 }
 
-/** Where wrangler.toml takes a variable or a binding. */
+/** Where the configuration takes a variable or a binding. */
 export function placeInConfig(worker: LoadedWorker, { kind }: Need): string {
-  return `[env.${worker.name}${kind === "binding" ? "" : ".vars"}]`;
+  return placeOf(worker.config.configPath!, worker.name, kind === "binding" ? undefined : "vars");
 }

@@ -3,6 +3,7 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { parseClientFile } from "../connect/parse-client-file.ts";
 import { withSetting } from "../project/edit-config.ts";
 import { editFile } from "../project/edit-vars.ts";
+import { placeOf } from "../project/place.ts";
 import { readTextFile } from "../read-text-file.ts";
 
 export interface Addition {
@@ -38,21 +39,27 @@ export function readTables(path: string): {
   return parseClientFile(path, readTextFile(path));
 }
 
-/** Throws if `addToWorker` would, so that a command can stop before it has written anything. */
-export function checkWorker(configPath: string, worker: string): Table | undefined {
-  const { env = {} } = readTables(configPath);
-  if (Object.hasOwn(env, worker)) return env[worker];
+export function checkWorkerName(worker: string): void {
   if (!/^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/.test(worker)) {
     throw new Error(
       `"${worker}" cannot name a Worker. Use up to 63 lower-case letters, digits and dashes, starting with a letter.`,
     );
   }
+}
+
+/** Throws if `addToWorker` would, so that a command can stop before it has written anything. */
+export function checkWorker(configPath: string, worker: string): Table | undefined {
+  const { env = {} } = readTables(configPath);
+  if (Object.hasOwn(env, worker)) return env[worker];
+  checkWorkerName(worker);
   const twin = Object.keys(env).find((key) => env[key]?.name === worker);
   if (twin)
-    throw new Error(`[env.${twin}] is already named "${worker}". Choose another Worker name.`);
+    throw new Error(
+      `${placeOf(configPath, twin)} is already named "${worker}". Choose another Worker name.`,
+    );
   if (existsSync(join(dirname(configPath), `workers/${worker}.ts`))) {
     throw new Error(
-      `workers/${worker}.ts exists, but ${configPath} has no [env.${worker}]. Add that table, or choose another Worker name.`,
+      `workers/${worker}.ts exists, but ${configPath} has no ${placeOf(configPath, worker)}. Add that, or choose another Worker name.`,
     );
   }
   return undefined;

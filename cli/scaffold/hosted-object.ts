@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { withSetting } from "../project/edit-config.ts";
 import { editFile } from "../project/edit-vars.ts";
+import { placeOf } from "../project/place.ts";
 import { checkWorker, createWorker, readTables } from "./add-worker.ts";
 import type { Table } from "./add-worker.ts";
 
@@ -74,5 +75,5 @@ export function bindObject(object: HostedObject, configPath: string, worker: str
 export function entryOf(configPath: string, worker: string): string {
   const main = checkWorker(configPath, worker)?.main;
   if (main) return main;
-  throw new Error(`${configPath} has no [env.${worker}] with a main.`);
+  throw new Error(`${configPath} has no ${placeOf(configPath, worker)} with a main.`);
 }

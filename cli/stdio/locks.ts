@@ -1,3 +1,4 @@
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 
@@ -10,8 +11,13 @@ const held = new Set<DatabaseSync>();
 
 type LockName = "runtime" | "users";
 
-const open = (root: string, name: LockName, timeout: number): DatabaseSync =>
-  new DatabaseSync(join(root, ".toolmask", `stdio-${name}.lock`), { timeout });
+function open(root: string, name: LockName, timeout: number): DatabaseSync {
+  const path = join(root, ".toolmask", `stdio-${name}.lock`);
+  const lock = new DatabaseSync(path, { timeout });
+  // Whoever can read the file can hold it, and so keep a runtime from ending or from starting.
+  chmodSync(path, 0o600);
+  return lock;
+}
 
 /** Takes a lock for this process alone, and returns what frees it. Nothing if another has a part in it. */
 export function takeLock(root: string, name: LockName): (() => void) | undefined {

@@ -1,17 +1,9 @@
 import { spawn } from "node:child_process";
 import type { ChildProcess } from "node:child_process";
-import {
-  appendFileSync,
-  closeSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  statSync,
-  truncateSync,
-} from "node:fs";
+import { appendFileSync, closeSync, openSync, readFileSync, statSync, truncateSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { runningLocally, STDIO_FILE } from "../local/state.ts";
+import { localFolder, runningLocally, STDIO_FILE } from "../local/state.ts";
 import { printable } from "../printable.ts";
 import { shareLock, takeLock } from "./locks.ts";
 
@@ -88,7 +80,7 @@ export async function joinRuntime(
   worker: string,
 ): Promise<() => Promise<string>> {
   const root = dirname(configPath);
-  mkdirSync(join(root, dirname(LOG_FILE)), { recursive: true });
+  localFolder(root);
   shareLock(root, "users");
   appendFileSync(join(root, LOG_FILE), "", { mode: 0o600 });
   const origin = await findOrStart(configPath, worker, Date.now());

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { KEYS_VARIABLE } from "../../shared/tooling.ts";
 import type { Project } from "../project/config.ts";
+import { placeOf } from "../project/place.ts";
 import { readTable, SETTINGS_FILE } from "../project/settings.ts";
 
 const Word = v.pipe(v.string(), v.regex(/^\S+$/, "must not be empty or have spaces"));
@@ -53,7 +54,9 @@ export function readTargets(project: Project): Target[] {
     for (const worker of Object.keys(target.workers)) {
       if (project.workers.some(({ name }) => name === worker)) continue;
       const place = `${SETTINGS_FILE}: targets.${name}.workers.${worker}`;
-      throw new Error(`${place} matches no [env.${worker}] in ${project.configPath}.`);
+      throw new Error(
+        `${place} matches no ${placeOf(project.configPath, worker)} in ${project.configPath}.`,
+      );
     }
     return { ...target, name, suffix: target.suffix ?? `-${name}` };
   });

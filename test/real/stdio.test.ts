@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -127,4 +127,7 @@ test("what keeps a Worker from starting is said on stderr", async () => {
       stderr: expect.stringContaining(message!),
     });
   }
+  expect(readFileSync(join(root, ".toolmask/.gitignore"), "utf8")).toBe("*\n");
+  for (const file of ["", "stdio.log", "stdio-users.lock", "stdio-runtime.lock"])
+    expect(statSync(join(root, ".toolmask", file)).mode & 0o077, file).toBe(0);
 });

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { exitOnSignals } from "../../bridge/processes.ts";
 import { checkProject } from "../../check/check-project.ts";
 import { findingText, tally } from "../../check/report.ts";
+import { isOwn } from "../../connect/own-entry.ts";
 import { explain } from "../../explain.ts";
 import { packageManager } from "../../packages.ts";
 import { printable } from "../../printable.ts";
@@ -11,6 +12,7 @@ import type { Project } from "../../project/config.ts";
 import { devVarsFile } from "../../project/dev-vars.ts";
 import { findConfig, nearestConfig } from "../../project/find-config.ts";
 import { checkState } from "../../scaffold/add-state.ts";
+import { checkWorker, checkWorkerName } from "../../scaffold/add-worker.ts";
 import { printChanges } from "../../scaffold/files.ts";
 import { ensureProject } from "../../scaffold/init.ts";
 import { some } from "../text.ts";
@@ -22,7 +24,7 @@ import { READ_REST, servedMasks, toolNames } from "./names.ts";
 import { openServer } from "./open-server.ts";
 import type { Context, Named, Opened } from "./open-server.ts";
 import type { ServerOptions } from "./options.ts";
-import { isOwn, replaceEntries } from "./replace.ts";
+import { refuseNamesake, replaceEntries } from "./replace.ts";
 import { readServerList } from "./server-list.ts";
 import type { ServerList } from "./server-list.ts";
 import { Unset } from "./variables.ts";
@@ -129,10 +131,12 @@ async function printOutcome(project: Project, worker: string, drafts: Draft[]): 
 export async function importServers(source: string, options: ServerOptions): Promise<void> {
   const { worker = "tools", keep = [] } = options;
   const list = readServerList(source, options);
-  const all = withSlugs(list.servers.filter((server) => !isOwn(server)));
+  const all = withSlugs(list.servers.filter(({ entry }) => !isOwn(entry)));
   const named = keep.length > 0 ? parseKeep(keep, all) : undefined;
   const servers = serversToOpen(list, all, named);
   const found = options.config === undefined ? nearestConfig() : findConfig(options.config);
+  if (found) checkWorker(found, worker);
+  else checkWorkerName(worker);
   const { values: stored } = devVarsFile(found ?? resolve("wrangler.toml"), worker);
   const context = { list, root: found ? dirname(found) : process.cwd(), stored, typed: {} };
   const interactive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
@@ -155,6 +159,7 @@ export async function importServers(source: string, options: ServerOptions): Pro
       .filter(({ name }) => choice.has(name))
       .map((server) => [server, wantedOf(server, choice)]),
   );
+  refuseNamesake(list, worker, context.root, [...wanted.keys()]);
 
   const made = ensureProject(options.config);
   const { configPath } = made;
@@ -162,8 +167,8 @@ export async function importServers(source: string, options: ServerOptions): Pro
   const drafts = await draftAll(configPath, worker, wanted);
   if (drafts.length === 0) throw new Error("No server was imported.");
   const old = drafts.map(({ server }) => server);
-  if (all.some(({ name }) => name === worker) && !old.some(({ name }) => name === worker))
-    throw new Error(`${source} has another server named ${worker}. Pass another --worker.`);
+  // A server of the Worker's name may have been left out since.
+  refuseNamesake(list, worker, context.root, old);
   if (drafts.some(({ needsState }) => needsState)) checkState(configPath, [worker]);
 
   const { changed, todo, notes } = await writeDrafts(configPath, worker, drafts);

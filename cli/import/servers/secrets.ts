@@ -1,4 +1,9 @@
-import { isSecretName, namedSecrets } from "../../bridge/named-secrets.ts";
+import {
+  isSecretName,
+  namedSecrets,
+  namedValues,
+  suggestsSecret,
+} from "../../bridge/named-secrets.ts";
 
 // Such as a word, a version, or "s3" and "python3".
 const WORD =
@@ -27,10 +32,15 @@ export function looksSecret(name: string, value: string): boolean {
   return isSecretName(name) || (isRandom(value) && !ID_NAME.test(name));
 }
 
+/** Whether its name casts doubt on a value. A path or a URL only says where a secret is, or is sent. */
+const isInDoubt = ([name, value]: [string, string]): boolean =>
+  suggestsSecret(name) && !SETTING.test(value) && !PATH.test(value) && !/^https?:\/\//.test(value);
+
 /** Whether a value is plainly no secret, and so may be committed. What is neither stays in .dev.vars. */
 export function looksPlain(name: string, value: string): boolean {
   if (value === "" || SETTING.test(value)) return true;
   if (looksSecret(name, value) || isRandom(value)) return false;
+  if (isInDoubt([name, value]) || namedValues(value).some(isInDoubt)) return false;
   // A lone word may be a password, after -p or with a digit in it.
   const isLone = pieces(value).length === 1;
   if (isLone && (/^-[pk]$/i.test(name) || /\p{L}.*\d|\d.*\p{L}/u.test(value))) return false;

@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, relative, resolve } from "node:path";
 import { isRecord } from "../../../shared/tooling.ts";
+import { allowedIn } from "../../connect/allowed.ts";
 import type { CLIENT_FILES } from "../../connect/client-files.ts";
 import { isToml, parseClientFile } from "../../connect/parse-client-file.ts";
 import { settingAt } from "../../project/edit-config.ts";
@@ -53,20 +54,6 @@ export function isServerList(path: string): boolean {
   );
 }
 
-function parse(path: string, text: string): Record<string, unknown> {
-  try {
-    return parseClientFile(path, text);
-  } catch (error) {
-    if (!isToml(path)) throw error;
-    // The parser's own message quotes the line, which may hold a key.
-    const { line, column } = (error as Error).cause as { line?: number; column?: number };
-    // oxlint-disable-next-line preserve-caught-error
-    throw new Error(
-      `${path} is not valid TOML${line ? ` at line ${line}, column ${column}` : ""}.`,
-    );
-  }
-}
-
 function clientOf(path: string, text: string, settings: object): ClientName {
   const name = basename(path).toLowerCase();
   if (isToml(path)) return "codex";
@@ -105,7 +92,7 @@ export function readServerList(
   const path = resolve(source);
   if (statSync(path).size > MAX_BYTES) throw new Error(`${path} is over 32 MiB.`);
   const text = readTextFile(path);
-  const settings = parse(path, text);
+  const settings = parseClientFile(path, text);
   const folder = options.project === undefined ? folderOf(path) : resolve(options.project);
   // Claude Code keeps each project's own list in the user's file, under the project's path.
   const projects = entriesAt(settings, ["projects"]).map(([key]) => key);
@@ -118,7 +105,7 @@ export function readServerList(
     ...(listAt(settings, "projects", own ?? "", "disabledMcpServers") ?? []),
     ...(listAt(settings, "mcp", "excluded") ?? []),
   ];
-  const allowed = listAt(settings, "mcp", "allowed");
+  const allowed = allowedIn(settings);
 
   const servers = new Map<string, Listed>();
   for (const list of isBare ? [[]] : lists) {

@@ -1,18 +1,26 @@
+import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseClientFile } from "../../../cli/connect/parse-client-file.ts";
 import { patchJsonc } from "../../../cli/connect/patch-jsonc.ts";
 import { withEntries } from "../../../cli/connect/write-entries.ts";
+import { tempProject } from "../project.ts";
+import { explain } from "../../../cli/explain.ts";
 
 const url = "http://127.0.0.1:8787/notes/mcp";
 const json = (text: string, notes: object = { url }, replace = false) =>
   withEntries(
     text,
-    { path: "mcp.json", list: "servers", entries: { notes: { ...notes } } },
+    { path: "mcp.json", list: "servers", entries: { notes: { ...notes } }, root: "/here" },
     replace,
   );
 const toml = (text: string, notes: object = { url }) =>
-  withEntries(text, { path: "config.toml", list: "mcp_servers", entries: { notes: { ...notes } } });
+  withEntries(text, {
+    path: "config.toml",
+    list: "mcp_servers",
+    entries: { notes: { ...notes } },
+    root: "/here",
+  });
 const onWindows = (text: string) => `\uFEFF${text.replaceAll("\n", "\r\n")}`;
 
 const JSON_BEFORE = `// Ours
@@ -142,6 +150,37 @@ test.each([
 ])("refuses a file that it cannot merge into (%#)", (add, text, message) => {
   expect(() => add(text)).toThrow(message);
 });
+
+test("another project's Worker of the same name stays, unless that project is gone", () => {
+  const entry = (config: string) => ({
+    command: "node",
+    args: ["toolmask.js", "stdio", "notes", "--config", config],
+  });
+  const file = (config: string) => JSON.stringify({ servers: { notes: entry(config) } });
+  const other = tempProject({ "wrangler.toml": "" });
+  const fresh = entry("/here/wrangler.toml");
+  expect(() => json(file(join(other, "wrangler.toml")), fresh)).toThrow("another server named");
+  expect(JSON.parse(json(file(join(other, "gone/wrangler.toml")), fresh)).servers.notes).toEqual(
+    fresh,
+  );
+});
+
+test("a server joins the ones that Gemini CLI allows, if it limits them", () => {
+  const limited = json('{ "mcp": { "allowed": ["a" /* ours */] } }');
+  expect(limited).toContain('["a", "notes" /* ours */]');
+  expect(json(limited)).toBe(limited);
+  expect(json('{ "mcp": { "allowed": [] } }')).toContain('"allowed": []');
+});
+
+test.each(["token = let_me_in", 'token = "let_me_in', 'token = "a"\ntoken = "let_me_in"'])(
+  "an error gives the line of broken TOML, and not its text: %j",
+  async (line) => {
+    const said = await Promise.resolve()
+      .then(() => toml(`[mcp_servers.a]\n${line}`))
+      .catch(explain);
+    expect(said).toMatch(/^config\.toml is not valid TOML: see line [23], column \d+$/);
+  },
+);
 
 test("any JSON can be patched into any other, and keeps the comments at its top level", async () => {
   const key = fc.constantFrom("a", "b", "c", 'd"//');

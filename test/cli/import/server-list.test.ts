@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { namedSecrets } from "../../../cli/bridge/named-secrets.ts";
+import { explain } from "../../../cli/explain.ts";
 import { addressOf } from "../../../cli/import/servers/address.ts";
 import { parseKeep, withSlugs } from "../../../cli/import/servers/choose.ts";
 import { allows, checkedEntry, waysTo } from "../../../cli/import/servers/entry.ts";
@@ -150,6 +151,11 @@ test.for([
   [["0a1b2c3d-1111-4222-8333-abcdefabcdef"], "secret"],
   [["--password", "1234"], "secret"],
   [["--tenant-id", "0a1b2c3d-1111-4222-8333-abcdefabcdef"], "variable"],
+  [["--password-prod", "letmein"], "variable"],
+  [["-e", "DB_PASSWORD_PROD=let-me-in"], "variable"],
+  [["--apiKeyStaging=let-me-in"], "variable"],
+  [["--token-url", "https://a.example.com/token"], undefined],
+  [["--key-file=/etc/ssl/client.pem"], undefined],
   [["--project-key", "SHOP"], undefined],
   [["-p", "letmein"], "variable"],
   [["hunter2"], "variable"],
@@ -172,6 +178,17 @@ test.for([
   expect(Object.values(moved)).toEqual(kind ? [args.at(-1)] : []);
 });
 
+test("a variable whose name only suggests a secret stays out of the code", () => {
+  const { options } = claude({
+    command: "a",
+    env: { DB_PASSWORD_PROD: "let-me-in", MODE: "quick" },
+  });
+  expect(options.stdio!.env).toEqual({
+    DB_PASSWORD_PROD: env("A_DB_PASSWORD_PROD"),
+    MODE: "quick",
+  });
+});
+
 test("the key inside an argument is known by itself, and other settings are not", () => {
   const line = "MODE=quick API_KEY=one run --token two --header=Authorization: Bearer three";
   expect(namedSecrets(line)).toEqual(["one", "two", "three"]);
@@ -185,7 +202,7 @@ test("a password in a URL becomes a header, and a name in use is not taken", () 
 });
 
 test.for([
-  ["config.toml", `[mcp_servers.a]\nkey = ${KEY}`, "not valid TOML at line 2"],
+  ["config.toml", `[mcp_servers.a]\nkey = ${KEY}`, "not valid TOML: see line 2"],
   ["mcp.json", `{ "mcpServers": { "a": { "key": ${KEY} } } }`, "not valid JSON"],
   [
     "mcp.json",
@@ -201,9 +218,17 @@ test.for([
   ["mcp.json", json({ mcpServers: { a: { url: `ws://a/${KEY}` } } }), "must start with http"],
   ["mcp.json", json({ a: { url: "${command:pick}" } }), "Only the editor"],
   ["mcp.json", json({ servers: { a: { command: "a", sandboxEnabled: true } } }), "sandbox"],
-] as const)("a fault in %s is named, and no value with it (%#)", ([file, text, message]) => {
-  expect(() => read(file, text)).toThrow(message);
-  expect(() => read(file, text)).not.toThrow(KEY);
+] as const)("a fault in %s is named, and no value with it (%#)", async ([file, text, message]) => {
+  const said = await Promise.resolve()
+    .then(() => read(file, text))
+    .catch(explain);
+  expect(said).toContain(message);
+  expect(said).not.toContain(KEY);
+});
+
+test("Gemini CLI's empty list of allowed servers turns none off", () => {
+  const text = json({ mcp: { allowed: [] }, mcpServers: { a: { command: "a" } } });
+  expect(read(".gemini/settings.json", text).list.servers).toMatchObject([{ disabled: false }]);
 });
 
 test("an OpenAPI description is no list of servers", () => {

@@ -157,3 +157,52 @@ test("a second import adds tools, spares an edited file, and replaces Codex's ta
   expect(read("config.toml")).toMatch(/^# Ours\nmodel = "x"\n+\[mcp_servers\.tools\]\ncommand = /);
   expect((await run("")).stderr).toContain("no MCP servers to import");
 });
+
+test("--write leaves the client with a Worker that it starts, and in time for its slowest tool", async () => {
+  const wiki = { url: `${await startWiki()}/mcp`, headers: { Authorization: `Bearer ${KEY}` } };
+  const file = ".gemini/settings.json";
+  const settings = (tools?: object) =>
+    JSON.stringify({
+      mcp: { allowed: tools ? ["wiki", "tools"] : ["wiki"] },
+      mcpServers: { wiki: { ...wiki, timeout: 900_000 }, tools },
+    });
+  const entry = (folder: string) => ({
+    command: "node",
+    args: [
+      "toolmask.js",
+      "stdio",
+      "tools",
+      "--config",
+      join(folder, "wrangler.toml"),
+      "-H",
+      "a: b",
+    ],
+  });
+  const { root, run, read } = project(file, settings());
+  expect((await run("--keep wiki.search --worker My_Tools")).stderr).toContain(
+    "cannot name a Worker",
+  );
+  for (const [tools, message] of [
+    [wiki, "another server named tools"],
+    [entry("/elsewhere"), "does not lead to this folder's Worker"],
+    [{ url: "https://example.com/mcp", headers: { a: "${TOOLMASK_KEY}" } }, "does not lead"],
+    [{ ...entry(root), disabled: true }, "tools turned off"],
+  ] as const) {
+    write(root, { [file]: settings(tools) });
+    expect((await run("--keep wiki.search --write")).stderr).toContain(message);
+    expect(read(file)).toBe(settings(tools));
+  }
+  expect(existsSync(join(root, "wrangler.toml"))).toBe(false);
+
+  write(root, { [file]: settings() });
+  expect(await run("--keep wiki.search --write")).toMatchObject({ code: 0 });
+  expect(JSON.parse(read(file)).mcp.allowed).toEqual(["wiki", "tools"]);
+
+  write(root, { [file]: settings(entry(root)) });
+  expect(await run("--keep wiki.search --write")).toMatchObject({ code: 0 });
+  expect(JSON.parse(read(file))).toEqual({
+    mcp: { allowed: ["wiki", "tools"] },
+    mcpServers: { tools: { ...entry(root), timeout: 910_000 } },
+  });
+  expect(read(".toolmask/.gitignore")).toBe("*\n");
+});

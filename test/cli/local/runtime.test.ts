@@ -62,7 +62,7 @@ test("serves Workers under their names, with bindings, and without .dev.vars", a
   expect(await get("/front/rows")).toEqual([["a;b"]]);
   expect([await get("/front/count"), await get("/front/count")]).toEqual([1, 2]);
   expect((await fetch(`${origin}/front/redirect`, { redirect: "manual" })).status).toBe(302);
-  expect(await (await fetch(`${origin}/front/far`)).text()).toContain("not in wrangler.toml");
+  expect(await (await fetch(`${origin}/front/far`)).text()).toContain("not in this project");
   const unknown = await fetch(`${origin}/other/mcp`);
   expect(unknown.status).toBe(404);
   expect(await unknown.json()).toMatchObject({ workers: ["store", "front"] });

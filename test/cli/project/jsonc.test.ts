@@ -45,6 +45,24 @@ test.for(["wrangler.jsonc", "wrangler.json"])(
   },
 );
 
+test.for([
+  [{}, "list", "Give each its env.<name> with"],
+  [{ a: { name: "a" } }, "list", "error: env.a in "],
+  [{ a: { name: "b", main: "a.ts" } }, "new get_b --worker b", "error: env.a is already named"],
+  [{ a: { name: "a", main: "a.ts" } }, "check", "Add it to env.a.vars."],
+] as const)("a message names a place as JSON has it (%#)", async ([env, line, message]) => {
+  const root = tempProject({
+    "wrangler.jsonc": JSON.stringify({ compatibility_date: "2026-12-01", env }),
+    "a.ts": `import { defineMask, env, http, serve } from "toolmask";
+import * as v from "valibot";
+const get = http({ name: "api", baseUrl: env("API_URL"), labels: [] }).get("/a");
+const mask = defineMask({ name: "get_a", version: "1.0.0", description: "Gets a.", input: v.object({}), output: v.object({}), uses: { get } });
+export default serve({ masks: [mask.run(() => ({}))] });`,
+  });
+  const { stdout, stderr } = await toolmask(root, line.split(" "));
+  expect(stdout + stderr).toContain(message);
+});
+
 test("wrangler reads back any secret that is added to .dev.vars", async () => {
   const config = join(tempProject({ "wrangler.toml": "" }), "wrangler.toml");
   const value = fc.string({
