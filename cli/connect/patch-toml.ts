@@ -1,27 +1,16 @@
-import { parse, patch, stringify } from "@decimalturn/toml-patch";
-import { liftAddedLines } from "../project/edit-toml.ts";
-import { appended, inStyleOf } from "../scaffold/files.ts";
+import { parse, stringify } from "@decimalturn/toml-patch";
+import { patched } from "../project/edit-toml.ts";
+import { appended } from "../scaffold/files.ts";
 import type { ServerEntry } from "./client-files.ts";
 
 type Servers = Record<string, ServerEntry>;
 
 // A server is a [table], and its headers are inline.
 const FORMAT = { inlineTableStart: 2 };
-const COMMENT = /^(?:[^#"'\n]|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')*(#.*)/gm;
 
 /** With no bare [list] header, which a file may have only once. */
 export function tomlTables(list: string, servers: Servers): string {
   return stringify({ [list]: servers }, FORMAT).replace(`[${list}]\n\n`, "");
-}
-
-/** toml-patch removes a key's comments with it. This puts them back where the change begins. */
-function keepComments(before: string, after: string): string {
-  const comments = [...before.matchAll(COMMENT)].map(([, comment]) => comment!);
-  const lost = comments.filter((comment) => !after.includes(comment));
-  const old = before.split(/(?<=\n)/);
-  const lines = after.split(/(?<=\n)/);
-  const at = old.findIndex((line, index) => line !== lines[index]);
-  return lines.toSpliced(at, 0, ...lost.map((line) => inStyleOf(before, `${line}\n`))).join("");
 }
 
 /** Changes TOML text so that `list` holds these servers. Comments and layout stay. */
@@ -33,10 +22,8 @@ export function patchToml(text: string, list: string, servers: Servers): string 
   const { changed = [], added } = Object.groupBy(Object.entries(servers), ([name]) =>
     isInline || Object.hasOwn(old, name) ? "changed" : "added",
   );
-  if (changed.length > 0) {
-    const patched = patch(text, { ...settings, [list]: Object.fromEntries(changed) }, FORMAT);
-    text = keepComments(text, liftAddedLines(text, patched));
-  }
+  if (changed.length > 0)
+    text = patched(text, { ...settings, [list]: Object.fromEntries(changed) }, FORMAT);
   if (!added) return text;
   return appended(text, (text.trim() && "\n") + tomlTables(list, Object.fromEntries(added)));
 }

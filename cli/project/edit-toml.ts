@@ -2,6 +2,8 @@ import { patch } from "@decimalturn/toml-patch";
 import { isRecord } from "../../shared/tooling.ts";
 import { appended, inStyleOf } from "../scaffold/files.ts";
 
+const COMMENT = /^(?:[^#"'\n]|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')*(#.*)/gm;
+
 const key = (name: string): string => (/^[\w-]+$/.test(name) ? name : JSON.stringify(name));
 
 export function inline(value: unknown): string {
@@ -15,7 +17,7 @@ const line = (keys: string[], value: unknown): string =>
   `${keys.map(key).join(".")} = ${inline(value)}\n`;
 
 /** toml-patch puts a new line below the comment that heads the next table. This lifts it back. */
-export function liftAddedLines(before: string, after: string): string {
+function liftAddedLines(before: string, after: string): string {
   const old = before.split(/(?<=\n)/);
   const lines = after.split(/(?<=\n)/);
   let at = lines.findIndex((text, index) => text !== old[index]);
@@ -23,6 +25,32 @@ export function liftAddedLines(before: string, after: string): string {
   if (lines.join("") !== before || !added.at(-1)?.endsWith("\n")) return after;
   while (/^\s*(#|$)/.test(lines[at - 1] ?? "top")) at--;
   return lines.toSpliced(at, 0, ...added).join("");
+}
+
+const commentsIn = (toml: string): string[] => [...toml.matchAll(COMMENT)].map(([, text]) => text!);
+
+/**
+ * toml-patch removes a key's comments with it, and with a table even those that head the next one.
+ * This puts them back where the change begins.
+ */
+function keepComments(before: string, after: string): string {
+  const lost = commentsIn(before);
+  for (const comment of commentsIn(after)) {
+    if (lost.includes(comment)) lost.splice(lost.indexOf(comment), 1);
+  }
+  const old = before.split(/(?<=\n)/);
+  const lines = after.split(/(?<=\n)/);
+  const at = old.findIndex((text, index) => text !== lines[index]);
+  return lines.toSpliced(at, 0, ...lost.map((text) => inStyleOf(before, `${text}\n`))).join("");
+}
+
+/** Changes TOML text to hold `settings`, and loses no comment. */
+export function patched(
+  toml: string,
+  settings: object,
+  format: { inlineTableStart: number },
+): string {
+  return keepComments(toml, liftAddedLines(toml, patch(toml, settings, format)));
 }
 
 /** The text with a setting as a person would add it, which is right only if the key is new. */
@@ -61,5 +89,5 @@ export function* tomlEdits(
     const name = keys.at(-1);
     throw new Error(`${name} is written as [[tables]]. Write it as ${name} = [{ ... }] first.`);
   }
-  yield liftAddedLines(toml, patch(toml, settings, { inlineTableStart: 3 }));
+  yield patched(toml, settings, { inlineTableStart: 3 });
 }

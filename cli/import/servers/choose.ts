@@ -1,6 +1,6 @@
 import { load } from "../../../shared/tooling.ts";
 import { leftOut, oneLine } from "../../pin/report.ts";
-import { kebab, sentences, some } from "../text.ts";
+import { camel, kebab, sentences, some } from "../text.ts";
 import type { Named, Opened } from "./open-server.ts";
 import type { Listed } from "./server-list.ts";
 
@@ -17,14 +17,17 @@ export const costOf = ({ offer }: Opened, tools = [...offer.tools.keys()]): numb
 
 /** Gives each server a name for files and code, which depends on no other server but a namesake. */
 export function withSlugs(servers: Listed[]): Named[] {
-  const seen = new Map<string, number>();
+  const taken = new Set<string>();
   return servers.map((server) => {
     const base = kebab(server.name)
       .slice(0, 40)
       .replace(/^(?![a-z])/, "server-")
       .replace(/-$/, "");
-    seen.set(base, (seen.get(base) ?? 0) + 1);
-    return { ...server, slug: seen.get(base) === 1 ? base : `${base}-${seen.get(base)}` };
+    let slug = base;
+    // As names in code, db-2 and db2 are the same.
+    for (let n = 2; taken.has(camel(slug)); n++) slug = `${base}-${n}`;
+    taken.add(camel(slug));
+    return { ...server, slug };
   });
 }
 

@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Setting } from "../../../shared/tooling.ts";
 import { writeLock } from "../../pin/lock-file.ts";
@@ -27,6 +28,13 @@ export async function writeDrafts(
   const root = dirname(configPath);
   const moved = Object.assign({}, ...drafts.map(({ server }) => server.moved));
   const steps: Added[] = [{ changed: addDevVars(configPath, worker, moved), todo: [] }];
+  // Each file follows those that it imports, so that a failure leaves a project that still loads.
+  for (const { files, paths, lock } of drafts) {
+    mkdirSync(dirname(join(root, paths.lock)), { recursive: true });
+    writeLock(join(root, paths.lock), lock);
+    for (const [file, text] of Object.entries(files)) writeDraft(join(root, file), text);
+    steps.push({ changed: [paths.lock, ...Object.keys(files)], todo: [] });
+  }
   const needsState = drafts.some((one) => one.needsState);
   const lists = drafts.map(({ server, paths }) => ({
     file: paths.tools,
@@ -37,13 +45,8 @@ export async function writeDrafts(
     const source = workerCode(worker, lists, needsState);
     steps.push({ changed: createWorker(configPath, worker, source, {}), todo: [] });
   }
-  for (const [at, draft] of drafts.entries()) {
-    const { files, paths, lock } = draft;
-    for (const [file, text] of Object.entries(files)) writeDraft(join(root, file), text);
-    writeLock(join(root, paths.lock), lock);
-    steps.push({ changed: [paths.lock, ...Object.keys(files)], todo: [] });
+  for (const [at, draft] of drafts.entries())
     steps.push(await addToWorker({ configPath, worker, mask: lists[at]!, vars: blanks(draft) }));
-  }
   const tracked = await track(configPath, needsState ? [worker] : [], true);
   steps.push(tracked);
   const names = Object.keys(moved).join(", ");

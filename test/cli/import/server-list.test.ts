@@ -237,12 +237,14 @@ test("an OpenAPI description is no list of servers", () => {
 });
 
 test("--keep reads names with dots, and each server gets a folder of its own", () => {
-  const names = ["io.github/x", "io", "IO", "2fa", "笔记"];
+  const names = ["io.github/x", "io", "IO", "io2", "io-2", "2fa", "笔记"];
   const servers = withSlugs(names.map((name) => ({ name, list: [], entry: {}, disabled: false })));
   expect(servers.map(({ slug }) => slug)).toEqual([
     "io-github-x",
     "io",
     "io-2",
+    "io2-2",
+    "io-2-3",
     "server-2fa",
     "server",
   ]);

@@ -1,4 +1,4 @@
-import { existsSync, globSync, readFileSync } from "node:fs";
+import { existsSync, globSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
@@ -205,4 +205,14 @@ test("--write leaves the client with a Worker that it starts, and in time for it
     mcpServers: { tools: { ...entry(root), timeout: 910_000 } },
   });
   expect(read(".toolmask/.gitignore")).toBe("*\n");
+});
+
+test("an import that cannot write a file can be run again", async () => {
+  const wiki = { url: `${await startWiki()}/mcp?key=${KEY}` };
+  const { root, run } = project(".mcp.json", JSON.stringify({ mcpServers: { wiki, old: wiki } }));
+  write(root, { "wrangler.toml": 'compatibility_date = "2026-12-01"\n', test: "" });
+  const line = "--keep wiki.search,old.search";
+  expect(await run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining("mkdir") });
+  rmSync(join(root, "test"));
+  expect(await run(line)).toMatchObject({ code: 0, stdout: expect.stringContaining("0 errors") });
 });
