@@ -33,8 +33,8 @@ export function byTool(
 }
 
 function effect({ mode }: TaintPolicy, tools: readonly string[]): string {
-  const [is, needs] = tools.length > 1 ? ["are", "need"] : ["is", "needs"];
-  return `${listed(tools)} ${mode === "enforce" ? `${is} refused` : `${needs} the user's approval`}`;
+  const is = tools.length > 1 ? "are" : "is";
+  return `${listed(tools)} ${mode === "enforce" ? `${is} refused` : "will ask the user first"}`;
 }
 
 /** `sources` are those of the private data. */

@@ -499,7 +499,7 @@ test("the instructions say which reads close which tools", () => {
     "Be brief.\n\nAfter read: publish is refused; reply still works if you read and write in one place only.",
   );
   expect(of({ masks: [payroll, inbox, publish, hidden], taint: { mode: "confirm" } })).toBe(
-    "After payroll, together with inbox: publish needs the user's approval.",
+    "After payroll, together with inbox: publish will ask the user first.",
   );
   expect(of({ masks: [payroll, publish] })).toBe(
     "After reading private and untrusted data, on this server or another: publish is refused.",

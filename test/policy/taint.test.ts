@@ -77,7 +77,7 @@ describe.each(CLIENTS)("through the %s client", (version) => {
 
   test("confirm gives a link to a client that cannot ask", async () => {
     const { call, notes } = await tainted("confirm", version);
-    expect(notes[1]).toContain("need the user's approval");
+    expect(notes[1]).toContain("will ask the user first");
     expect(await refusal(call("send"))).toContain("needs the user's approval. Ask them");
     expect(world.paths()).toEqual([]);
   });
