@@ -2,6 +2,8 @@ import type { ElicitRequestURLParams } from "@modelcontextprotocol/server";
 import { baseOf } from "../account/base.ts";
 import type { Call } from "../mask/types.ts";
 import { CAPABILITIES_KEY } from "../server/mcp-request.ts";
+// It declares `received`, whichever other entries a project imports.
+import type {} from "../state/approval/around-mcp.ts";
 import { MaskError } from "../util/errors.ts";
 import { sha256 } from "../util/sha256.ts";
 import { accountsOf, union } from "./account.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { prepareRuntime } from "../../../cli/local/runtime.ts";
-import { readProject } from "../../../cli/project/config.ts";
+import { readProject, selectWorkers } from "../../../cli/project/config.ts";
 import { connect, keyEntry } from "../../support/clients.ts";
 import { freePort, startGitea } from "../../support/gitea.ts";
 import type { Gitea } from "../../support/gitea.ts";
@@ -51,7 +51,7 @@ beforeAll(async () => {
   const project = readProject(join(import.meta.dirname, "wrangler.toml"));
   const prepared = await prepareRuntime({
     project,
-    workers: project.workers,
+    workers: selectWorkers(project, ["repos"]),
     persist,
     log: (line) => logs.push(line),
     vars: () => ({
