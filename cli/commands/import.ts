@@ -19,6 +19,10 @@ function parseBaseUrl(text: string): string {
   throw new InvalidArgumentError("Pass an http:// or https:// URL with no password or query.");
 }
 
+/** Commander quotes the words that it does not expect, and a connection string may be among them. */
+const withoutPasswords = (text: string): string =>
+  text.replace(/(:\/\/[^\s:/]*:).*@/g, "$1***@").replace(/(password=).*/gi, "$1***");
+
 async function run(source: string, options: ImportOptions, command: Command): Promise<void> {
   if (await importedCurl(source, command)) return;
   if (await importedDatabase(source, command)) return;
@@ -91,6 +95,7 @@ export function addImport(program: Command): void {
     .option("--base-url <url>", "where the API is (default: from the description)", parseBaseUrl)
     .option("--auth <scheme>", "a security scheme's name, bearer, basic or none")
     .option("--print", "print the code, and write nothing")
+    .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
     .action(run);
   addCurlOptions(command);
   addServerOptions(command);

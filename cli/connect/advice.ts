@@ -20,7 +20,7 @@ export function adviceOn(
   const lines = new Set("file" in client && client.advice ? [client.advice] : []);
   for (const server of servers) {
     for (const [header, value] of Object.entries(server.headers)) {
-      if (typeof value === "string") continue;
+      if (typeof value === "string" || value.optional) continue;
       const set = server.process ? `Add -H '${header}: <value>'` : `Set ${value.variable}`;
       if (value.variable === KEY) {
         lines.add(keyAdvice(server, keyFile));

@@ -34,6 +34,7 @@ interface Options extends ProjectOptions, TargetOptions {
 }
 
 type ServerConfig = Served["toolmask"];
+type SystemArg = ServerConfig["masks"][number]["systemArgs"][number][1];
 
 const MARGIN_MS = 10_000;
 
@@ -46,13 +47,25 @@ function timeoutOf({ masks }: ServerConfig): number {
 }
 
 /** The prefix keeps a header such as `user` from sending $USER, and none may take the key's variable. */
-const fromEnvironment = (header: string): Header => ({
+const fromEnvironment = (header: string): { variable: string } => ({
   variable: `TOOLMASK_${header.toUpperCase().replaceAll("-", "_").replace(/^KEY$/, "HEADER_KEY")}`,
 });
 
 /** On a public Worker, only a key can carry a scope or vouch for an identity. */
 function needsKey({ auth, scopes, slots }: ServerConfig): boolean {
   return auth === "keys" || scopes.length > 0 || slots.identity.length > 0;
+}
+
+/** Whether a call goes through when nobody sends this argument, as it does with the time zone. */
+function hasDefault(arg: SystemArg): boolean {
+  // An argument with a header reads no more of a call than this.
+  const call: unknown = { caller: { claims: {} }, headers: new Headers() };
+  try {
+    arg.resolve(call as Parameters<SystemArg["resolve"]>[0]);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function headersOf(
@@ -62,8 +75,10 @@ function headersOf(
 ): Record<string, Header> {
   const headers: Record<string, Header> = {};
   if (needsKey(served)) headers.authorization = { prefix: "Bearer ", variable: KEY };
-  for (const [, { header }] of served.masks.flatMap((mask) => mask.systemArgs)) {
-    if (header) headers[header] = fromEnvironment(header);
+  const args = served.masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
+  for (const [header, readers] of Map.groupBy(args, (arg) => arg.header)) {
+    if (header)
+      headers[header] = { ...fromEnvironment(header), optional: readers.every(hasDefault) };
   }
   return { ...headers, ...(served.state && conversation), ...Object.fromEntries(given ?? []) };
 }

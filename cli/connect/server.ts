@@ -2,7 +2,7 @@ export const KEY = "TOOLMASK_KEY";
 export const USUAL_TIMEOUT_MS = 60_000;
 
 /** A header's value: fixed text, or an environment variable after a prefix. */
-export type Header = string | { prefix?: string; variable: string };
+export type Header = string | { prefix?: string; variable: string; optional?: boolean };
 
 /** A Worker, as a client reaches it. */
 export interface Server {

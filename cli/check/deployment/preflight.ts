@@ -10,6 +10,7 @@ import type { LoadedWorker } from "../../project/load.ts";
 import { isSignInWorker } from "../../project/sign-in-worker.ts";
 import { destinations } from "./destinations.ts";
 import { loopbackFindings } from "./loopback.ts";
+import { placeholderFindings } from "./placeholders.ts";
 import { sameZoneFindings } from "./same-zone.ts";
 import { signInState, signInWorkerFindings } from "./sign-in.ts";
 
@@ -67,6 +68,7 @@ export async function preflight(
   const called = destinations(worker.served, varsOf(worker, secrets));
   const findings = [
     ...loopbackFindings(worker, called, deployment),
+    ...placeholderFindings(worker, deployment),
     ...sameZoneFindings(project, worker, called, target?.subdomain),
     ...(await accessFindings(project, worker, deployment)),
     ...signInWorkerFindings(worker, deployment),

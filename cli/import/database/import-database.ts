@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { quote } from "shlex";
 import { packageManager } from "../../packages.ts";
@@ -7,7 +8,7 @@ import { settingAt, withSetting } from "../../project/edit-config.ts";
 import { editFile } from "../../project/edit-vars.ts";
 import { addToWorker, checkWorker } from "../../scaffold/add-worker.ts";
 import type { Added } from "../../scaffold/add-worker.ts";
-import { writeMissing } from "../../scaffold/files.ts";
+import { printChanges, writeMissing } from "../../scaffold/files.ts";
 import { ensureProject } from "../../scaffold/init.ts";
 import { installedAt } from "../../scaffold/installed-at.ts";
 import { track } from "../../scaffold/track.ts";
@@ -90,14 +91,15 @@ export async function importDatabase(from: string, options: DatabaseOptions): Pr
   const project = ensureProject(options.config);
   const saved = await save(project.configPath, source, names, code);
   const header = plan.tenant ? ` -H '${tenantHeader(plan.tenant)}: <value>'` : "";
+  const root = dirname(project.configPath);
+  const isReady = existsSync(join(root, installedAt(root)));
+  printChanges([...project.changed, ...saved.changed], [...project.todo, ...saved.todo]);
   const report = [
-    ...[...new Set([...project.changed, ...saved.changed])].map((file) => `wrote ${file}`),
     "",
     ...reportOn(plan, names),
     "",
-    ...[...project.todo, ...saved.todo].map((line) => `to do: ${line}`),
     `No value was looked at, so read masks/${name}/explore.ts for what the model must not see. Next:`,
-    ...(project.changed.length > 0 ? [`  ${packageManager()} install`] : []),
+    ...(isReady ? [] : [`  ${packageManager()} install`]),
     `  npx toolmask connect ${quote(names.worker)} --client claude-code --stdio --write${header}`,
   ];
   console.log(printable(report.join("\n")));

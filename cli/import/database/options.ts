@@ -18,7 +18,7 @@ const OWN = ["tables", "tenant", "shared", "key"];
 const COMMON = ["config", "name", "worker", "add", "list", "print"];
 // Other databases and forms count too, so that a password is refused without being printed.
 const DATABASE =
-  /^\s*(\w+=|d1:|(jdbc:)?(postgres(ql)?|mysql|mariadb|mssql|sqlserver|mongodb|rediss?)(\+\w+)?:)/i;
+  /^[\s"']*(\w+=|psql\s|d1:|jdbc:|postgres(ql)?:|(?!https?:|file:)[a-z][\w+.-]+:\/\/)/i;
 
 type Parser = (text: string, before?: string[]) => string[];
 

@@ -87,8 +87,7 @@ export async function planDraft(
     return { table, listed: shown, omitted, key, tenant, relations: [] };
   });
 
-  for (const draft of keyed) draft.relations = findRelations(draft, keyed);
-  const drafts = keyed.filter((draft) => {
+  const isSafe = (draft: TableDraft): boolean => {
     if (draft.tenant || findOwner(draft) || shared.includes(draft.table)) return true;
     if (tenancy) {
       const why = `without ${tenancy.column}, or a drafted parent that it belongs to`;
@@ -98,8 +97,15 @@ export async function planDraft(
       skip(draft.table, `${why}. Pass --tenant with its owner's column, or with none`);
     }
     return !skipped.has(draft.table.name);
-  });
-  for (const draft of drafts)
-    draft.relations = draft.relations.filter(({ parent }) => drafts.includes(parent));
-  return { tenant: tenancy?.column, drafts, skipped };
+  };
+  // A table that stays out takes with it those that belong to it.
+  const settle = (all: TableDraft[]): TableDraft[] => {
+    for (const draft of all) {
+      draft.relations = findRelations(draft, all);
+      draft.owner = undefined;
+    }
+    const safe = all.filter(isSafe);
+    return safe.length === all.length ? all : settle(safe);
+  };
+  return { tenant: tenancy?.column, drafts: settle(keyed), skipped };
 }

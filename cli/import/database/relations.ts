@@ -1,6 +1,6 @@
 import { columnOf } from "../../database/catalog.ts";
 import type { ForeignKey } from "../../database/catalog.ts";
-import { snake } from "../text.ts";
+import { singular, snake } from "../text.ts";
 import type { Relation, TableDraft } from "./table-draft.ts";
 import { pluralsOf } from "./tenant.ts";
 
@@ -42,10 +42,7 @@ function nameOf(by: string[], parent: TableDraft): string {
   const column = snake(by.at(-1)!);
   if (by.length === 1 && SUFFIX.test(column)) return column.replace(SUFFIX, "");
   if (by.length === 1 && by[0] !== parent.key[0]) return column || by[0]!;
-  const singular = snake(parent.table.bareName)
-    .replace(/ies$/, "y")
-    .replace(/(?<=ss|x)es$|(?<![su])s$/, "");
-  return singular || parent.table.bareName;
+  return singular(snake(parent.table.bareName)) || parent.table.bareName;
 }
 
 /** How surely a row belongs to this parent, and does not just mention it. 0 is not at all. */
@@ -63,11 +60,13 @@ function belonging(child: TableDraft, key: ForeignKey, name: string): number {
 export function findRelations(child: TableDraft, all: TableDraft[]): Relation[] {
   const relations: Relation[] = [];
   const guesses = guessedKeys(child, all);
-  // If what a row belongs to is not drafted, a parent that it only mentions is no substitute.
+  // If no relation leads to what a row belongs to, a parent that it only mentions is no substitute.
   const least = Math.max(
     0,
     ...child.table.foreignKeys
-      .filter((key) => !all.some(({ table }) => table.name === key.table))
+      .filter(
+        (key) => !all.some((one) => one.table.name === key.table && keyHolders(child, one, key)),
+      )
       .map((key) => belonging(child, key, snake(key.columns.at(-1)!).replace(SUFFIX, ""))),
   );
   for (const key of [...child.table.foreignKeys, ...guesses]) {

@@ -7,16 +7,19 @@ function anyOf(list: string): RegExp {
   return new RegExp(`(^|_)(${options})(e?s)?\\d*(_|$)`);
 }
 
-const SECRET = anyOf(`\\w*passw(or)?d\\w* pass pwd? pass_phrase pass_code \\w*secret credential
-  salt hash hashed digest encrypted cipher\\w* \\w*token jwt cookie authorization signature nonce
+const SECRET =
+  anyOf(`\\w*passw(or)?d\\w* pass pwd? pass_phrase pass_code \\w*secret(key|code)? credential
+  \\w*salt \\w*hash hashed digest encrypted cipher\\w* \\w*token jwt cookie authorization signature nonce
   t?otp mfa 2fa pin cvv cvc session_(id|key|data) dsn connection_string (database|webhooks?)_url
-  (api|access|private|signing|license|encryption|auth|ssh|reset|activation|master)_key
+  \\w*api_key (access|priv(ate)?|signing|licen[cs]e|encryption|auth|ssh|reset|activation|master)_key
+  (client|stream|service|server|app|webhook|hmac|aes|stripe|openai)_key mnemonic seed_phrase
   (recovery|backup|reset|verification|confirmation|security|auth|access|invite|invitation|activation|support)_code
   security_answer`);
-const PERSONAL = anyOf(`\\w*e_mail\\w* mail (tele)?phone\\w* mobile tel fax \\w*address addr street
-  post(al)?_code zip(_code)? birth\\w* dob born ssn social_security passport national_id
+const PERSONAL =
+  anyOf(`\\w*e_mail\\w* mail \\w*phone\\w* mobile(no|number)? tel fax \\w*addr(ess)? street
+  post(al)?_code zip(_code)? \\w*birth\\w* dob born ssn social_security\\w* passport\\w* national_(id|insurance)
   tax_(id|number) drivers?_licen[cs]e iban (account|card|routing|cc|license)_(number|num|no)
-  credit_card bank_account salary salaries wage ip lat latitude lng lon longitude
+  credit_card\\w* bank_account\\w* sort_code salary salaries wage ip lat latitude lng lon longitude
   gender ethnicity religion diagnosis medical`);
 const INTERNAL = anyOf("(internal|private|admin|staff)_(note|comment) (fraud|risk)_score");
 // JSON, whatever its column's type says.
@@ -63,7 +66,9 @@ export function whySensitive(table: CatalogTable, column: CatalogColumn): string
   const key = table.foreignKeys.find(({ columns }) => columns.includes(name));
   // A foreign key holds the values of the column that it leads to.
   const inherited = key && whyByName(key.table, key.references[key.columns.indexOf(name)]!, type);
-  const why = inherited ?? whyByName(table.bareName, name, type);
+  // A domain or an enum may say what the column's name does not.
+  const byType = onlyAbout(snake(name), type) ? undefined : whyByName("", declared, type);
+  const why = inherited ?? whyByName(table.bareName, name, type) ?? byType;
   const free = type === "json" || (type === "text" && FREE_FORM.test(snake(name)));
   return why ?? (free ? "free-form data, which may hold anything" : undefined);
 }

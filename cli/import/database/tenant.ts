@@ -1,4 +1,4 @@
-import type { CatalogTable } from "../../database/catalog.ts";
+import type { CatalogTable, ForeignKey } from "../../database/catalog.ts";
 import { printable } from "../../printable.ts";
 import { snake } from "../text.ts";
 
@@ -35,6 +35,48 @@ function guess(tables: CatalogTable[]): string | undefined {
   return found?.name;
 }
 
+type Place = [table: CatalogTable, column: string];
+
+const isKey = ([{ unique }, column]: Place): boolean => unique.some((one) => one.join() === column);
+
+/** Where a column's values come from, after all the foreign keys that lead on from it. */
+function originOf(tables: CatalogTable[], place: Place, seen = new Set<ForeignKey>()): Place {
+  const [{ foreignKeys }, column] = place;
+  const key = foreignKeys
+    .filter((one) => one.columns.includes(column) && !seen.has(one))
+    .toSorted((one, other) => one.columns.length - other.columns.length)[0];
+  const parent = tables.find(({ name }) => name === key?.table);
+  if (!key || !parent) return place;
+  return originOf(tables, [parent, key.references[key.columns.indexOf(column)]!], seen.add(key));
+}
+
+/**
+ * One name may stand for two things, as `account_id` does for a customer's and a ledger's. Only
+ * the columns that lead to the table of the tenants, or nowhere, hold a tenant.
+ */
+function tenantPlaces(tables: CatalogTable[], named: Map<CatalogTable, string>): Place[] {
+  const leads = [...named]
+    .map((place) => ({ place, origin: originOf(tables, place) }))
+    // A column that is only part of a key is another copy of the tenant.
+    .filter(({ place, origin }) => origin !== place && isKey(origin));
+  // A table with a tenant of its own is not that of the tenants, unless it is named after them.
+  const isOwned = ([table, column]: Place): boolean => {
+    const own = named.get(table) ?? column;
+    const stem = snake(own).replace(/y?(_[a-z]+)?$/, "");
+    const leadsOn = leads.some(({ place, origin }) => place[0] === table && origin[0] !== table);
+    return own !== column && (leadsOn || !snake(table.bareName).startsWith(stem));
+  };
+  const nameOf = ([table, column]: Place): string => `${table.name}.${column}`;
+  const origins = leads.map(({ origin }) => origin).filter((one) => !isOwned(one));
+  const usual = byCount(origins.map(nameOf))[0]?.name;
+  const strays = leads
+    .filter(({ origin }) => nameOf(origin) !== usual)
+    .map(({ place }) => place[0]);
+  const kept = [...named].filter(([table]) => !strays.includes(table));
+  // In the table of the tenants themselves, each may read its own row.
+  return [...kept, ...origins.filter((one) => nameOf(one) === usual)];
+}
+
 /** `among` are the tables whose columns suggest a tenant, when none is `given`. */
 export function findTenancy(
   tables: CatalogTable[],
@@ -54,12 +96,5 @@ export function findTenancy(
   }
   const column = byCount([...columns.values()])[0]?.name;
   if (!column) throw new Error(`No table has a column ${printable(wanted)}. Correct --tenant.`);
-
-  // In the table of the tenants themselves, each may read its own row.
-  for (const [table, own] of new Map(columns)) {
-    const key = table.foreignKeys.find(({ columns }) => columns.join() === own);
-    const parent = tables.find(({ name }) => name === key?.table);
-    if (parent && !columns.has(parent)) columns.set(parent, key!.references[0]!);
-  }
-  return { column, columns };
+  return { column, columns: new Map(tenantPlaces(tables, columns)) };
 }

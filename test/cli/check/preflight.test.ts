@@ -109,3 +109,11 @@ test.each([
     expected.map((one) => expect.stringMatching(one)),
   );
 });
+
+test("a binding whose id is a placeholder stops a deployment", async () => {
+  const bound = (id: string) => ({ settings: `hyperdrive = [{ binding = "SHOP", id = "${id}" }]` });
+  expect(await findings(bound("<id>"))).toEqual([
+    expect.stringMatching(/^error: .*SHOP is a placeholder.*wrangler hyperdrive create/),
+  ]);
+  expect(await findings(bound("0".repeat(32)))).toEqual([]);
+});

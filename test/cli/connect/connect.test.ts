@@ -194,3 +194,19 @@ test("a broken file stays as it is, with nothing left beside it", async () => {
   expect(read(root, ".cursor/mcp.json")).toBe(broken);
   expect(readdirSync(join(root, ".cursor"))).toEqual(["mcp.json"]);
 });
+
+test("the user is asked for a header only if calls fail without it", async () => {
+  const root = tempProject({
+    ...files,
+    "notes.ts": `import { defineMask, serve, systemArg, timeZone } from "toolmask";
+import * as v from "valibot";
+const [input, output] = [v.object({}), v.object({})];
+const system = { timeZone, language: systemArg({ header: "x-language", harmless: true }) };
+const ping = defineMask({ name: "ping", version: "1.0.0", description: "Pings.", input, output, system });
+export default serve({ masks: [ping.run(() => ({}))] });`,
+  });
+  const { stdout, stderr } = await toolmask(root, ["connect", "notes", "--client", "claude-code"]);
+  expect(stdout).toContain("TOOLMASK_X_TIME_ZONE");
+  expect(stderr).toContain("for the header x-language");
+  expect(stderr).not.toContain("x-time-zone");
+});

@@ -100,6 +100,11 @@ test.for([
   [["api.yaml", "--tables", "x"], "--tables is only for postgres://"],
   [["host=127.0.0.1 password=hunter2"], "Only PostgreSQL and D1"],
   [["mysql://app:hunter2@127.0.0.1/app"], "Only PostgreSQL and D1"],
+  [["cockroachdb://app:hunter2@127.0.0.1/app"], "Only PostgreSQL and D1"],
+  [['"postgres://app:hunter2@127.0.0.1/app"'], "Only PostgreSQL and D1"],
+  [["psql", "postgres://app:p@ hunter2@127.0.0.1/app"], "too many arguments"],
+  [["host=127.0.0.1", "password=hunter2"], "too many arguments"],
+  [["--url=postgres://app:hunter2@127.0.0.1/app"], "unknown option"],
 ] as const)("import %j is refused", async ([args, message]) => {
   const { code, stderr } = await toolmask(tempProject({ "wrangler.jsonc": APP }), [
     "import",

@@ -88,6 +88,36 @@ describe("tenants", () => {
     expect((await planDraft(split, {})).drafts).toEqual([]);
   });
 
+  test("a column of the tenant's name that leads elsewhere holds no tenant", async () => {
+    const books = [
+      table("accounts", "account_id"),
+      table("ledgers", "account_id>accounts"),
+      table("entries", "account_id>ledgers"),
+      table("budgets", "account_id>ledgers"),
+      table("notes", "account_id"),
+    ];
+    expect(await tenants(books)).toEqual({
+      accounts: "id",
+      ledgers: "account_id",
+      entries: ">account",
+      budgets: ">account",
+      notes: "account_id",
+    });
+    const undeclared = [table("ledgers", "account_id"), table("entries", "account_id>ledgers")];
+    expect(await tenants(undeclared)).toEqual({ ledgers: "account_id", entries: ">account" });
+  });
+
+  test("a child is left out with a parent that has no tenant, or that no relation reaches", async () => {
+    const users = table("users", "org_id");
+    const comments = (type: string) =>
+      table("post_comments", `post_id:${type}>posts user_id>users`);
+    expect(await tenants([users, table("posts"), comments("text")])).toEqual({ users: "org_id" });
+    expect(await tenants([users, table("posts", "org_id"), comments("real")])).toEqual({
+      users: "org_id",
+      posts: "org_id",
+    });
+  });
+
   test("--shared opens no table that has a tenant", async () => {
     expect(await tenants(tracker, { shared: ["*"] })).toMatchObject({
       users: "org_id",
@@ -151,11 +181,12 @@ test("sensitive columns are told from those that are only about one", () => {
   const sensitive = `password encrypted_password passwordHash reset_token refreshToken apiKey APIKey
     client_secret otp_secret recovery_codes email contactEmail phone_number address1 billing_address
     zip date_of_birth:date ssn iban card_number salary:integer last_sign_in_ip internal_notes meta:json
-    raw_payload tax_id:integer session_id>sessions`;
+    raw_payload tax_id:integer session_id>sessions pwhash secretkey privkey stripe_key stream_key
+    cellphone dateofbirth ipaddr passportno creditcardnumber contact:email_address`;
   expect(kept("users", sensitive.split(/\s+/).join(" "))).toEqual([]);
   const harmless =
     `name title shipping description email_verified:boolean password_changed_at:timestamp
-    input_tokens:integer token_count:integer address_id api_key_id:integer sku key value passenger hotel`.split(
+    input_tokens:integer token_count:integer address_id api_key_id:integer sku key value passenger hotel hashtag secretary sort_key`.split(
       /\s+/,
     );
   expect(kept("users", harmless.join(" "))).toEqual(harmless.map((one) => /^\w+/.exec(one)![0]));
