@@ -4,6 +4,7 @@ import { readConfig, secureUrl } from "../oauth/config.ts";
 import type { Text } from "../oauth/config.ts";
 import type { ServerConfig } from "../server/config.ts";
 import { isLoopback } from "../server/origin.ts";
+import type { Credential } from "../upstreams/connection.ts";
 import type { WorkerDescription } from "./questions.ts";
 
 /**
@@ -23,10 +24,13 @@ export function resourceOf(base: string, { registry }: ServerConfig): string {
 }
 
 export function describeWorker(base: string, config: ServerConfig): WorkerDescription {
-  const tools = config.masks.map(({ name, scopes, effect }) => ({
+  const tools = config.masks.map(({ name, scopes, effect, operations }) => ({
     name,
     scopes,
     writes: effect === "write",
+    accounts: operations.flatMap(
+      ({ route }) => (route?.auth as Credential | undefined)?.wants?.account.name ?? [],
+    ),
   }));
   const resource = resourceOf(base, config);
   return { name: config.info.name, base, resource, tools, gateway: Boolean(config.registry) };

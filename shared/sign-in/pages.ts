@@ -49,6 +49,8 @@ function aboutClient({ worker, client, scope }: Consent): Html {
         <span class="${writes ? "state warn" : "hint"}">${writes ? "Makes changes" : "Reads"}</span>
       </li>`,
   );
+  // A connection is the person's, so a new client can use it with no consent at the third party.
+  const accounts = [...new Set(tools.flatMap((tool) => tool.accounts))];
   const loopback = html`<p class="notice warn">
     This gives access to a program on your computer, and any program can use that name. Go on only
     if you have just started to sign in from it.
@@ -74,6 +76,7 @@ function aboutClient({ worker, client, scope }: Consent): Html {
     <ul>
       ${rows}
     </ul>
+    ${accounts.length > 0 && html`<p>They act in the accounts that you connect, or have connected: <strong>${accounts.join(", ")}</strong>.</p>`}
     <p class="hint">
       Tools that are added later and need no other scope are included. You can take this back at
       ${worker.base}/account/

@@ -12,7 +12,8 @@ export interface WorkerDescription {
   /** Its public URL, without `/mcp`. */
   base: string;
   resource: string;
-  tools: { name: string; scopes: readonly string[]; writes: boolean }[];
+  /** `accounts` names the connected accounts that a tool acts in. */
+  tools: { name: string; scopes: readonly string[]; writes: boolean; accounts: string[] }[];
   /** A gateway's toolsets admit callers by scopes that no tool names. */
   gateway: boolean;
 }

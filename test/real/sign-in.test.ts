@@ -24,7 +24,12 @@ beforeAll(async () => {
   await once(server.listen(0, "127.0.0.1"), "listening");
   issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   redirect = `${issuer}/client-callback`;
-  const vars = { TOOLMASK_API_KEYS: KEYS, OIDC_ISSUER: issuer, CLIENT_SECRET: "a secret: 100%" };
+  const vars = {
+    TOOLMASK_API_KEYS: KEYS,
+    TOOLMASK_STATE_KEY: "test",
+    OIDC_ISSUER: issuer,
+    CLIENT_SECRET: "a secret: 100%",
+  };
   workers = await startWorkers({ config: CONFIG, only: ["desk"], vars });
   const redirect_uris = [`${workers.origin}/sign-in/callback`];
   const handle = new Provider(issuer, {

@@ -20,7 +20,7 @@ beforeAll(async () => {
   workers = await startWorkers({
     config: CONFIG,
     only: ["desk", "lobby"],
-    vars: { TOOLMASK_API_KEYS: KEYS },
+    vars: { TOOLMASK_API_KEYS: KEYS, TOOLMASK_STATE_KEY: "test" },
   });
 });
 afterAll(() => workers.close());
@@ -94,9 +94,9 @@ describe("the consent page", () => {
     const { page, response } = await app.consent({ scope: "read" });
     expect(page).toContain("&lt;b&gt;Mine&lt;/b&gt;\\u202e");
     for (const text of ["chose its own name", REDIRECT, "who_am_i"]) expect(page).toContain(text);
-    expect(page).not.toContain("<code>pay");
+    expect(page).not.toMatch(/<code>pay|Drive/);
     expect((await app.consent({ scope: "write" })).page).toMatch(
-      /pay<\/code>\s*<span.*Makes changes/,
+      /pay<\/code>\s*<span.*Makes changes[^]*Drive/,
     );
     expect(response.headers.get("content-security-policy")).toContain("frame-ancestors 'none'");
     expect(response.headers.get("set-cookie")).toMatch(/^__Host-.*HttpOnly/);
@@ -211,6 +211,17 @@ describe("the account page", () => {
     ]);
     // The page's own token calls no tool.
     expect(await atLobby(own.tokens)).toBe(401);
+  });
+
+  test("offers a link to connect an account to the person whose client got it, and to no other", async () => {
+    const tokens = await (await client("desk")).signIn("key-1");
+    const [link] = /http:\S+/.exec(await callWith(workers.url("desk"), tokens, "list_files"))!;
+    const offered = async (key: string) => {
+      const headers = bearer((await accountPage(base("desk"), key)).tokens);
+      const page = await fetch(link.replace("/account/", "/account/all/view"), { headers });
+      return valuesOf(await page.text(), "connect").length;
+    };
+    expect([await offered("key-2"), await offered("key-1")]).toEqual([0, 1]);
   });
 
   test("shows a person the waiting calls of all their chats, and resets each", async () => {
