@@ -3,12 +3,12 @@ import type { JsonSchema, Tool } from "../../shared/tooling.ts";
 import { snake } from "./text.ts";
 
 const SECRET =
-  /(^|_)(token|secret|passw(or)?d|pwd|passphrase|credentials?|apikey|authorization|jwt|cookies?|otp|salt|(api|access|private|signing|license|encryption|stream|client|auth)_keys?|(recovery|backup|auth|access|verification)_codes?|connection_string|dsn)(_|$)|(^|_)(tokens|secrets)$/;
+  /(^|_)(token|secret|passw(or)?d|pwd|passphrase|passcode|credentials?|(api|secret|private|access)key|(access|refresh|auth|api)token|session_?(id|key)|authorization|jwt|cookies?|otp|salt|(api|access|private|signing|license|encryption|stream|client|auth)_keys?|(recovery|backup|auth|access|verification)_codes?|connection_string|dsn)(_|$)|(^|_)(tokens|secrets)$/;
 const PERSONAL =
-  /(^|_)(e_?mails?|phones?|mobile|fax|address(es)?|ip|dob|birth(day|date)?|iban|passport)(_|$)/;
+  /(^|_)(e_?mails?|(tele|cell)?phones?|mobile|fax|(e?mail|ip)?address(es)?|street|ip|dob|birth(day|date)?|iban|passport)\d?(_|$)|(^|_)(mail|tel|msisdn|phonenumber|dateofbirth)$/;
 /** These are as sensitive when they are numbers. */
 const DIGITS =
-  /(^|_)(ssn|pin|cv[cv]|otp|phone|(account|card|routing|id|phone|social_security)_number|tax_id)$/;
+  /(^|_)(ssn|pin|cv[cv]|otp|passcode|password|(tele)?phone|msisdn|credit_card|(account|card|routing|id|phone|social_security)_number|tax_id)$/;
 /** In an answer about credentials, these are the credential. */
 const BARE = /^(key|sha1|hash|value|code|data)$/;
 const ABOUT_SECRETS = /(^|_)(keys?|tokens?|secrets?|credentials?|passwords?)$/;

@@ -16,6 +16,7 @@ const PLAIN = /^(page|title|text|message|description|email)$/;
 const START =
   /^((\w+_)?(since|after)|from|start|(start|from|begin|min)_(date|time)|date_(from|start))$/;
 const DATE = /\bISO[ -]?8601|\bRFC[ -]?3339|YYYY|timestamp|\bdate\b/i;
+const QUERY = "columns filters sort descending group_by measures limit cursor".split(" ");
 
 function explainsItself({ path, places }: Argument): boolean {
   const name = snakeCase(path);
@@ -96,6 +97,12 @@ function* argumentFindings(tool: Tool, argument: Argument, policy: Policy): Gene
   }
 }
 
+/** Every collection has the same query arguments, so a model learns them once and they count as one. */
+function argumentCount(all: Argument[]): number {
+  const isCollection = QUERY.every((name) => all.some(({ path }) => path === name));
+  return isCollection ? all.length - QUERY.length + 1 : all.length;
+}
+
 /** What makes one tool hard for a model to call well. */
 export function designFindings(tool: Tool, all: Argument[], policy: Policy): Finding[] {
   const findings: Finding[] = all.flatMap((argument) =>
@@ -111,11 +118,12 @@ export function designFindings(tool: Tool, all: Argument[], policy: Policy): Fin
       }),
     );
   }
-  if (all.length > policy.max_arguments) {
+  const count = argumentCount(all);
+  if (count > policy.max_arguments) {
     findings.push(
       found(
         "many-arguments",
-        `It has ${all.length} arguments; the limit is ${policy.max_arguments}.`,
+        `It has ${count} arguments; the limit is ${policy.max_arguments}.`,
         "Fix or hide those that the agent does not need, or make one tool for each job.",
       ),
     );

@@ -180,6 +180,8 @@ export interface Operation<Input = never, Output = unknown> extends Traits {
   readonly cleansUp?: boolean;
   /** It makes up a new answer each time, as a model does, so a repeat cannot stand for it. */
   readonly generates?: boolean;
+  /** For HTTP: whether it gives the answer's body, so that no result means that the body was empty. */
+  readonly readsBody?: boolean;
   invoke(input: Input, call: Call): Promise<Output>;
 }
 

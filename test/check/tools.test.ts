@@ -7,6 +7,11 @@ const count = { type: "integer", description: "How many" };
 const object = (properties: object) => ({ type: "object", properties });
 const many = (length: number) =>
   Object.fromEntries(Array.from({ length }, (_, at) => [`a${at}`, text]));
+const query = Object.fromEntries(
+  "columns filters sort descending group_by measures limit cursor"
+    .split(" ")
+    .map((name) => [name, text]),
+);
 const rules = async (...tools: any[]) =>
   (await findingsOf([{ name: "w", tools }])).map(({ level, rule }) => `${level} ${rule}`);
 
@@ -17,6 +22,8 @@ test.each([
   ["warning open-object", { filter: { type: "object", description: "A filter" } }],
   ["warning open-object", { rows: { type: "array", description: "Rows", items: {} } }],
   ["warning many-arguments", many(11)],
+  ["warning many-arguments", { ...query, ...many(10) }],
+  ["warning many-arguments", { sort: text, cursor: text, ...many(9) }],
   ["warning limit-default", { perPage: count }],
   ["warning date-window", { since: { type: "string", format: "date" } }],
   ["warning date-window", { start_date: text }],
@@ -37,6 +44,7 @@ test.each([
   { state: { enum: ["open"] }, draft: { type: "boolean" }, page: { type: "integer" } },
   { a: object({ b: object({ c: text }) }) },
   many(10),
+  { ...query, ...many(9) },
   { limit: { ...count, default: 20 }, page_size: { ...count, description: "Default: 20" } },
   { after: { ...text, description: "A cursor" }, since: { enum: ["day", "week"] } },
   { page_token: text, max_tokens: count, secret_type: text, key: text },

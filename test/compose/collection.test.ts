@@ -319,6 +319,14 @@ test("its source must be a read", () => {
   );
 });
 
+test("a source that gives nothing is not taken for an empty list", async () => {
+  const dropped = http({ name: "api", baseUrl: "https://a.test", labels: [] }).get("/rows");
+  const spec = { name: "c", description: "D.", columns: { a: "text" } } as const;
+  expect(() => collection(dropped, spec)).toThrow("needs a `response`");
+  const silent = fn({ name: "silent", effect: "read", labels: [], run: () => undefined });
+  await expect(callMask(collection(silent, spec), {})).rejects.toMatchObject({ kind: "response" });
+});
+
 const over = (run: (input: any) => unknown, spec: object) => {
   const source = fn({ name: "source", effect: "read", labels: [], run });
   const mask = collection(source, {

@@ -63,6 +63,12 @@ test(
       ],
       ["/price?ids=hidden'", { ids: "hidden" }, /hidden.*1\.5/],
       ["/alerts' -d 'hidden words'", { body: "hidden words" }, /7/, TICKET],
+      [
+        `/send' --json '{"auth":{"as":{"name":"hidden","token":"hidden-key-7"}}}'`,
+        { name: "hidden" },
+        /7/,
+        TICKET,
+      ],
     ];
     const sent: (typeof seen)[number][] = [];
     for (const [at, [command, input, result, sample]] of cases.entries()) {

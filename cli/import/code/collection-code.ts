@@ -12,7 +12,6 @@ import { rowView } from "../answer/views.ts";
 import type { View } from "../answer/views.ts";
 import { forms } from "../forms.ts";
 import type { Description } from "../openapi.ts";
-import { describeOperation } from "../operations.ts";
 import { chooseArguments, isModels } from "../request/arguments.ts";
 import type { Argument, Drafting } from "../request/arguments.ts";
 import { inputPath } from "../request/field.ts";
@@ -20,6 +19,7 @@ import type { Field, Request } from "../request/field.ts";
 import { widest } from "../request/offered.ts";
 import { literal, literals, object, optionalObject, some } from "../text.ts";
 import { columnCode, columnsOf, filters, fitsColumn } from "./columns.ts";
+import { descriptionOf } from "./description.ts";
 import { describe } from "./input-code.ts";
 import { ANY_FIELDS, NOT_FOUND, PLACES } from "./operation-code.ts";
 import type { MaskCode } from "./operation-code.ts";
@@ -157,7 +157,7 @@ export function collectionCode(
     ...literals({
       name: operation.tool,
       version: "0.1.0",
-      description: describeOperation(operation),
+      description: descriptionOf(drafting, args),
     }),
     ["arguments", optionalObject(args.map((arg) => [inputPath(arg), argumentCode(api, arg)]))],
     // In a whole HTTP answer, a leading `body` is the answer's own.
@@ -180,15 +180,13 @@ export function collectionCode(
   // CSV and XML are read by a schema.
   const read =
     answer.format && schemaCode(answer.value, pickedLeaves(answer.value, named, topic), true);
-  // Go and others send null for an empty list.
-  const anyAnswer = path ? "v.unknown()" : "v.nullish(v.unknown(), [])";
   const how = paging ? `whose pages follow by ${paging.argument.wire}` : "in one page";
   const more = shown.length < columns.length ? ", and the other columns on request" : "";
   return {
     declarations: read?.declarations ?? [],
     parts: places.map((place) => [place, place === "path" ? undefined : ANY_FIELDS]),
     answer: [
-      ["response", read ? `${answer.format}(${read.code})` : anyAnswer],
+      ["response", read ? `${answer.format}(${read.code})` : "v.unknown()"],
       ["full", full ? "true" : undefined],
     ],
     mask: `collection(request, ${spec}${system ? `, { system: ${system} }` : ""})`,

@@ -2,12 +2,12 @@ import type { Answer } from "../answer/answer.ts";
 import { SIZE } from "../answer/paging.ts";
 import { forms } from "../forms.ts";
 import type { Description } from "../openapi.ts";
-import { describeOperation } from "../operations.ts";
 import { chooseArguments, isModels } from "../request/arguments.ts";
 import type { Argument, Drafting } from "../request/arguments.ts";
 import type { Place, Request } from "../request/field.ts";
 import { literal, object, optionalObject, some } from "../text.ts";
 import type { Entry } from "../text.ts";
+import { descriptionOf } from "./description.ts";
 import { inputCode, piped } from "./input-code.ts";
 import { ANY_FIELDS, NOT_FOUND, PLACES } from "./operation-code.ts";
 import type { MaskCode } from "./operation-code.ts";
@@ -34,11 +34,12 @@ function valueCode({ name, fixed, system, json }: Argument): string {
   return json ? `JSON.stringify(${value})` : value;
 }
 
-function valueEntries(args: Argument[]): Entry[] {
-  return [...Map.groupBy(args, ({ within }) => within)].flatMap(([within, held]): Entry[] => {
-    const entries = held.map((arg): Entry => [arg.wire, valueCode(arg)]);
-    return within ? [[within, object(entries)]] : entries;
-  });
+function valueEntries(args: Argument[], depth = 0): Entry[] {
+  return [...Map.groupBy(args, ({ within }) => within?.[depth])].flatMap(([key, held]): Entry[] =>
+    key === undefined
+      ? held.map((arg) => [arg.wire, valueCode(arg)])
+      : [[key, object(valueEntries(held, depth + 1))]],
+  );
 }
 
 function fileCode({ file, required }: Argument, one: string, description?: string): string {
@@ -129,7 +130,7 @@ export function defineMaskCode(drafting: Drafting, request: Request, answer: Ans
   const options = object([
     ["name", literal(operation.tool)],
     ["version", '"0.1.0"'],
-    ["description", literal(describeOperation(operation))],
+    ["description", literal(descriptionOf(drafting, args))],
     ["input", alone ? sharing[0]!.place : `v.object({ ${members.join(", ")} })`],
     ["system", system],
     ["output", result.output],

@@ -41,6 +41,8 @@ export function takeCredentials(request: CurlRequest): {
 } {
   const known = secretValues(request.variables);
   const isPlain = ([name, value]: Pair): boolean =>
+    // Some APIs ask for a contact address in User-Agent.
+    !value.includes("@") &&
     !isSecret(name, value, known) &&
     !looksRandom(value) &&
     !isPlaceholder(value) &&

@@ -1,5 +1,6 @@
 import type { Description, OperationObject, Parameter } from "../openapi.ts";
 import { capital, words } from "../text.ts";
+import { secretsIn } from "./body-secrets.ts";
 import { takeCredentials } from "./credentials.ts";
 import type { Graphql } from "./graphql.ts";
 import { keyedBy } from "./infer-schema.ts";
@@ -10,7 +11,7 @@ import type { CurlRequest } from "./read-command.ts";
 import type { Sample } from "./read-sample.ts";
 import { argumentSchema, bodySchema, graphqlSchema } from "./request-schemas.ts";
 import { graphqlName, routeName } from "./tool-name.ts";
-import { isPaging, isSecret, looksRandom, secretValues, settingKind } from "./values.ts";
+import { isPaging, requirePlainNames, secretValues, settingKind } from "./values.ts";
 
 export interface Described {
   /** It has one operation, and none of the request's values but its settings. */
@@ -62,11 +63,12 @@ export function describe(
     known,
   );
   const members = Object.entries(graphql?.values ?? fieldsOf(body));
+  const inBody = graphql
+    ? secretsIn(["variables"], graphql.values, known)
+    : secretsIn([], body?.value, known);
   const injected = new Map([
     ...inPath.flatMap(({ name, value, isSecret: is }) => (is ? [[name, value] as const] : [])),
-    ...members.flatMap(([name, value]) =>
-      isSecret(name, value, known) ? [[graphql ? `variables.${name}` : name, value] as const] : [],
-    ),
+    ...inBody.map(([path, value]) => [path.join("."), value] as const),
   ]);
 
   const own =
@@ -74,8 +76,7 @@ export function describe(
       ? query.filter(([name]) => !/^(query|variables|operationName)$/.test(name))
       : query;
   const pairs = [...own, ...members];
-  if (pairs.some(([name]) => looksRandom(name) || /.@./.test(name)))
-    throw new Error("A parameter's name looks like a key or an address, and names are committed.");
+  requirePlainNames(pairs);
   const all = [...pairs, ...inPath.map(({ name, value }): [string, unknown] => [name, value])];
   const answer = graphql ? sample : withoutValues(sample, all);
   const onward = nextPage(sample).filter(([name]) => own.every(([other]) => other !== name));
@@ -95,8 +96,8 @@ export function describe(
   ];
   // Every GraphQL server takes a POST, which keeps the variables out of URLs.
   const content = graphql
-    ? { "application/json": { schema: graphqlSchema(graphql) } }
-    : body && { [body.type]: { schema: bodySchema(body) } };
+    ? { "application/json": { schema: graphqlSchema(graphql, known) } }
+    : body && { [body.type]: { schema: bodySchema(body, known) } };
   const operationId = tool ?? (graphql ? graphqlName(graphql) : routeName(method, template));
   const operation: OperationObject = {
     operationId,

@@ -19,9 +19,9 @@ const MOST_CHECKED = 3;
 /** The arguments that a call must have. */
 function argumentsOf({ draft, operation }: Tested): Record<string, unknown> {
   const [media] = Object.values(operation.requestBody?.content ?? {});
-  const entries = draft.arguments.flatMap(({ name, place, wire, within }) => {
+  const entries = draft.arguments.flatMap(({ name, place, wire, within = [] }) => {
     const parameter = operation.parameters!.find((one) => one.name === wire && one.in === place);
-    const parent = within ? media?.schema?.properties?.[within] : media?.schema;
+    const parent = within.reduce((outer, key) => outer?.properties?.[key], media?.schema);
     const schema = parameter
       ? (parameter.schema ?? { type: "string" })
       : wire

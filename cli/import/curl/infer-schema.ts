@@ -47,7 +47,7 @@ function objectSchema(records: Records, name: string, depth: number, isFixed: bo
     ([key]) => key,
   );
   const properties = [...fields]
-    .filter(([key]) => !/.@./.test(key) && !looksRandom(key))
+    .filter(([key]) => !/.@.|\d{7}/.test(key) && !looksRandom(key))
     .map(([key, same]) => [
       key,
       schemaOf(

@@ -18,5 +18,8 @@ function linkIn(value: unknown, path = ""): string | undefined {
 export function nextPage({ headers, data }: Sample): Pair[] {
   const link = LinkHeader.parse(headers?.get("link") ?? "").rel("next")[0]?.uri ?? linkIn(data);
   const query = URL.parse(link ?? "", "http://link")?.searchParams ?? [];
-  return [...query].filter((pair) => isPaging(...pair));
+  // Where page or row 1 comes next, the first is 0.
+  return [...query]
+    .filter((pair) => isPaging(...pair))
+    .map(([name, value]) => [name, value === "1" ? "0" : value]);
 }

@@ -34,6 +34,7 @@ export interface CurlRequest {
 
 const FORM = "application/x-www-form-urlencoded";
 const HEADERS: Record<string, string> = { "user-agent": "user-agent", cookie: "cookie" };
+const OVERRIDE = /^(_method|x-(http-)?method(-override)?)$/i;
 // A browser or curl adds these to one request, and they say nothing to the API.
 const PASSING =
   /^(sec-|if-|accept-(encoding|language)$|x-(b3|datadog)-|(host|connection|content-length|cache-control|pragma|priority|referer|dnt|te|expect|upgrade-insecure-requests|trace(parent|state)|baggage|sentry-trace|(x-)?(request-id|idempotency-key))$)/;
@@ -82,13 +83,20 @@ export function readCommand(text: string, env: Record<string, string | undefined
   if (body && /^(GET|HEAD)$/.test(method))
     throw new Error(`A Worker cannot send a ${method} with a body. Use -G, or -X POST and --read.`);
 
+  const query = [url.search, ...inQuery].flatMap((part) => [...new URLSearchParams(part)]);
+  const [, meant = "GET"] = [...headers, ...query].find(([name]) => OVERRIDE.test(name)) ?? [];
+  if (/^(GET|HEAD|OPTIONS)$/.test(method) && !/^(GET|HEAD)$/i.test(meant))
+    throw new Error(
+      `This ${method} overrides its method, so it may be no read. Name the real one with -X.`,
+    );
+
   const inUrl = url.username && decodeURIComponent(`${url.username}:${url.password}`);
   const login = all("user").at(-1) ?? inUrl;
   return {
     method,
     origin: url.origin,
     path,
-    query: [url.search, ...inQuery].flatMap((part) => [...new URLSearchParams(part)]),
+    query,
     headers,
     // With no colon, curl asks for the password.
     login: login ? halves(login.includes(":") ? login : `${login}:{PASSWORD}`, ":") : undefined,

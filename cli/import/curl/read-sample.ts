@@ -119,9 +119,9 @@ function csvSample(parsers: Parsers, text: string, isDeclared: boolean): Sample 
     // A spreadsheet pads its title to the table's width.
     const filled = (row: string[]): number => row.filter((cell) => cell.trim()).length;
     const most = Math.max(...usual.map(filled));
-    const table = usual.slice(
-      usual.findIndex((row) => filled(row) > most / 2 && row[0]![0] !== "#"),
-    );
+    // A header may start with # too. Were it passed over, a row's values would become names.
+    const isComment = ([first]: string[]): boolean => /^#\s*\S+\s+\S|^##/.test(first!);
+    const table = usual.slice(usual.findIndex((row) => filled(row) > most / 2 && !isComment(row)));
     return { table, width: table[0]?.length ?? 0, isEven: byWidth.length === 1 };
   });
   const best = tables

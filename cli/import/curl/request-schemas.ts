@@ -1,10 +1,12 @@
+import { isRecord } from "../../../shared/tooling.ts";
 import type { JsonSchema } from "../../../shared/tooling.ts";
 import { snake } from "../text.ts";
+import { secretsIn } from "./body-secrets.ts";
 import type { Graphql } from "./graphql.ts";
 import { inferSchema } from "./infer-schema.ts";
 import { fieldsOf, FILE } from "./read-command.ts";
 import type { Body } from "./read-command.ts";
-import { isPaging, settingKind } from "./values.ts";
+import { firstPage, isPaging, requirePlainNames, settingKind } from "./values.ts";
 
 const BINARY = { type: "string", format: "binary" } as const;
 
@@ -25,22 +27,39 @@ function textSchema(name: string, value: unknown): JsonSchema {
 export function argumentSchema(name: string, value: unknown, isText: boolean): JsonSchema {
   const kind = settingKind(name, value);
   if (kind === "fixed") return { const: value };
-  if (kind !== "default") return isText ? textSchema(name, value) : inferSchema(value, name, true);
+  if (kind !== "default") {
+    const schema = isText ? textSchema(name, value) : inferSchema(value, name, true);
+    const minimum = firstPage(name, value);
+    return minimum === undefined ? schema : { ...schema, minimum };
+  }
   const isFlag = typeof value === "boolean" || (isText && /^(true|false)$/.test(value as string));
   return isFlag
     ? { type: "boolean", default: String(value) === "true" }
     : { type: "string", default: value };
 }
 
-export function bodySchema(body: Body): JsonSchema {
-  const fields = Object.entries(fieldsOf(body));
+/** For an object that holds a secret: its members are arguments of their own, so that one can be filled. */
+function openedSchema(name: string, value: unknown, known: string[]): JsonSchema | undefined {
+  if (!isRecord(value) || secretsIn([name], value, known).length === 0) return undefined;
+  return { ...membersSchema(value, false, known), "x-toolmask-arguments": true };
+}
+
+export function bodySchema(body: Body, known: string[]): JsonSchema {
   if (body.value === FILE) return BINARY;
-  if (fields.length === 0) return inferSchema(body.value, "", true);
-  const isText = !/json/i.test(body.type);
+  if (Object.keys(fieldsOf(body)).length === 0) return inferSchema(body.value, "", true);
+  return membersSchema(fieldsOf(body), !/json/i.test(body.type), known);
+}
+
+function membersSchema(members: object, isText: boolean, known: string[]): JsonSchema {
+  const fields = Object.entries(members);
+  requirePlainNames(fields);
   return {
     type: "object",
     properties: Object.fromEntries(
-      fields.map(([name, value]) => [name, argumentSchema(name, value, isText)]),
+      fields.map(([name, value]) => [
+        name,
+        openedSchema(name, value, known) ?? argumentSchema(name, value, isText),
+      ]),
     ),
     required: fields.flatMap(([name, value]) =>
       value === null || isPaging(name, value) ? [] : name,
@@ -48,11 +67,14 @@ export function bodySchema(body: Body): JsonSchema {
   };
 }
 
-export function graphqlSchema({ query, variables }: Graphql): JsonSchema {
-  const has = Object.keys(variables.properties!).length > 0;
+export function graphqlSchema({ query, variables, values }: Graphql, known: string[]): JsonSchema {
+  const members = Object.entries(variables.properties!).map(
+    ([name, schema]) => [name, openedSchema(name, values[name], known) ?? schema] as const,
+  );
+  const held = { properties: Object.fromEntries(members), "x-toolmask-arguments": true };
   // The variables come first, so that one named `query` keeps its name.
   const properties = {
-    ...(has && { variables: { ...variables, "x-toolmask-arguments": true } }),
+    ...(members.length > 0 && { variables: { ...variables, ...held } }),
     query: { const: query },
   };
   return { type: "object", properties, required: Object.keys(properties) };

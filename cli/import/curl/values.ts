@@ -38,7 +38,8 @@ export function secretValues(variables: Map<string, string>): string[] {
 export function isSecret(name: string, value: unknown, known: string[]): value is string {
   if (typeof value !== "string" || value === "") return false;
   // These two also name a record, as in key=PROJ.
-  if (/^(key|code)$/i.test(name) && (value.length >= 16 || /key|token/i.test(value))) return true;
+  const isLong = value.length >= 16 && !/\s|^[a-z]+([_.][a-z]+)+$/.test(value);
+  if (/^(key|code)$/i.test(name) && (isLong || /key|token/i.test(value))) return true;
   return isSecretName(name) || known.some((secret) => value.includes(secret));
 }
 
@@ -49,6 +50,21 @@ export function isPaging(name: string, value: unknown): boolean {
     PAGING.test(snake(name)) ||
     (isCount && /^(start(_index)?|size|count|top|take|pagelen)$/.test(snake(name)))
   );
+}
+
+/** Where the numbering of pages or rows starts, if the value shows that it is not the usual place. */
+export function firstPage(name: string, value: unknown): number | undefined {
+  const start = /^page(_num(ber)?)?$/.test(snake(name))
+    ? 0
+    : /^start(_index)?$/.test(snake(name))
+      ? 1
+      : undefined;
+  return value === start || value === start?.toString() ? start : undefined;
+}
+
+export function requirePlainNames(pairs: [string, unknown][]): void {
+  if (pairs.some(([name]) => looksRandom(name) || /.@./.test(name)))
+    throw new Error("A parameter's name looks like a key or an address, and names are committed.");
 }
 
 /** Whether a value is one of the API's own words, which the draft fixes or takes as the default. */

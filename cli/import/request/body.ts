@@ -31,16 +31,12 @@ function filesIn(api: Description, schema: unknown): Field["file"] {
 }
 
 /** The members of an object that is marked as holding arguments. */
-function membersOf(within: string, { properties: members = {}, required }: JsonSchema): Field[] {
-  return Object.entries(members).map(([wire, schema]) => ({
-    name: wire,
-    wire,
-    place: "body",
-    within,
-    schema,
-    needed: true,
-    required: required?.includes(wire) ?? false,
-  }));
+function membersOf(within: string[], { properties: members = {}, required }: JsonSchema): Field[] {
+  return Object.entries(members).flatMap(([wire, schema]): Field[] => {
+    if (schema["x-toolmask-arguments"]) return membersOf([...within, wire], schema);
+    const field = { name: wire, wire, place: "body", within, schema, needed: true } as const;
+    return [{ ...field, required: required?.includes(wire) ?? false }];
+  });
 }
 
 export function readBody(
@@ -87,7 +83,7 @@ export function readBody(
     const wanting = variants.filter((form) => form.required?.includes(wire));
     const needed = wanting.length > 0;
     if (part?.readOnly || (needed && forms(api, part)[0]?.readOnly)) return [];
-    if (part?.["x-toolmask-arguments"] && place === "body") return membersOf(wire, part);
+    if (part?.["x-toolmask-arguments"] && place === "body") return membersOf([wire], part);
     const style = styleOf({ ...encoding[wire], "x-tab-delimited": part?.["x-tab-delimited"] });
     // With no style, OpenAPI sends an object in a multipart form as JSON.
     const json = multipart && !style && forms(api, part)[0]?.type === "object";

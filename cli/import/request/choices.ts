@@ -33,7 +33,7 @@ export function findField(fields: Field[], option: string): [Field, string[]] | 
   const called = (text = ""): Field | undefined =>
     fields.find((one) => one.name === text) ??
     fields.find((one) => one.wire === text && text !== "") ??
-    fields.find((one) => `${one.within ?? one.place}.${one.wire}` === text);
+    fields.find((one) => [...(one.within ?? [one.place]), one.wire].join(".") === text);
   const whole = called(name);
   if (whole) return [whole, []];
   const [first, second, ...rest] = splitPath(name);

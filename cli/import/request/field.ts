@@ -10,8 +10,8 @@ export interface Field {
   /** As the API spells it. Empty for a whole body. */
   wire: string;
   place: Place;
-  /** The member of the body that holds it, as `variables` does in GraphQL. */
-  within?: string;
+  /** The path of the object in the body that holds it, as `variables` does in GraphQL. */
+  within?: string[];
   required: boolean;
   schema: JsonSchema | undefined;
   description?: string;
@@ -44,5 +44,5 @@ export function styleOf(given: Style & { "x-tab-delimited"?: unknown } = {}): St
 }
 
 /** Where a field is in the operation's input, as in `query.page`. */
-export const inputPath = ({ place, within, wire }: Field): string =>
-  joinPath(within ? [place, within, wire] : [place, wire]);
+export const inputPath = ({ place, within = [], wire }: Field): string =>
+  joinPath([place, ...within, wire]);

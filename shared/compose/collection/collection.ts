@@ -74,6 +74,8 @@ export function collection<
   if (paged?.by === "cursor" && !(paged.next ?? paged.nextInLastRow))
     refuse('pages by "cursor" need `next`, the path of the next cursor in a result.');
   if (source.kind === "mask") checkPaths(source, spec, refuse);
+  else if (source.readsBody === false)
+    refuse("its operation needs a `response`, such as v.unknown().");
 
   const fields = Object.entries(spec.columns).map(([column, type]) => fieldOf(owner, column, type));
   if (fields.length === 0) refuse("`columns` is empty.");

@@ -42,6 +42,8 @@ function at(value: unknown, path: string | undefined): unknown {
 function rowsIn(result: unknown, spec: CollectionSpec): unknown[] {
   const { name, rows: path } = spec;
   const data = isFull(result) ? result.body : result;
+  // An empty list may come as a bare null, or as no body at all.
+  if (data === null || (isFull(result) && data === undefined)) return [];
   const lists = Array.isArray(data) ? [data] : Object.values(data ?? {}).filter(Array.isArray);
   const rows = path ? at(result, path) : lists.length === 1 ? lists[0] : undefined;
   if (Array.isArray(rows)) return rows;
@@ -49,7 +51,7 @@ function rowsIn(result: unknown, spec: CollectionSpec): unknown[] {
   if (rows === null || (isRecord(data) && Object.values(data).every((one) => !one))) return [];
   const detail = path
     ? `The source of ${name} gave no list at "${path}".`
-    : `The source of ${name} gave ${lists.length} lists. Name the one with the rows in \`rows\`. An HTTP operation needs a \`response\`, such as v.unknown().`;
+    : `The source of ${name} gave ${lists.length} lists. Name the one with the rows in \`rows\`.`;
   throw new MaskError("response", { detail });
 }
 

@@ -27,6 +27,7 @@ function isRow(data: unknown, spec: CollectionSpec): boolean {
 
 /** An MCP tool's data is its structured result, or else the JSON in its text. */
 export function dataOf(source: Use, result: unknown, spec: CollectionSpec): unknown {
+  if (source.kind === "operation" && source.readsBody) return result ?? null;
   if (!(source.kind === "mask" ? source.relays : "definition" in source)) return result;
   const { structuredContent, content } = result as ToolResult;
   if (structuredContent && spec.rows !== EACH_BLOCK) return structuredContent;

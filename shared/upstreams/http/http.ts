@@ -93,6 +93,7 @@ function operation(
     ]),
     cache: checkedCache(name, effects.effect, options),
     timeoutMs,
+    readsBody: !!options.response,
     route: { url: upstream.baseUrl, binding: upstream.binding, auth: upstream.auth },
     ...connectionTraits(upstream, { ...upstream.query, baseUrl: upstream.baseUrl }),
     invoke: (input, call) =>

@@ -170,3 +170,27 @@ test.for([
   expect((await call()).data).toEqual({ items: [entry, entry] });
   expect(await call()).toMatchObject({ isError: true });
 });
+
+test.each(
+  "mail address1 phone2 telephone street emailaddress session_id accesstoken secretkey".split(" "),
+)("%s is left out as sensitive", (name) => {
+  expect(draftsOf(get(record({ id: text, [name]: text }))).drafts[0]!.code).not.toContain(name);
+});
+
+test.each([record({ id: text }), list(record({ id: text }))])(
+  "a description names what is fixed, but no secret",
+  (schema) => {
+    const fixed = {
+      owner: "acme",
+      sig: "s",
+      key: "k",
+      tenant_id: "t",
+      to: "a@b.test",
+      repo: "shop",
+    };
+    const parameters = Object.keys(fixed).map((name) => ({ name, in: "query", schema: text }));
+    const fix = Object.entries(fixed).map((pair) => pair.join("="));
+    const [draft] = draftsOf(get(schema, { parameters }), { fix }).drafts;
+    expect(draft!.code).toContain(' Always uses owner=acme, repo=shop."');
+  },
+);

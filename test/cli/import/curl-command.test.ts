@@ -132,6 +132,8 @@ describe("a command", () => {
     ["curl a.test --aws-sigv4 aws", /--aws-sigv4/],
     ["curl a.test -H", /-H has no value/],
     ["curl a.test -b jar.txt", /cookie from a file/],
+    ["curl a.test -H 'X-HTTP-Method-Override: DELETE'", /overrides its method/],
+    ["curl a.test?_method=put", /overrides its method/],
     ["curl a.test -X GET -d a=1", /GET with a body/],
     [
       "curl a.test --json '{\"key\": hidden}'",
@@ -181,6 +183,10 @@ describe("a sample", () => {
     const text = { type: "string" };
     expect(inferSchema({ "a@b.test": "x" })).toEqual(map(text));
     expect(inferSchema({ "2027-01-01": "x" })).toEqual(map(text));
+    expect(inferSchema({ a: "", b: "", "+15550100123": "" }).properties).toEqual({
+      a: text,
+      b: text,
+    });
     expect(inferSchema({ job: "x" }, "metric")).toEqual(map(text));
     expect(inferSchema({ someone: { login: "someone" } })).toEqual(
       map({ type: "object", properties: { login: text } }),
@@ -205,6 +211,16 @@ describe("a sample", () => {
     expect(items).toMatchObject({
       properties: { zip: { type: "string" }, ref: { type: "string" }, total: { type: "number" } },
     });
+  });
+
+  test.each([
+    ["#name,city\nAnn,Paris", "#name"],
+    ["# name,city\nAnn,Paris", "# name"],
+    ["#,city\n1,Paris", "#"],
+    ["# Saved on Monday, at noon\nname,city\nAnn,Paris", "name"],
+  ])("the header of %j is found", async (text, first) => {
+    const { items } = await schemaOf(text, "text/csv");
+    expect(Object.keys((items as any).properties)).toEqual([first, "city"]);
   });
 
   test("an only child of its plural is a list", async () => {

@@ -82,3 +82,57 @@ test.each(["header", "body"])("a list reads on by the link in its answer's %s", 
   expect(await callMask(listTickets, {}, { env: { LOCAL_URL: url } })).toMatchObject({ total: 2 });
   expect(committedText(root)).not.toMatch(PRIVATE);
 });
+
+const LOGIN = { session: { user: { name: "hidden", api_key: "hidden-key" } }, text: "hidden" };
+const SENT = { session: { user: { name: "n", api_key: "hidden-key" } }, text: "t" };
+const query =
+  "query Send($session: Session!, $text: String!) { send(s: $session, t: $text) { id } }";
+
+test.each([
+  ["JSON", LOGIN, SENT],
+  ["GraphQL", { query, variables: LOGIN }, { query, variables: SENT }],
+])("a secret deep in a %s body is sent from .dev.vars", async (_, body, sent) => {
+  const { url, seen } = await answering(() => TICKET);
+  const { root, draft, secrets, printed } = project();
+  const command = `curl ${url}/send -A 'app (hidden@a.test)' --json '${JSON.stringify(body)}'`;
+  await draft(command, { name: "send_it", read: true }, TICKET);
+  const { sendIt } = await import(join(root, "masks/local/send-it.ts"));
+  await callMask(sendIt, { name: "n", text: "t" }, { env: { LOCAL_URL: url, ...secrets() } });
+  expect(JSON.parse(seen[0]!.body)).toEqual(sent);
+  expect(seen[0]!.headers["user-agent"]).toBe("app (hidden@a.test)");
+  expect(committedText(root) + printed()).not.toMatch(PRIVATE);
+});
+
+test.each([
+  `curl a.test --json '{"calls":[{"token":"hidden"}]}'`,
+  `KEY=hidden curl a.test -H 'content-type: text/xml' -d "<a>$KEY</a>"`,
+])("a secret that the model would have to write is refused: %s", (command) =>
+  expect(project().draft(command, {}, TICKET)).rejects.toThrow(/^(?!.*hidden).*holds a secret/),
+);
+
+test.each([
+  ["?page=0", "page", 0],
+  ["?page=1", "page", 1],
+  ["", "page", 0],
+  ["", "start", 0],
+  ["?startIndex=1", "startIndex", 1],
+])("a list from /tickets%s has each row once", async (search, name, first) => {
+  const { url } = await answering(({ searchParams }) => {
+    const at = Math.max(0, Number(searchParams.get(name) ?? first) - first);
+    const rows = [{ subject: "a" }, { subject: "b" }, { subject: "c" }].slice(at, at + 1);
+    const link = `</tickets?${name}=${at + first + 1}>; rel="next"`;
+    return Response.json(rows, { headers: at < 2 ? { link } : {} });
+  });
+  const { root, draft } = project();
+  await draft(`curl ${url}/tickets${search}`);
+  const { listTickets } = await import(join(root, "masks/local/list-tickets.ts"));
+  const { rows } = (await callMask(listTickets, {}, { env: { LOCAL_URL: url } })) as any;
+  expect(rows).toEqual([["a"], ["b"], ["c"]]);
+});
+
+test("a program or a field's name is no secret, though it is called code or key", async () => {
+  const { root, draft } = project();
+  const body = { code: "print(1 + 2 + 3 + 4)", filters: [{ key: "customer_country_name" }] };
+  await draft(`curl a.test/run --json '${JSON.stringify(body)}'`, { read: true }, TICKET);
+  expect(committedText(root)).toMatch(/code: v\..*key: v\./s);
+});

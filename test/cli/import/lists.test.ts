@@ -152,7 +152,12 @@ test("a POST that searches returns its answer, and --read makes it a collection"
   expect(JSON.parse(read.seen[1]!.body)).toEqual({ query: "x", offset: 3, limit: 3 });
 });
 
-test("null is an empty list", async () => {
-  const { call } = await tried(get(list(Ticket)), () => null);
-  expect((await call()).text).toBe("(no rows)\ntotal: 0");
+test.each([
+  ["null", () => null],
+  ["no body", () => new Response(null, { status: 204 })],
+])("%s is an empty list", async (_, answer) => {
+  for (const schema of [list(Ticket), record({ tickets: list(Ticket) })]) {
+    const { call } = await tried(get(schema), answer);
+    expect((await call()).text).toBe("(no rows)\ntotal: 0");
+  }
 });
