@@ -1,6 +1,6 @@
 import { isRecord } from "../../../shared/tooling.ts";
 import type { JsonSchema } from "../../../shared/tooling.ts";
-import { snake } from "../text.ts";
+import { capital, snake, words } from "../text.ts";
 import { secretsIn } from "./body-secrets.ts";
 import type { Graphql } from "./graphql.ts";
 import { inferSchema } from "./infer-schema.ts";
@@ -29,8 +29,10 @@ export function argumentSchema(name: string, value: unknown, isText: boolean): J
   if (kind === "fixed") return { const: value };
   if (kind !== "default") {
     const schema = isText ? textSchema(name, value) : inferSchema(value, name, true);
-    const minimum = firstPage(name, value);
-    return minimum === undefined ? schema : { ...schema, minimum };
+    const first = firstPage(name, value);
+    // Paging is detected from these words. A minimum could refuse a value that the API takes.
+    const description = `${capital(words(name).join(" "))}, ${first}-based`;
+    return first === undefined ? schema : { ...schema, description };
   }
   const isFlag = typeof value === "boolean" || (isText && /^(true|false)$/.test(value as string));
   return isFlag
