@@ -28,7 +28,7 @@ export { parseJson } from "./util/json.ts";
 export { isJsonType } from "./util/media-type.ts";
 export { printable } from "./util/printable.ts";
 export { readText } from "./util/read-text.ts";
-export { excerpt, redact, redactText } from "./util/redact.ts";
+export { excerpt, redact, redactError, redactText } from "./util/redact.ts";
 export { addSecret } from "./util/secrets.ts";
 export { sha256 } from "./util/sha256.ts";
 

@@ -2,13 +2,17 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { accountPage, bearer, oauthClient } from "../../test/sign-in/support.ts";
+import { keyEntry } from "../../test/support/clients.ts";
 import { underLoad } from "../harness/contenders.ts";
 import type { Contender, Suite } from "../harness/suite.ts";
 import { visit } from "../harness/visit.ts";
 import type { Job } from "../harness/visit.ts";
-import { keyedAndSignedIn } from "./jwt.ts";
+import { TENANT } from "../quote/job.ts";
+import { quoteServers } from "../quote/servers.ts";
 
 const NAME = "toolmask+connection";
+const KEY = "the-key-that-the-person-signs-in-with";
 
 /** A token endpoint that grants every code. */
 async function startProvider(): Promise<string> {
@@ -23,7 +27,8 @@ async function connect(origin: string, job: Job): Promise<void> {
   const refusal = await visit(origin, job).then(() => "It asked for nothing.", String);
   const [query] = /\?connect=\w+/.exec(refusal) ?? assert.fail(refusal);
   const button = `${origin}/account/all/view${query}&action=connect&value=quotes`;
-  const { headers } = await fetch(button, { method: "POST", headers: job.headers });
+  const { tokens } = await accountPage(origin, KEY);
+  const { headers } = await fetch(button, { method: "POST", headers: bearer(tokens) });
   const asked = new URL(headers.get("x-toolmask-redirect")!).searchParams;
   const back = `${asked.get("redirect_uri")}?code=any&state=${asked.get("state")}`;
   const cookie = headers.get("set-cookie")!.split(";")[0]!;
@@ -31,15 +36,23 @@ async function connect(origin: string, job: Job): Promise<void> {
 }
 
 async function contenders(): Promise<Contender[]> {
-  const [keyed, { workers, job }] = await keyedAndSignedIn();
+  const keyed = quoteServers().find(({ name }) => name === "toolmask")!;
   const main = {
-    ...workers.main,
+    ...keyed.workers.main,
     main: "bench/quote/workers/toolmask-connection.ts",
-    vars: { ...workers.main.vars, PROVIDER: await startProvider(), TOOLMASK_STATE_KEY: "bench" },
-    durableObjects: { CONVERSATIONS: "ConversationObject" },
+    vars: {
+      PROVIDER: await startProvider(),
+      TOOLMASK_STATE_KEY: "bench",
+      TOOLMASK_API_KEYS: JSON.stringify([keyEntry(KEY, "bench", [], { tenant: TENANT })]),
+    },
+    durableObjects: { CONVERSATIONS: "ConversationObject", SIGN_IN: "SignInObject" },
   };
-  const prepare = (origins: Record<string, string>): Promise<void> => connect(origins.main!, job);
-  return [keyed, { name: NAME, workers: { ...workers, main }, job, prepare }].map(underLoad);
+  const job = { ...keyed.job };
+  const prepare = async ({ main: origin }: Record<string, string>): Promise<void> => {
+    job.headers = bearer(await (await oauthClient(origin!, "quotes")).signIn(KEY));
+    await connect(origin!, job);
+  };
+  return [keyed, { name: NAME, workers: { ...keyed.workers, main }, job, prepare }].map(underLoad);
 }
 
 export const connection: Suite = {

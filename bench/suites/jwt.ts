@@ -9,7 +9,7 @@ const ISSUER = "https://issuer.invalid";
 const RESOURCE = "https://quotes.invalid/mcp";
 
 /** The base case with a key, and the same with a token. */
-export async function keyedAndSignedIn(): Promise<[Server, Server]> {
+async function keyedAndSignedIn(): Promise<[Server, Server]> {
   const { publicKey, privateKey } = await generateKeyPair("RS256");
   const JWKS = JSON.stringify({ keys: [await exportJWK(publicKey)] });
   const token = await new SignJWT({ iss: ISSUER, aud: RESOURCE, sub: "bench", tenant: TENANT })

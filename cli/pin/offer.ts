@@ -1,4 +1,12 @@
-import { addSecret, bearer, isRecord, load, redact, secret } from "../../shared/tooling.ts";
+import {
+  addSecret,
+  bearer,
+  isRecord,
+  load,
+  redact,
+  redactError,
+  secret,
+} from "../../shared/tooling.ts";
 import type { LockedTool, McpUpstream } from "../../shared/tooling.ts";
 import { bridgeOptions, startBridge } from "../bridge/bridge.ts";
 import { newKey } from "../project/keys.ts";
@@ -72,19 +80,18 @@ export async function liveOffer(
     if (binding) throw new Error("Only a Worker can use its binding. Pin it with --from <file>.");
     const given = Object.entries(process.env).filter(([, value]) => value);
     const env = { ...vars, ...Object.fromEntries(given) };
-    const { tools, ...server } = await asLoggedIn(upstream, env, (signedIn, env) =>
-      listTools(signedIn, { env, headers }),
-    );
-    // A description may quote the server's own URL or key, and the lock file is committed.
+    // A description or an error may quote the server's own URL or key, and the lock file is committed.
     const secrets = new Set<string>();
-    for (const value of [
-      upstream.options.url,
-      ...Object.values(upstream.options.headers ?? {}),
-      ...(upstream.options.auth?.values ?? []),
-    ]) {
-      const found = typeof value === "object" && value.kind === "secret" && env[value.name];
-      if (typeof found === "string") addSecret(secrets, found);
-    }
+    const { tools, ...server } = await asLoggedIn(upstream, env, (signedIn, env) => {
+      const { url, headers: sent = {}, auth } = signedIn.options;
+      for (const value of [url, ...Object.values(sent), ...(auth?.values ?? [])]) {
+        const found = typeof value === "object" && value.kind === "secret" && env[value.name];
+        if (typeof found === "string") addSecret(secrets, found);
+      }
+      return listTools(signedIn, { env, headers }).catch((error: unknown) => {
+        throw redactError(error, secrets);
+      });
+    });
     const others = redact(server, secrets);
     return {
       tools: definitions(tools.map((tool) => (tooDeep(tool) ? tool : redact(tool, secrets)))),

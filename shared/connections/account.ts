@@ -32,6 +32,8 @@ export interface Account {
   readonly name: string;
   /** How a host names the user. */
   readonly user: SystemArg;
+  /** The operator has registered the client, so a new consent cannot mend it. */
+  readonly ownClient: boolean;
   /** Where its tokens are good. A grant that was made for another place is never used. */
   place(env: Env): string;
   /** Finds the authorization server and registers there, if the code names none. */

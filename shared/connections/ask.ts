@@ -8,7 +8,7 @@ import { MaskError } from "../util/errors.ts";
 import { sha256 } from "../util/sha256.ts";
 import { accountsOf, union } from "./account.ts";
 import type { Account } from "./account.ts";
-import { covers, storedGrant } from "./grant.ts";
+import { covers, grantRecord, isInForce } from "./grant.ts";
 import { idOf, isLocal, ownerOf } from "./owner.ts";
 import { recordOf } from "./store.ts";
 import type { Connection, Kept } from "./store.ts";
@@ -57,7 +57,8 @@ export async function invite(
     return {
       error: ending("Ask them to connect it in this application, and then repeat this call."),
     };
-  if (!mask || !call.received)
+  const base = call.received ? baseOf(call.received.request) : call.base;
+  if (!mask || !base)
     return {
       error: ending("They get a link for that when the tool is next called from an MCP client."),
     };
@@ -70,7 +71,7 @@ export async function invite(
   await record.write(invitation, LINK_MS);
   // The page cannot send the identity headers that the local key came with.
   const named = isLocal(call) && owner.identity ? `&for=${await sha256(owner.identity)}` : "";
-  const url = `${baseOf(call.received.request)}/account/?connect=${id}${named}`;
+  const url = `${base}/account/?connect=${id}${named}`;
   const error = ending(`Ask them to connect it at ${url} and then repeat this call.`);
   return { error, link: { id, url } };
 }
@@ -98,10 +99,14 @@ export async function askFirst(call: Call, account: Account, scopes: string[]): 
     const no = `The user did not connect their ${account.name} account. Do not retry unless they ask.`;
     throw new MaskError("unapproved", {}, `${no} They can open ${link.url} to connect it.`);
   }
+  const ownerId = await idOf(ownerOf(call, account));
+  const record = await grantRecord({ source: call, ownerId, account });
   // "accept" says only that they have opened the link.
   for (const end = Date.now() + WAIT_MS; Date.now() < end && !call.signal?.aborted;) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-    if (!covers(await storedGrant(call, account), scopes)) continue;
+    // Only read, or each look would send a refused refresh token again.
+    const grant = (await record.read())?.value;
+    if (!isInForce(grant) || !covers(grant, scopes)) continue;
     call.connecting = undefined;
     return;
   }

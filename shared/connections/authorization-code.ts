@@ -134,16 +134,19 @@ async function requestTokens(
     .genericTokenEndpointRequest(...parties(provider), type, all, options)
     .catch(unreachable);
   const body = parseJson((await readText(response, MAX_BYTES).catch(unreachable)) ?? "");
-  if (isPassing(response.status) || !isRecord(body)) return unreachable(`HTTP ${response.status}`);
-  // GitHub and Slack refuse with the status 200.
-  if (typeof body.error === "string") {
-    const code = ERROR_CODE.test(body.error) ? body.error : "an unknown error";
+  const { status } = response;
+  if (isPassing(status)) unreachable(`HTTP ${status}`);
+  const said = isRecord(body) && typeof body.error === "string" ? body.error : undefined;
+  // GitHub and Slack refuse with the status 200, and others with no code.
+  if (said !== undefined || status === 400 || status === 401) {
+    const code = said && ERROR_CODE.test(said) ? said : "an unknown error";
     if (/^(server_error|temporarily_unavailable|slow_down)$/.test(code)) unreachable(code);
     throw new Refusal(code, provider);
   }
+  if (!isRecord(body)) return unreachable(`HTTP ${status}`);
   // An ID token is of no use here, and the library would hold it to an issuer that may be unknown.
   const fields = Object.entries(body).filter(([name, one]) => name !== "id_token" && one !== null);
-  const answer = Response.json(Object.fromEntries(fields), { status: response.status });
+  const answer = Response.json(Object.fromEntries(fields), { status });
   const token = await oauth
     .processGenericTokenEndpointResponse(server, { client_id: provider.clientId }, answer)
     .catch(unreachable);

@@ -60,6 +60,7 @@ export function connectedAccount(options: ConnectedAccountOptions): Credential {
   const account: Account = {
     name,
     user: options.user ?? USER,
+    ownClient: true,
     place: (env) => [tokenUrl, clientId, resource].map((text) => readConfig(text, env)).join(" "),
     provider,
   };

@@ -46,6 +46,12 @@ export function covers(grant: Grant | undefined, scopes: readonly string[]): gra
   return Boolean(grant && scopes.every((scope) => grant.scopes.includes(scope)));
 }
 
+/** Whether a call can use it, as far as is known without asking the third party. */
+export function isInForce(grant: Grant | undefined): boolean {
+  if (!grant || grant.lapsed) return false;
+  return Boolean(grant.refreshToken) || Date.now() < (grant.expiresAt ?? Infinity);
+}
+
 /** So that this isolate, at least, sees a person's change at once. */
 export function forgetCached(account: Account): void {
   caches.delete(account);
@@ -128,8 +134,7 @@ async function renew(
   } catch (error) {
     if (error instanceof Refusal && REVOKED.test(error.code))
       return lapse(record, stored, NO_TOKENS);
-    // Only the operator can mend a client of the configuration. Consent makes a registered one anew.
-    if (!(error instanceof Refusal) || (BAD_CLIENT.test(error.code) && !account.discover)) {
+    if (!(error instanceof Refusal) || (BAD_CLIENT.test(error.code) && account.ownClient)) {
       await record.endTurn();
       throw error;
     }

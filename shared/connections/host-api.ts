@@ -11,7 +11,7 @@ import { isScope } from "./account.ts";
 import type { Account } from "./account.ts";
 import { Refusal } from "./authorization-code.ts";
 import { beginFlow, disconnect, finishFlow } from "./flow.ts";
-import { grantRecord } from "./grant.ts";
+import { grantRecord, isInForce } from "./grant.ts";
 import { idOf, ownerOf } from "./owner.ts";
 import type { Connection } from "./store.ts";
 
@@ -51,10 +51,7 @@ export async function answerHost(
 
 async function status(connection: Connection): Promise<Response> {
   const grant = (await (await grantRecord(connection)).read())?.value;
-  return Response.json(
-    { connected: Boolean(grant && !grant.lapsed), scopes: grant?.scopes ?? [] },
-    PRIVATE,
-  );
+  return Response.json({ connected: isInForce(grant), scopes: grant?.scopes ?? [] }, PRIVATE);
 }
 
 async function finish(

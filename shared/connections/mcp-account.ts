@@ -36,6 +36,7 @@ export function mcpAccount({
     const account: Account = {
       name,
       user,
+      ownClient: Boolean(client),
       place: (env) =>
         [url, client?.issuer, client?.id].map((one) => readConfig(one, env)).join(" "),
       async discover(env, wanted, back) {

@@ -10,12 +10,13 @@ import { sha256 } from "../util/sha256.ts";
 import type { Account } from "./account.ts";
 
 // Any value, since one that failed a schema would count as none and so match another user's.
-const identity = (header: string): SystemArg =>
-  systemArg({ header, schema: v.optional(v.unknown()) });
+export function anyValue({ header, claim }: Pick<SystemArg, "header" | "claim">): SystemArg {
+  return systemArg({ header, claim, schema: v.optional(v.unknown()) });
+}
 
-export const USER = /* @__PURE__ */ identity("x-user-id");
+export const USER = /* @__PURE__ */ anyValue({ header: "x-user-id" });
 /** Two tenants may each have a user "7", whether or not a mask asks for the tenant. */
-export const TENANT = /* @__PURE__ */ identity("x-tenant-id");
+export const TENANT = /* @__PURE__ */ anyValue({ header: "x-tenant-id" });
 
 /** Whose connection it is: the verified person, and all that says whom they act for. */
 export interface Owner {

@@ -12,7 +12,7 @@ import { invitationRecord } from "./ask.ts";
 import type { Invitation } from "./ask.ts";
 import { beginInBrowser } from "./browser-flow.ts";
 import { disconnect } from "./flow.ts";
-import { covers, grantRecord } from "./grant.ts";
+import { covers, grantRecord, isInForce } from "./grant.ts";
 import type { Grant } from "./grant.ts";
 import { idOf, isLocal, ownerId, ownerOf } from "./owner.ts";
 import type { Connection } from "./store.ts";
@@ -48,9 +48,9 @@ function scopeList(title: string, scopes: readonly string[]): Html | false {
 }
 
 function card({ name }: Account, grant?: Grant, invitation?: Invitation): Html {
-  const asks = invitation && (!covers(grant, invitation.scopes) || grant.lapsed);
+  const asks = invitation && (!covers(grant, invitation.scopes) || !isInForce(grant));
   const granted = grant?.granted?.split(/[ ,]+/).filter(Boolean) ?? grant?.scopes ?? [];
-  const state = asks ? "Waiting" : grant?.lapsed ? "Ended" : "Connected";
+  const state = asks ? "Waiting" : isInForce(grant) ? "Connected" : "Ended";
   return html`<article class="card" aria-label="${name}">
     <header>
       <h2>${name}</h2>
@@ -67,8 +67,11 @@ function card({ name }: Account, grant?: Grant, invitation?: Invitation): Html {
 
 export function connectionsSection(all: readonly Account[]): Section {
   // A host's key and a guest stand for many people, so they have no accounts of their own.
+  // An app must not choose the account in which the person's other apps act.
   const accounts = ({ source }: Visit): readonly Account[] =>
-    source.caller.anonymous || (source.caller.host && !isLocal(source)) ? [] : all;
+    source.caller.anonymous || source.caller.app || (source.caller.host && !isLocal(source))
+      ? []
+      : all;
   const action =
     (act: (visit: Visit, connection: Connection) => Promise<Notice>): Section["actions"][string] =>
     async (visit, name) => {

@@ -6,7 +6,7 @@ import { invalid } from "../util/errors.ts";
 import { accountsOf, allAccounts } from "./account.ts";
 import { askFirst } from "./ask.ts";
 import { cachedGrant, covers, storedGrant } from "./grant.ts";
-import { TENANT } from "./owner.ts";
+import { anyValue, TENANT } from "./owner.ts";
 import { addRoutes } from "./routes.ts";
 import { connectionsSection } from "./section.ts";
 
@@ -26,8 +26,12 @@ export function connections(masks: readonly Mask[]): ConnectionsSlot {
   );
   if (twice)
     invalid(`The ${twice.name} account`, "it is defined twice. Share one, or rename the other.");
+  const users = accounts.map(({ user }) => user);
+  const others = masks.flatMap(({ systemArgs }) => systemArgs.map(([, arg]) => arg));
+  const named = [...new Set([TENANT, ...users, ...others])].filter(({ identity }) => identity);
+  const places = new Map(named.map((arg) => [`${arg.header} ${arg.claim}`, arg]));
   return {
-    identity: [TENANT, ...accounts.map(({ user }) => user)],
+    identity: [...users, ...Array.from(places.values(), anyValue)],
     approve,
     account: accountPart([connectionsSection(accounts)]),
     addRoutes: (...args) => addRoutes(accounts, ...args),

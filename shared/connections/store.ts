@@ -2,11 +2,13 @@ import type { CallSource } from "../mask/types.ts";
 import { STATE_KEY } from "../state/seal.ts";
 import type { Stored, Turn } from "../state/sealed-values.ts";
 import { MaskError } from "../util/errors.ts";
+import { retry } from "../util/retry.ts";
 import { sha256 } from "../util/sha256.ts";
 import type { Account } from "./account.ts";
 
 const FORMAT = 1;
 const TURN_MS = 25_000;
+const WRITING = { retries: 4, backoffMs: 200, waitMs: (_: unknown, ms: number): number => ms };
 
 /** One encrypted record of one owner. */
 export interface Kept<Value> {
@@ -41,7 +43,9 @@ export async function recordOf<Value extends object>(
     },
     async write(value, keepMs, replaced) {
       const stored = { revision: crypto.randomUUID(), value: { ...value, format: FORMAT } };
-      const outcome = await ask<string>("writeSealed", [key, stored, keepMs, replaced]);
+      const write = (): Promise<string> => ask("writeSealed", [key, stored, keepMs, replaced]);
+      // A code or a refresh token is spent by now, so what is not stored is lost.
+      const outcome = await retry(write, { ...WRITING, signal: new AbortController().signal });
       if (outcome !== "no_key") return outcome === "written";
       const detail = `Connections need the secret ${STATE_KEY} in the Worker that exports ConversationObject.`;
       throw new MaskError("config", { detail });

@@ -16,6 +16,8 @@ export interface Caller {
   readonly anonymous?: boolean;
   /** Can get further scopes by signing in, so it is shown the tools that need them. */
   readonly stepsUp?: boolean;
+  /** An app that the person has let in, where they have a sign-in of their own for the account page. */
+  readonly app?: boolean;
 }
 
 export interface Progress {

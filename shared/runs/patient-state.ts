@@ -1,4 +1,5 @@
 import type { Conversation, StateSlot } from "../policy/conversation.ts";
+import type { Ask } from "../state/address.ts";
 import { MaskError } from "../util/errors.ts";
 import { retry } from "../util/retry.ts";
 
@@ -19,6 +20,10 @@ function patient(method: Method): Method {
 export function patientState(state: StateSlot): StateSlot {
   return {
     ...state,
+    objects: {
+      ...state.objects,
+      asker: (...args) => patient(state.objects.asker(...args) as Method) as Ask,
+    },
     open(source) {
       const methods = Object.entries(state.open(source)) as [string, Method][];
       const entries = methods.map(([name, method]) => [name, patient(method)]);

@@ -11,6 +11,8 @@ export interface Start {
   headers: Record<string, string>;
   meta: Record<string, unknown>;
   saved: Record<string, unknown>;
+  /** The Worker's URL, for a link to its account page. */
+  base?: string;
   /** Format 1 has `true`, which names no taint. */
   cleared?: Call["cleared"];
 }

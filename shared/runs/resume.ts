@@ -39,8 +39,16 @@ export async function resume(
   if (mask?.version !== about!.version)
     throw new Error(`${about!.tool} ${about!.version} is no longer served.`);
 
-  const { args, caller, headers, meta, saved, cleared } = await record.get<Start>("start");
-  const call = startCall({ env, slots, caller, meta, waitUntil, headers: new Headers(headers) });
+  const { args, caller, headers, meta, saved, cleared, base } = await record.get<Start>("start");
+  const call = startCall({
+    env,
+    slots,
+    caller,
+    meta,
+    base,
+    waitUntil,
+    headers: new Headers(headers),
+  });
   const steps: Steps = new Steps(engine, record, call);
   const told = (): Told => ({ at: Date.now(), ...carried(call) });
   call.cleared = cleared;

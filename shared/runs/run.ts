@@ -1,4 +1,5 @@
 import type { Workflow } from "@cloudflare/workers-types";
+import { baseOf } from "../account/base.ts";
 import { hasScopes } from "../mask/admit.ts";
 import type { ToolResult } from "../mask/result.ts";
 import { readSetting } from "../mask/setting.ts";
@@ -151,5 +152,6 @@ function startOf(call: Call, args: unknown): Start {
     meta: Object.fromEntries(CHAT_META_KEYS.map((key) => [key, call.meta?.[key]])),
     saved: Object.fromEntries(call.saved ?? []),
     cleared: call.cleared,
+    base: call.received && baseOf(call.received.request),
   };
 }

@@ -17,7 +17,7 @@ export interface Engine {
   waitForEvent(name: string, options: { type: string; timeout: number }): Promise<unknown>;
 }
 
-interface Memo extends Pick<Call, "notices" | "seen" | "origins" | "taint"> {
+interface Memo extends Pick<Call, "notices" | "seen" | "origins" | "taint" | "connecting"> {
   /** No approval covers the steps after it. */
   uncleared?: boolean;
   value?: unknown;
@@ -101,6 +101,7 @@ export class Steps {
     call.notices.push(...memo.notices.filter((notice) => !call.notices.includes(notice)));
     Object.assign(call, merged(call, memo));
     call.taint ??= memo.taint;
+    call.connecting ??= memo.connecting;
     if (memo.uncleared) call.cleared = undefined;
     if (memo.error?.[0] === "cancelled") this.cancelled = true;
     if (memo.error) throw new MaskError(...memo.error);
@@ -174,6 +175,7 @@ async function memoise(call: Call, work: () => Promise<unknown>): Promise<string
       ...merged(call),
       notices: call.notices,
       taint: call.taint,
+      connecting: call.connecting,
       uncleared: !call.cleared,
     });
   const text = await work()

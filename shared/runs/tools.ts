@@ -31,6 +31,7 @@ export async function follow(run: Run, call: Call, waitMs: number): Promise<Tool
   const until = Date.now() + waitMs;
   for (let progress = 1; ; progress++) {
     const view = await run.view();
+    call.connecting = view.result?._meta?.["toolmask/connection"] as Call["connecting"];
     const left = until - Date.now();
     if (view.state !== "working" || view.question || left <= 0) return shown(run.handle, view);
     call.progress?.({ progress, message: view.message });

@@ -68,7 +68,12 @@ export function answerMcp(
     const config = choose
       ? await choose({ ...source, meta: parseRequest(text)?.params?._meta })
       : usual;
-    const mcpRequest = readMcpRequest(config, request, source, text);
+    const mcpRequest = readMcpRequest(
+      config,
+      request,
+      choose ? { ...source, slots: config.slots } : source,
+      text,
+    );
     if (mcpRequest instanceof Response) {
       if (mcpRequest.headers.has("www-authenticate")) await config.oauth?.steppingUp?.(source);
       return mcpRequest;

@@ -87,6 +87,7 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
         claims,
         host: false,
         stepsUp: true,
+        app: !page,
       };
       if (page && !PAGE_VIEW.test(at.request.url)) return "The token is for the account page only.";
       if (page) pageOwners.set(caller, owner);

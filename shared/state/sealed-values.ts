@@ -8,6 +8,8 @@ interface Entry {
   until: number;
   /** When it is next dropped, or else encrypted anew. */
   due: number;
+  /** When the turn to replace it ends. It is stored, since its holder outlasts a restart here. */
+  turn?: number;
 }
 
 export interface Stored<Value> {
@@ -68,22 +70,33 @@ export class SealedValues {
   }
 
   async takeTurn(key: string, revision: string, turnMs: number): Promise<Turn> {
-    const held = this.#turns.get(key);
-    if (held) await held.over;
-    if (this.#entry(key)?.revision !== revision) return "changed";
-    if (held) return "failed";
+    const entry = this.#entry(key);
+    if (entry?.revision !== revision) return "changed";
+    const left = (entry.turn ?? 0) - Date.now();
+    if (left > 0) {
+      await (this.#turns.get(key)?.over ?? this.#endOfTurn(key, left));
+      return this.#entry(key)?.revision === revision ? "failed" : "changed";
+    }
+    this.#turns.get(key)?.end();
+    this.#kv.put(PREFIX + key, { ...entry, turn: Date.now() + turnMs });
+    return "yours";
+  }
+
+  #endOfTurn(key: string, leftMs: number): Promise<void> {
     const { promise: over, resolve } = Promise.withResolvers<void>();
     const end = (): void => {
       clearTimeout(timer);
       this.#turns.delete(key);
       resolve();
     };
-    const timer = setTimeout(end, turnMs);
+    const timer = setTimeout(end, leftMs);
     this.#turns.set(key, { over, end });
-    return "yours";
+    return over;
   }
 
   endTurn(key: string): void {
+    const entry = this.#entry(key);
+    if (entry?.turn) this.#kv.put(PREFIX + key, { ...entry, turn: undefined });
     this.#turns.get(key)?.end();
   }
 
@@ -97,9 +110,10 @@ export class SealedValues {
       if (entry.due > now) continue;
       const value = await this.#seal.decrypt(entry.sealed);
       const sealed = value === undefined ? entry.sealed : await this.#seal.encrypt(value);
-      if (this.#kv.get<Entry>(name)?.revision !== entry.revision) continue;
+      const current = this.#kv.get<Entry>(name);
+      if (current?.revision !== entry.revision) continue;
       if (entry.until <= now) this.#kv.delete(name);
-      else this.#kv.put(name, { ...entry, sealed, due: Math.min(entry.until, now + RESEAL_MS) });
+      else this.#kv.put(name, { ...current, sealed, due: Math.min(entry.until, now + RESEAL_MS) });
     }
   }
 

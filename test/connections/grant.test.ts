@@ -54,7 +54,10 @@ test.each([
   [400, { error: "temporarily_unavailable" }, "could not be reached"],
   [200, { token_type: "bearer" }, "could not be reached"],
   [401, { error: "invalid_client" }, "not set up correctly"],
+  [403, {}, "could not be reached"],
   [400, { error: "unauthorized_client" }, "connect it at"],
+  [400, { message: "Invalid refresh token" }, "connect it at"],
+  [401, { error: { code: 190 } }, "connect it at"],
 ])("a refresh that gets HTTP %d %j loses nothing", async (status, body, said) => {
   const { call, connected, service } = await world();
   const logged = vi.spyOn(console, "error").mockImplementation(() => {});
@@ -89,6 +92,62 @@ test.each([true, false])("a revoked grant asks again (refresh tokens: %s)", asyn
   expect([(await call("save")).text.includes("may have taken"), ran]).toEqual([false, ["log"]]);
   await connect(midway.text);
   expect((await call("save")).user).toBe("ada");
+});
+
+test("a refreshed token is stored though the store fails for a moment", async () => {
+  const { call, connected, service, store } = await world();
+  await connected();
+  pass(HOUR);
+  let failures = 1;
+  store.fail = ({ method }) => {
+    if (method === "writeSealed" && failures-- > 0) throw new Error("It is overloaded.");
+  };
+  expect([(await call("me")).user, service.count(REFRESH)]).toEqual(["ada", 1]);
+});
+
+test("a restart of the store during a refresh starts no second one", async () => {
+  const { call, connected, service, store, restart } = await world();
+  await connected();
+  pass(HOUR);
+  let second: ReturnType<typeof call> | undefined;
+  service.state.atToken = async () => {
+    if (second) return;
+    restart();
+    const waiting = Promise.withResolvers<void>();
+    store.fail = ({ method }) => (method === "takeTurn" ? waiting.resolve() : undefined);
+    second = call("me");
+    await waiting.promise;
+  };
+  expect([(await call("me")).user, (await second)!.user]).toEqual(["ada", "ada"]);
+  expect(service.count(REFRESH)).toBe(1);
+});
+
+test("a call that waits for a consent does not send a refused token again", async () => {
+  const { client, connect, connected, service, store } = await world();
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  await connected();
+  pass(HOUR);
+  service.state.atToken = async () =>
+    service.seen.at(-1)!.body.includes(REFRESH)
+      ? [400, { error: "unauthorized_client" }]
+      : undefined;
+  const call = await client(({ url }) => {
+    // The retry reads the grant once, and then each look does.
+    let reads = 0;
+    store.fail = ({ method }) => void (method === "readSealed" && ++reads === 2 && connect(url));
+    return { action: "accept" };
+  });
+  expect((await call("me")).structuredContent.user).toBe("ada");
+  expect(service.count(REFRESH)).toBe(2);
+});
+
+test("a token that has expired and cannot be refreshed shows as ended", async () => {
+  const { connected, service, page } = await world();
+  service.state.refreshes = false;
+  await connected();
+  pass(HOUR);
+  expect((await page("/", "ada")).html).toContain("Ended");
 });
 
 test("a disconnection during a refresh stands", async () => {

@@ -1,7 +1,13 @@
 import { secret } from "toolmask";
-import { expect, test } from "vitest";
+import { mcp } from "toolmask/mcp";
+import { mcpAccount } from "toolmask/oauth";
+import { expect, onTestFinished, test } from "vitest";
+import { explain } from "../../cli/explain.ts";
+import { liveOffer } from "../../cli/pin/offer.ts";
 import { discover } from "../../shared/connections/discover.ts";
 import { linkIn, ORIGIN } from "../state/approval/support.ts";
+import { startUpstream } from "../support/upstream.ts";
+import { TOOL } from "./service.ts";
 import { world } from "./world.ts";
 
 test("each user registers, consents and has an upstream session of their own", async () => {
@@ -94,4 +100,41 @@ test("a remote server cannot send its sign-in to this machine, and a client stay
   await expect(discover({ url: `${service.url}/mcp`, client }, [], back)).rejects.toMatchObject({
     facts: { detail: expect.stringContaining("is for https://id.example.com") },
   });
+});
+
+test("a refused secret of a given client is the operator's to mend, and asks nobody", async () => {
+  const { call, connect, service, env } = await world((issuer) => ({
+    client: { issuer, id: "app", secret: secret("APP_SECRET") },
+  }));
+  service.state.metadata = { token_endpoint_auth_methods_supported: ["client_secret_post"] };
+  await connect((await call("whoami")).text, "ada", "ada", "notes");
+  service.expireAll();
+  env.APP_SECRET = "a slip";
+  expect((await call("whoami")).text).toContain("not set up correctly");
+  env.APP_SECRET = "app-secret";
+  expect((await call("whoami")).text).toBe("ada in the session of ada");
+});
+
+test("the token that pins reaches neither the lock file nor an error", async () => {
+  const token = "pin-token-0123456789";
+  let lists = true;
+  const server = await startUpstream(({ body, headers }, response) => {
+    const { id, method } = JSON.parse(body || "{}");
+    const said = `You sent ${headers.authorization}.`;
+    const about = { capabilities: { tools: {} }, serverInfo: { name: "notes", version: "1" } };
+    const answer =
+      method === "initialize"
+        ? { result: { protocolVersion: "2025-11-25", ...about } }
+        : method === "tools/list" && lists
+          ? { result: { tools: [{ ...TOOL, name: "whoami", description: said }] } }
+          : { error: { code: -32601, message: said } };
+    return id === undefined ? response.writeHead(202).end() : { jsonrpc: "2.0", id, ...answer };
+  });
+  onTestFinished(server.close);
+  const lock = { format: 1, tools: {} } as const;
+  const notes = mcp({ name: "notes", url: server.url, lock, labels: [], auth: mcpAccount() });
+  const offer = () => liveOffer(".", notes as never, { TOOLMASK_PIN_TOKEN_NOTES: token });
+  expect((await offer()).tools.get("whoami")!.description).toBe("You sent Bearer [redacted].");
+  lists = false;
+  expect(await offer().catch(explain)).toContain("You sent Bearer [redacted].");
 });

@@ -3,9 +3,11 @@ import { cacheFor, defineMask, fn, http, secret, serve, systemArg } from "toolma
 import { curate, mcp } from "toolmask/mcp";
 import { connectedAccount, mcpAccount } from "toolmask/oauth";
 import type { McpAccountOptions } from "toolmask/oauth";
+import { longRuns } from "toolmask/smart/durable";
 import { conversations } from "toolmask/state";
 import * as v from "valibot";
 import { onTestFinished } from "vitest";
+import { resume } from "../../shared/runs/resume.ts";
 import { base, linkIn, ORIGIN } from "../state/approval/support.ts";
 import { memoryStore } from "../state/memory.ts";
 import { keyEntry } from "../support/clients.ts";
@@ -45,8 +47,15 @@ function testMasks(url: string, ran: string[], forMcp?: McpAccountOptions) {
     auth: mcpAccount(forMcp),
   });
   const answering = { ...base, output: response };
-  const org = systemArg({ header: "x-org-id", schema: v.optional(v.string()) });
+  const org = systemArg({ header: "x-org-id", schema: v.optional(v.pipe(v.string(), v.slug())) });
   return [
+    defineMask({
+      ...answering,
+      name: "job",
+      long: true,
+      input: v.object({ needs: v.optional(v.string()) }),
+      uses: { me },
+    }).run(({ input, call }) => call.me({ query: input })),
     defineMask({
       ...answering,
       name: "me",
@@ -73,7 +82,12 @@ export async function world(forMcp?: (url: string) => McpAccountOptions) {
   const records: any[] = [];
   const keys: Record<string, string> = { TOOLMASK_STATE_KEY: "first key" };
   const store = memoryStore(keys);
+  const runs: string[] = [];
   const env: Record<string, unknown> = {
+    RUNS: {
+      create: async ({ id }: { id: string }) => runs.push(id),
+      get: async () => ({ status: async () => ({ status: "running" }) }),
+    },
     CONVERSATIONS: store,
     TOOLMASK_API_KEYS: KEYS,
     APP_SECRET: "app-secret",
@@ -83,6 +97,7 @@ export async function world(forMcp?: (url: string) => McpAccountOptions) {
       masks: testMasks(service.url, ran, forMcp?.(service.url)),
       auth: "public",
       state: conversations(),
+      runs: longRuns({ waitMs: 0 }),
       audit: (record) => void records.push(record),
     });
   let worker = isolate();
@@ -165,6 +180,18 @@ export async function world(forMcp?: (url: string) => McpAccountOptions) {
     return { status: response.status, ...(await response.json()) };
   }
 
+  /** Runs the latest long run to its end. As after a restart, its result is made of stored steps. */
+  async function finishRun() {
+    const steps = new Map<string, unknown>();
+    for (const isLast of [false, true]) {
+      const step = async (name: string, _: object, work: () => Promise<unknown>) => {
+        if (!steps.has(name) && (isLast || name !== "end")) steps.set(name, await work());
+        return steps.get(name);
+      };
+      await resume(worker.toolmask, env, runs.at(-1)!, { do: step } as never, () => {});
+    }
+  }
+
   const connected = async (key = "ada") => connect((await call("me", key)).text, key);
   return {
     service,
@@ -182,6 +209,7 @@ export async function world(forMcp?: (url: string) => McpAccountOptions) {
     comeBack,
     connect,
     connected,
+    finishRun,
     api,
   };
 }

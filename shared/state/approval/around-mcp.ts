@@ -26,6 +26,8 @@ declare module "../../mask/types.ts" {
   interface CallSource {
     /** Absent in a direct call and in a long run. */
     received?: { request: Request; retry: Retry };
+    /** In a long run, where the Worker was served when it started. */
+    base?: string;
   }
 }
 

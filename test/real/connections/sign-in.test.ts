@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startService } from "../../connections/service.ts";
-import { callWith, KEYS, oauthClient } from "../../sign-in/support.ts";
+import { callWith, KEYS, oauthClient, viewWith } from "../../sign-in/support.ts";
 import { startWorkers } from "../../support/workers.ts";
 import { at, button, sees, usePeople } from "../workbench/browser.ts";
 
@@ -40,6 +40,11 @@ test("a person who signs in connects once for all their clients, and for nobody 
   const page = await openWith("key-1");
   await button(page, "Connect").click();
   await at(page, "Drive is connected");
+  // An app's own token manages no account.
+  const app = await (await oauthClient(workers.origin, "drive")).signIn("key-1", { scope: "read" });
+  const asApp = viewWith(`${workers.origin}/drive`, app);
+  for (const action of ["connect", "disconnect"])
+    expect(await asApp(action, "Drive")).toContain("There is no such account");
   expect(await callInNewClient("key-1")).toEqual({ user: "operator" });
   expect(await callInNewClient("key-2")).toContain("connect it at");
 });
