@@ -1,4 +1,5 @@
 import type { Hono } from "hono/tiny";
+import type { Caller } from "../mask/types.ts";
 import type { Arrival, ServerConfig } from "../server/config.ts";
 import { refusal } from "../server/refusal.ts";
 import type { Bindings, Gate } from "../server/serve.ts";
@@ -6,13 +7,15 @@ import { readText } from "../util/read-text.ts";
 import { pageResponse } from "./page-response.ts";
 import type { Section } from "./section.ts";
 import { pageFile } from "./shell.ts";
-import { answerView } from "./view.ts";
+import { answerView, refuseVisit } from "./view.ts";
 
 const MAX_FORM_BYTES = 2048;
 
 /** How the page gets a token of its own, as an OAuth client with PKCE. */
 export interface PageSignIn {
   isOn(at: Arrival): boolean;
+  /** Whether the caller came with a token that a person gave to an app, which is not that person. */
+  isApp(caller: Caller): boolean;
   /** The URL at which the person signs in. */
   start(at: Arrival, challenge: string, state: string): Promise<string>;
   /** The token for a code, or `null` if the code is not good. */
@@ -41,10 +44,16 @@ export function addPage(
   });
   // The page calls this from the Worker's own origin. It sends the key itself, and has no cookie.
   app.on(["GET", "POST"], "/account/:ref/view", (c) =>
-    gate((request, source) => {
+    gate(async (request, source) => {
       const ref = c.req.param("ref").replace(/^all$/, "");
       const query = new URL(request.url).searchParams;
-      return answerView(sections, { config, source, request, ref, query });
+      const visit = { config, source, request, ref, query };
+      return signIn?.isApp(source.caller)
+        ? refuseVisit(
+            visit,
+            "That is an app's token, which does not open this page. Press Sign in.",
+          )
+        : answerView(sections, visit);
     }, true)(c),
   );
   if (!signIn) return;

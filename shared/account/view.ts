@@ -25,17 +25,18 @@ async function view(sections: readonly Section[], visit: Visit): Promise<Respons
   return response;
 }
 
+export function refuseVisit({ config, source, request }: Visit, message: string): Response {
+  const record = { caller: source.caller.id, outcome: "forbidden" } as const;
+  return deny(config, { ...source, request }, 403, message, record);
+}
+
 /** Does what a pressed button asks, if any, and gives all that the signed-in person sees. */
 export async function answerView(sections: readonly Section[], visit: Visit): Promise<Response> {
-  const { config, source, request, ref } = visit;
-  const refuse = (message: string): Response =>
-    deny(config, { ...source, request }, 403, message, {
-      caller: source.caller.id,
-      outcome: "forbidden",
-    });
-  if (source.caller.anonymous && !ref) return refuse("The key is not valid.");
+  if (visit.source.caller.anonymous && !visit.ref)
+    return refuseVisit(visit, "The key is not valid.");
   return view(sections, visit).catch((error: unknown) => {
-    if (error instanceof MaskError && error.kind === "forbidden") return refuse(error.message);
+    if (error instanceof MaskError && error.kind === "forbidden")
+      return refuseVisit(visit, error.message);
     throw error;
   });
 }

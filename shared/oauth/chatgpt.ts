@@ -4,11 +4,15 @@ import type { OAuthSlot } from "../server/config.ts";
 export const forChatGpt: Pick<OAuthSlot, "listed" | "refused"> = {
   listed: (tools, { auth, byName }) =>
     tools.map((tool) => {
-      const { scopes } = byName.get(tool.name)!;
+      const { scopes, listing } = byName.get(tool.name)!;
       const open = auth === "public" && scopes.length === 0 ? [{ type: "noauth" }] : [];
       const securitySchemes = [...open, { type: "oauth2", scopes }];
       // A client that keeps only the fields of MCP still has `_meta`.
-      return { ...tool, securitySchemes, _meta: { securitySchemes } };
+      return {
+        ...tool,
+        securitySchemes,
+        _meta: { ...(listing?._meta as object), securitySchemes },
+      };
     }),
 
   refused(refusal, text, { id, params }) {

@@ -1,3 +1,4 @@
+import * as v from "valibot";
 import type { Env } from "../mask/setting.ts";
 import { HOST_SCOPE, KEYS_VARIABLE, parseKeys } from "../policy/keys.ts";
 import type { ApiKey } from "../policy/keys.ts";
@@ -8,6 +9,15 @@ import type { WorkerDescription } from "./questions.ts";
 
 /** Stands for the provider in the id of someone who signed in with a key. */
 const BY_KEY = "key";
+
+// Strict, since an empty list, a Response or `{ allowed: false }` may well be meant as a no.
+const Verdict = v.pipe(
+  v.custom<object>((value) => Object.getPrototypeOf(value) === Object.prototype),
+  v.strictObject({
+    scopes: v.optional(v.array(v.string())),
+    claims: v.nullish(v.record(v.string(), v.unknown())),
+  }),
+);
 
 /** How someone signed in. A grant stores this and no rights, which are worked out at each check. */
 export type Proof = { format: 1; issuer: string; sub: string } & (
@@ -65,11 +75,12 @@ export async function admission(
   }
   const { person } = proof;
   const label = person.email ?? person.name ?? person.sub;
+  if (person.sub.startsWith(`${BY_KEY}:`))
+    return `${label} has an id at the provider that could pass for a key's.`;
   const verdict =
     provider?.issuer(env) === proof.issuer && (await admit?.(person, { worker: worker.name, env }));
   if (!verdict) return `${label} is not admitted to ${worker.name}.`;
-  if (typeof verdict === "object" && Array.isArray(verdict.scopes ?? []))
-    return admitted(label, person.sub, verdict);
+  if (v.is(Verdict, verdict)) return admitted(label, person.sub, verdict);
   const detail = "`admit` must return { scopes: [...], claims: {...} }, or false.";
   throw new MaskError("config", { detail });
 }

@@ -30,11 +30,13 @@ export interface Authority extends Parts {
   answer(request: Request): Promise<Response>;
 }
 
-export async function openAuthority(parts: Parts): Promise<Authority> {
+/** Throws if the library does not take `asking`, the resource of a Worker that may be new. */
+export async function openAuthority(parts: Parts, asking?: string): Promise<Authority> {
   // It needs workerd, and the CLI loads each Worker's entry in Node.
   const library = await import("@cloudflare/workers-oauth-provider");
   const { options, env, issuer, store, workers, steppingUp } = parts;
   const resources = workers.all().map(({ resource }) => resource);
+  if (asking && !workers.find(asking)) resources.push(asking);
   const server = new library.OAuthAuthorizationServer<object>({
     issuer,
     // The list may not be empty. No Worker has that URL, so no token is issued for it.

@@ -1,8 +1,8 @@
 import { html } from "hono/html";
 import { ago } from "../account/ago.ts";
 import type { Html, Section, Visit } from "../account/section.ts";
-import { clientName } from "./client-name.ts";
 import type { ClientAccess } from "./questions.ts";
+import { shortened } from "./shortened.ts";
 
 /** The clients of the person at the page. */
 export interface Clients {
@@ -12,7 +12,7 @@ export interface Clients {
 }
 
 function row({ id, client, host, worker, scopes, since }: ClientAccess): Html {
-  const name = clientName(client);
+  const name = shortened(client);
   return html`<li>
     <div>
       <h2><bdi>${name}</bdi> <span class="hint">at ${host}</span></h2>
@@ -25,7 +25,7 @@ function row({ id, client, host, worker, scopes, since }: ClientAccess): Html {
   </li>`;
 }
 
-/** `clientsOf` gives nothing for a key or a client's token, which may not touch other clients. */
+/** `clientsOf` gives nothing for someone who came with a key of the Worker itself. */
 export function clientsSection(
   clientsOf: (visit: Visit) => Clients | undefined,
   delay: string,
@@ -41,7 +41,7 @@ export function clientsSection(
       return html`<section>
         <header>
           <h1 tabindex="-1">Apps with access</h1>
-          <span class="hint">Signed in as <bdi>${clientName(clients.label)}</bdi></span>
+          <span class="hint">Signed in as <bdi>${shortened(clients.label)}</bdi></span>
         </header>
         ${all.length > 0 ? list : html`<p class="empty">No app can act for you.</p>`}
       </section>`;
@@ -52,7 +52,7 @@ export function clientsSection(
         const found = (await clients?.list())?.find((one) => one.id === id);
         if (!found) return { text: "That app has no access that you can revoke.", failed: true };
         await clients!.revoke(id);
-        return { text: `${clientName(found.client)} loses its access ${delay}.` };
+        return { text: `${shortened(found.client)} loses its access ${delay}.` };
       },
     },
   };

@@ -9,13 +9,13 @@ import type { WorkerDescription } from "./questions.ts";
 
 /**
  * The Worker's public URL. Cloudflare sends a Worker only the requests for its own host names, but
- * anyone can send a prefix, so that counts only on this machine.
+ * anyone can send a prefix or a port, so those count only on this machine.
  */
 export function publicBase(request: Request, url: Text | undefined, env: Env): string {
   if (isLoopback(request.url)) return baseOf(request);
   const given = readConfig(url, env);
   if (given) return secureUrl(given, "The `url` of signIn()").href.replace(/(\/mcp)?\/?$/, "");
-  return `https://${new URL(request.url).host}`;
+  return `https://${new URL(request.url).hostname}`;
 }
 
 /** A gateway has an endpoint for each agent, so its tokens are for all that lies under its URL. */

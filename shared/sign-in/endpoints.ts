@@ -2,8 +2,11 @@ import type { Authority } from "./authority.ts";
 import { askConsent, takeCallback, takeConsent } from "./authorize.ts";
 import { logEvent } from "./log.ts";
 import { problemPage } from "./pages.ts";
+import { shortened } from "./shortened.ts";
 
 const METADATA = "/.well-known/oauth-authorization-server";
+/** Some of the library's messages quote the request. */
+const MAX_PROBLEM = 100;
 
 async function register(authority: Authority, request: Request): Promise<Response> {
   const response = await authority.answer(request);
@@ -41,7 +44,7 @@ export async function answerPublic(
   } catch (error) {
     // Anyone can register any address, so an error is never sent there without a click.
     if (error instanceof library.AuthorizationError)
-      return problemPage(400, error.description, error.redirectTo);
+      return problemPage(400, shortened(error.description, MAX_PROBLEM), error.redirectTo);
     if (!(error instanceof library.CimdFetchError)) throw error;
     logEvent("sign_in_refused", { detail: error.message });
     return problemPage(

@@ -5,6 +5,7 @@ import { readConfig, secureUrl } from "../oauth/config.ts";
 import type { Text } from "../oauth/config.ts";
 import { invalid } from "../util/errors.ts";
 import { authorizationUrl, redeemCode, requestOptions } from "./code-flow.ts";
+import { lowerCase } from "./lower-case.ts";
 import type { Provider } from "./options.ts";
 
 export interface GithubProviderOptions {
@@ -66,11 +67,12 @@ export function githubProvider(options: GithubProviderOptions): Provider {
         get("/user/emails?per_page=100", Emails),
         organizations ? get("/user/orgs?per_page=100", Organizations) : undefined,
       ]);
+      const address = emails.find(({ primary, verified }) => primary && verified)?.email;
       return {
         // A login can be given up, and then taken by someone else.
         sub: String(id),
         name: login,
-        email: emails.find(({ primary, verified }) => primary && verified)?.email.toLowerCase(),
+        email: address && lowerCase(address),
         claims: { login, organizations: memberships?.map((one) => one.login.toLowerCase()) },
       };
     },

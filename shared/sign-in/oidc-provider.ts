@@ -4,6 +4,7 @@ import { readConfig, secureUrl } from "../oauth/config.ts";
 import type { Text } from "../oauth/config.ts";
 import { invalid, MaskError } from "../util/errors.ts";
 import { authorizationUrl, redeemCode, requestOptions } from "./code-flow.ts";
+import { lowerCase } from "./lower-case.ts";
 import type { Provider } from "./options.ts";
 
 export interface OidcProviderOptions {
@@ -73,7 +74,7 @@ export function oidcProvider(options: OidcProviderOptions): Provider {
       return {
         sub: ofToken.sub,
         name: typeof claims.name === "string" ? claims.name : undefined,
-        email: typeof verified === "string" ? verified.toLowerCase() : undefined,
+        email: typeof verified === "string" ? lowerCase(verified) : undefined,
         claims,
       };
     },

@@ -2,8 +2,8 @@ import type { ConsentDescription } from "@cloudflare/workers-oauth-provider";
 import { html } from "hono/html";
 import { pageResponse, wholePage } from "../account/page-response.ts";
 import type { Html } from "../account/section.ts";
-import { clientName } from "./client-name.ts";
 import type { Provider } from "./options.ts";
+import { shortened } from "./shortened.ts";
 import type { KnownWorker } from "./workers.ts";
 
 // A form's redirects count as its action, and they lead to any client. An opener must stay, too,
@@ -13,6 +13,8 @@ const HEADERS = {
     "default-src 'none'; style-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
   "cross-origin-opener-policy": "unsafe-none",
 };
+
+const MAX_URL = 200;
 
 export interface Consent {
   worker: KnownWorker;
@@ -55,13 +57,14 @@ function aboutClient({ worker, client, scope }: Consent): Html {
     This gives access to a program on your computer, and any program can use that name. Go on only
     if you have just started to sign in from it.
   </p>`;
-  return html`<h1>Allow <bdi>${clientName(client.clientName)}</bdi> to use ${worker.name}?</h1>
+  return html`<h1>Allow <bdi>${shortened(client.clientName)}</bdi> to use ${worker.name}?</h1>
     <dl>
       <dt>Published by</dt>
       <dd>${client.clientDomain ?? "Unknown. The app chose its own name."}</dd>
       <dt>Access goes to</dt>
       <dd>
-        <strong>${client.redirectHost}</strong> <span class="hint">${client.redirectUri}</span>
+        <strong>${client.redirectHost}</strong>
+        <span class="hint">${shortened(new URL(client.redirectUri).href, MAX_URL)}</span>
       </dd>
       <dt>For the server</dt>
       <dd>${worker.resource}</dd>
@@ -76,6 +79,7 @@ function aboutClient({ worker, client, scope }: Consent): Html {
     <ul>
       ${rows}
     </ul>
+    ${worker.gateway && html`<p>It can use <strong>every toolset that you may use</strong>, with your scopes for those.</p>`}
     ${accounts.length > 0 && html`<p>They act in the accounts that you connect, or have connected: <strong>${accounts.join(", ")}</strong>.</p>`}
     <p class="hint">
       Tools that are added later and need no other scope are included. You can take this back at

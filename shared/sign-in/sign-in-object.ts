@@ -2,6 +2,7 @@ import type { DurableObjectState } from "@cloudflare/workers-types";
 import type { Env } from "../mask/setting.ts";
 import { boundedCache } from "../util/bounded-cache.ts";
 import { answersFor } from "./answers.ts";
+import { attemptLimit } from "./attempt-limit.ts";
 import { openAuthority } from "./authority.ts";
 import type { Authority } from "./authority.ts";
 import { answerPublic } from "./endpoints.ts";
@@ -17,7 +18,6 @@ import { Workers } from "./workers.ts";
 
 const FORMAT = 1;
 const SWEEP_MS = 3_600_000;
-const MAX_A_MINUTE = 120;
 /** These store something for a caller who has proved nothing. */
 const LIMITED = ["/authorize", "/oauth/register"];
 
@@ -25,7 +25,7 @@ const LIMITED = ["/authorize", "/oauth/register"];
 export class SignInObject {
   readonly #storage: DurableObjectState["storage"];
   readonly #parts: Omit<Parameters<typeof openAuthority>[0], "issuer">;
-  readonly #counts = boundedCache<{ count: number }>();
+  readonly #tooMany = attemptLimit();
 
   constructor({ storage }: DurableObjectState, env: Env, options: SignInServerOptions) {
     const format = storage.kv.get<number>("format");
@@ -35,7 +35,7 @@ export class SignInObject {
     const store = new Store(storage.kv);
     const registrations = new Registrations(storage.kv, store);
     this.#storage = storage;
-    const workers = new Workers(storage.kv);
+    const workers = new Workers(storage.kv, store);
     this.#parts = { options, env, store, registrations, workers, steppingUp: boundedCache() };
   }
 
@@ -54,14 +54,15 @@ export class SignInObject {
     this.#parts.store.dropExpired();
   }
 
-  #authority(url: string): Promise<Authority> {
-    return openAuthority({ ...this.#parts, issuer: issuerFor(url, this.#parts.env) });
+  #authority(url: string, asking?: string): Promise<Authority> {
+    return openAuthority({ ...this.#parts, issuer: issuerFor(url, this.#parts.env) }, asking);
   }
 
   async #answerWorker(request: Request): Promise<Response> {
     const { worker, method, args } = (await request.json()) as Question;
-    const known = this.#parts.workers.note(worker);
-    const answers = answersFor(await this.#authority(worker.base), known);
+    // Noted only then, since a stored URL that the library refuses would stop every sign-in.
+    const authority = await this.#authority(worker.base, worker.resource);
+    const answers = answersFor(authority, this.#parts.workers.note(worker));
     const answer: unknown = await Reflect.apply(answers[method], answers, args);
     return Response.json(answer ?? null);
   }
@@ -78,12 +79,5 @@ export class SignInObject {
       return problemPage(404, `This sign-in is at ${authority.issuer}.`);
     if (!(await this.#storage.getAlarm())) await this.#storage.setAlarm(Date.now() + SWEEP_MS);
     return answerPublic(authority, request, url);
-  }
-
-  #tooMany({ headers }: Request): boolean {
-    // With IPv6, one machine has all the addresses that start alike.
-    const address = (headers.get("cf-connecting-ip") ?? "").split(":", 4).join(":");
-    if (!this.#counts.get(address)) this.#counts.set(address, { count: 0 }, Date.now() + 60_000);
-    return ++this.#counts.get(address)!.count > MAX_A_MINUTE;
   }
 }

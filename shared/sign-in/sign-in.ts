@@ -1,6 +1,5 @@
 import { accountPart } from "../account/part.ts";
 import type { Visit } from "../account/section.ts";
-import type { Env } from "../mask/setting.ts";
 import type { Caller } from "../mask/types.ts";
 import { forChatGpt } from "../oauth/chatgpt.ts";
 import { settingsOf } from "../oauth/config.ts";
@@ -35,7 +34,7 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
   let verified = boundedCache<{ base: string; caller: Caller }>();
   const issuers = boundedCache<string>();
   const pageOwners = new WeakMap<Caller, TokenOwner>();
-  const stepUps = new WeakMap<Caller, (env: Env) => Promise<void>>();
+  const appTokens = new WeakMap<Caller, { token: string; worker: WorkerDescription }>();
 
   const baseAt = ({ request, env }: Arrival): string => publicBase(request, url, env);
   const workerAt = (at: Arrival): WorkerDescription => describeWorker(baseAt(at), at.config);
@@ -63,6 +62,7 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
     needs: [signInBinding, ...settingsOf(url), ...(outside?.needs ?? [])],
     account: accountPart([clientsSection(clientsOf, delay)], {
       isOn: (at) => !outsideAt(at),
+      isApp: (caller) => appTokens.has(caller),
       start: (at, ...args) => ask(at.env, workerAt(at), "pageSignIn", ...args),
       finish: (at, ...args) => ask(at.env, workerAt(at), "pageToken", ...args),
     }),
@@ -91,16 +91,18 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
       };
       if (page && !PAGE_VIEW.test(at.request.url)) return "The token is for the account page only.";
       if (page) pageOwners.set(caller, owner);
-      else cache.set(token, { base: worker.base, caller }, Math.min(expires, until));
-      stepUps.set(caller, (env) => ask(env, worker, "steppingUp", token));
+      else {
+        appTokens.set(caller, { token, worker });
+        cache.set(token, { base: worker.base, caller }, Math.min(expires, until));
+      }
       return caller;
     },
 
-    // The refusal is worth sending without it.
-    steppingUp: async ({ caller, env }) =>
-      stepUps
-        .get(caller)?.(env)
-        .catch(() => {}),
+    async steppingUp({ caller, env }) {
+      const app = appTokens.get(caller);
+      // The refusal is worth sending without it.
+      if (app) await ask(env, app.worker, "steppingUp", app.token).catch(() => {});
+    },
 
     metadataUrl: (at) =>
       outside?.metadataUrl(at) || metadataUrlOf(new URL(resourceOf(baseAt(at), at.config))),

@@ -2,6 +2,9 @@ import type { SyncKvStorage } from "@cloudflare/workers-types";
 import { boundedCache } from "../util/bounded-cache.ts";
 
 const PREFIX = "oauth:";
+/** The records that anyone can have the library write: consent pages, and a client's used proofs. */
+const ANYONES = /^(transaction|client-assertion-jti):/;
+const MAX_OF_A_KIND = 5000;
 
 interface Entry {
   value: string;
@@ -18,6 +21,7 @@ export class Store {
   readonly #kv: SyncKvStorage;
   // A refresh that is under way writes its grant back, which must not undo a revocation.
   readonly #revoked = boundedCache<true>();
+  readonly #latest = new Map<string, Set<string>>();
 
   constructor(kv: SyncKvStorage) {
     this.#kv = kv;
@@ -38,6 +42,20 @@ export class Store {
     const { expiration = Infinity, expirationTtl, metadata } = options;
     const until = expirationTtl ? Date.now() + expirationTtl * 1000 : expiration * 1000;
     this.#kv.put<Entry>(PREFIX + key, { value, metadata, until });
+    const kind = ANYONES.exec(key)?.[0];
+    if (kind) this.#keepLatest(PREFIX + kind, PREFIX + key);
+  }
+
+  #keepLatest(prefix: string, added: string): void {
+    const keys =
+      this.#latest.get(prefix) ??
+      new Set(Array.from(this.#kv.list({ prefix }), ([key]) => key).filter((key) => key !== added));
+    this.#latest.set(prefix, keys.add(added));
+    for (const oldest of keys) {
+      if (keys.size <= MAX_OF_A_KIND) break;
+      keys.delete(oldest);
+      this.#kv.delete(oldest);
+    }
   }
 
   async delete(key: string): Promise<void> {

@@ -1,5 +1,6 @@
 import type { SyncKvStorage } from "@cloudflare/workers-types";
 import type { WorkerDescription } from "./questions.ts";
+import type { Store } from "./store.ts";
 
 const PREFIX = "worker:";
 const MAX_WORKERS = 200;
@@ -15,10 +16,12 @@ export interface KnownWorker extends WorkerDescription {
 /** The Workers that tokens can be for. Each makes itself known through its binding. */
 export class Workers {
   readonly #kv: SyncKvStorage;
+  readonly #store: Store;
   readonly #known: Map<string, KnownWorker>;
 
-  constructor(kv: SyncKvStorage) {
+  constructor(kv: SyncKvStorage, store: Store) {
     this.#kv = kv;
+    this.#store = store;
     const stored = kv.list<KnownWorker>({ prefix: PREFIX });
     this.#known = new Map(Array.from(stored, ([, worker]) => [worker.resource, worker]));
   }
@@ -36,9 +39,10 @@ export class Workers {
     const worker = { ...before, ...changes, day: Math.floor(Date.now() / DAY_MS) };
     if (JSON.stringify(worker) === JSON.stringify(before)) return worker;
     if (!before && this.#known.size >= MAX_WORKERS) {
-      const { resource } = this.all().sort((a, b) => a.day - b.day)[0]!;
+      const { resource, pageClient } = this.all().sort((a, b) => a.day - b.day)[0]!;
       this.#known.delete(resource);
       this.#kv.delete(PREFIX + resource);
+      if (pageClient) void this.#store.delete(`client:${pageClient}`);
     }
     this.#known.set(worker.resource, worker);
     this.#kv.put(PREFIX + worker.resource, worker);

@@ -7,6 +7,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { prepareRuntime } from "../../cli/local/runtime.ts";
 import type { Runtime } from "../../cli/local/runtime.ts";
 import { readProject, selectWorkers } from "../../cli/project/config.ts";
+import { admission } from "../../shared/sign-in/admission.ts";
+import { lowerCase } from "../../shared/sign-in/lower-case.ts";
 import { listen } from "../cli/project.ts";
 import { cachedBundle } from "../support/bundles.ts";
 import { callWith, CONFIG, cookiesOf, KEYS, oauthClient, sentTo } from "./support.ts";
@@ -82,6 +84,35 @@ test("people are admitted by a rule or a key, and lose access with it, whatever 
   for (const tokens of [member, one])
     expect([await call(tokens), (await app.refresh(tokens)).error]).toEqual([401, "invalid_grant"]);
   expect((await comeBack("member")).status).toBe(403);
+});
+
+function admitting(verdict: unknown, sub = "7") {
+  const options: any = { provider: { issuer: () => "https://id.example" }, admit: () => verdict };
+  const proof = {
+    format: 1,
+    issuer: "https://id.example",
+    sub,
+    person: { sub, claims: {} },
+  } as const;
+  return admission(options, proof, { name: "lobby" } as never, {});
+}
+
+test.each([
+  [true],
+  [[]],
+  [{ allowed: false }],
+  [new Response(null, { status: 403 })],
+  [{ scopes: "read" }],
+])("a rule that returns %o admits nobody", async (verdict) => {
+  await expect(admitting(verdict)).rejects.toMatchObject({
+    facts: { detail: expect.stringContaining("must return") },
+  });
+});
+
+test("nobody from a provider passes for the holder of a key, or of another address", async () => {
+  expect(await admitting({})).toMatchObject({ claims: { sub: "7" } });
+  expect(await admitting({}, "key:user-1")).toContain("could pass for a key's");
+  expect(lowerCase("\u212Aim@Acme.example")).toBe("\u212Aim@acme.example");
 });
 
 /** Passes each request on with its Host header. */

@@ -34,7 +34,12 @@ test("with host names of their own, a client signs in to a gateway, and gets no 
   };
   const serverUrl = "https://gateway.example/agents/helper/mcp";
   await auth(client, { serverUrl });
-  const answer = await (await openConsent(saved.consent)).withKey("key-1");
+  const consent = await openConsent(saved.consent);
+  expect(consent.page).toContain("every toolset that you may use");
+  // A URL that no token can be for fails by itself, and leaves the sign-in working.
+  const odd = await fetch("https://gateway.a{b.example/.well-known/oauth-protected-resource/");
+  expect(odd.status).toBe(500);
+  const answer = await consent.withKey("key-1");
   expect(answer.status, await answer.text()).toBe(303);
   await auth(client, { serverUrl, authorizationCode: sentTo(answer).searchParams.get("code")! });
   expect(saved.tokens.scope).toBe("read team");

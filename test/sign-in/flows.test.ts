@@ -102,6 +102,16 @@ describe("the consent page", () => {
     expect(response.headers.get("set-cookie")).toMatch(/^__Host-.*HttpOnly/);
   });
 
+  test("shows a client's address and faults short, and with nothing hidden", async () => {
+    const words = `\u202e is safe${"!".repeat(500)}`;
+    const redirect_uri = `${REDIRECT}/${words}`;
+    const app = await client("lobby", { redirect_uris: [redirect_uri] });
+    const { page } = await app.consent({ redirect_uri });
+    const refused = await app.consent({ redirect_uri, response_type: words });
+    expect(page).toMatch(/callback\/%E2%80%AE%20is%20safe!{1,200}…/);
+    expect(refused.page).toMatch(/response_type \\u202e is safe!{1,100}…/);
+  });
+
   test("takes an answer once, and only from its own page in the same browser", async () => {
     const { answer } = await (await client()).consent();
     const status = async (headers = {}) =>
@@ -195,12 +205,12 @@ describe("the account page", () => {
       "revoke",
     );
 
-    for (const view of [
-      (await accountPage(base("lobby"), "key-2")).view,
-      viewWith(base("lobby"), tokens),
-    ]) {
+    for (const [view, refusal] of [
+      [(await accountPage(base("lobby"), "key-2")).view, "no access that you can revoke"],
+      [viewWith(base("lobby"), tokens), "an app's token"],
+    ] as const) {
       const page = await view("revoke", id);
-      expect(page).toContain("no access that you can revoke");
+      expect(page).toContain(refusal);
       expect(page).not.toContain("To revoke");
     }
     expect(await atLobby(tokens)).toEqual(USER_1);
@@ -238,6 +248,11 @@ describe("the account page", () => {
     const page = await view();
     const [first, second] = valuesOf(page, "approve");
     expect(await other.view("approve", first)).toContain("is not yours");
+    // An agent can often read its client's token, which must open nothing here.
+    const byApp = viewWith(base("desk"), tokens);
+    for (const answer of [await byApp(), await byApp("approve", first), await byApp("reset")])
+      expect(answer).toContain("an app's token");
+    expect(valuesOf(await view(), "approve")).toEqual([first, second]);
     await view("approve", first);
     expect(await pay(named)).toEqual({});
     await pay(named);

@@ -2,9 +2,11 @@ import { serve } from "toolmask";
 import { signIn } from "toolmask/oauth";
 import { signInServer } from "toolmask/sign-in";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { attemptLimit } from "../../shared/sign-in/attempt-limit.ts";
 import { issuerFor } from "../../shared/sign-in/issuer.ts";
 import { Registrations } from "../../shared/sign-in/registrations.ts";
 import { Store } from "../../shared/sign-in/store.ts";
+import { Workers } from "../../shared/sign-in/workers.ts";
 import { hello } from "./fixture/masks.ts";
 
 const TOKEN = `${"a".repeat(32)}:grant:secret`;
@@ -64,9 +66,9 @@ test("a token is checked once a minute, so a revocation takes no longer", async 
 test.each([
   [{}, "https://tools.example/mcp"],
   [{ url: "https://api.example/tools/mcp" }, "https://api.example/tools/mcp"],
-])("with %j, no header changes the audience %s", async (options, resource) => {
+])("with %j, no header or port changes the audience %s", async (options, resource) => {
   const { state, status } = worker(options);
-  await status(TOKEN, "https://tools.example", { "x-forwarded-prefix": "/other" });
+  await status(TOKEN, "https://tools.example:8443", { "x-forwarded-prefix": "/other" });
   expect(state.asked[0].worker.resource).toBe(resource);
 });
 
@@ -90,7 +92,7 @@ test("bad options fail at construction", () => {
   expect(() => signInServer({ admit: () => ({}) })).toThrow("needs a `provider`");
 });
 
-test("the store drops what has expired or was never allowed, and no write undoes a revocation", async () => {
+function storage() {
   const values = new Map<string, unknown>();
   const list = ({ prefix }: { prefix: string }) =>
     [...values].filter(([key]) => key.startsWith(prefix));
@@ -100,6 +102,11 @@ test("the store drops what has expired or was never allowed, and no write undoes
     delete: values.delete.bind(values),
     list,
   };
+  return { values, kv };
+}
+
+test("the store drops what has expired or was never allowed, and no write undoes a revocation", async () => {
+  const { values, kv } = storage();
   const store = new Store(kv);
   await store.put("old", "1", { expiration: 1 });
   await store.delete("grant:a:b");
@@ -118,6 +125,62 @@ test("the store drops what has expired or was never allowed, and no write undoes
     "1",
     null,
     "1",
+  ]);
+});
+
+test.each(["transaction", "client-assertion-jti"])(
+  "only the latest records of a %s are kept, also over a restart",
+  async (kind) => {
+    const { values, kv } = storage();
+    let store = new Store(kv);
+    await store.put("grant:a:b", "1");
+    for (let id = 0; id < 5010; id++) {
+      if (id === 5005) store = new Store(kv);
+      await store.put(`${kind}:${id}`, "1");
+    }
+    const kept = await Promise.all(
+      ["grant:a:b", `${kind}:9`, `${kind}:10`].map((key) => store.get(key)),
+    );
+    expect([values.size, ...kept]).toEqual([5001, "1", null, "1"]);
+  },
+);
+
+test("a Worker that is forgotten leaves nothing behind", async () => {
+  const { values, kv } = storage();
+  const store = new Store(kv);
+  const workers = new Workers(kv, store);
+  for (let id = 0; id < 210; id++) {
+    await store.put(`client:${id}`, "1");
+    workers.note({
+      name: "a",
+      base: "",
+      resource: `${id}`,
+      tools: [],
+      gateway: false,
+      pageClient: `${id}`,
+    });
+  }
+  expect(values.size).toBe(400);
+});
+
+test.each([
+  ["2001:db8:1:2:3:4:5:6", "2001:db8:1:2::7", true],
+  ["2001:db8::1:2:3:4", "2001:db8::5", true],
+  ["2001:db8::1:2:3:4:5", "2001:db8::5", false],
+  ["192.0.2.1", "192.0.2.2", false],
+])("the attempts of %s count for %s: %s", (first, second, same) => {
+  const tooMany = attemptLimit();
+  const from = (address: string) =>
+    tooMany(new Request("https://sign-in.example", { headers: { "cf-connecting-ip": address } }));
+  for (let sent = 0; sent < 120; sent++) from(first);
+  expect([from(second), from(first)]).toEqual([same, true]);
+});
+
+test("a tool's own _meta is listed beside its security schemes", () => {
+  const mask = { ...hello, listing: { _meta: { "ui/color": "red" } } };
+  const { toolmask: config } = serve({ masks: [mask], oauth: signIn() });
+  expect(config.oauth!.listed(config.tools, config)).toMatchObject([
+    { _meta: { "ui/color": "red", securitySchemes: [{ type: "oauth2" }] } },
   ]);
 });
 
