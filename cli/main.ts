@@ -16,6 +16,7 @@ import { addList } from "./commands/list.ts";
 import { addNew } from "./commands/new.ts";
 import { addPin } from "./commands/pin.ts";
 import { addRegistry } from "./commands/registry.ts";
+import { addReport } from "./commands/report.ts";
 import { addStdio } from "./commands/stdio.ts";
 import { explain } from "./explain.ts";
 
@@ -35,6 +36,7 @@ for (const add of [
   addCall,
   addCheck,
   addEval,
+  addReport,
   addConversation,
   addPin,
   addBridge,

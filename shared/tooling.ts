@@ -29,6 +29,7 @@ export { isJsonType } from "./util/media-type.ts";
 export { printable } from "./util/printable.ts";
 export { readText } from "./util/read-text.ts";
 export { excerpt, redact, redactError, redactText } from "./util/redact.ts";
+export { wilson, Z } from "./util/wilson.ts";
 export { addSecret } from "./util/secrets.ts";
 export { sha256 } from "./util/sha256.ts";
 
@@ -53,6 +54,7 @@ export const load = {
   sqlValues: () => import("./upstreams/sql/values.ts"),
   authorizationCode: () => import("./connections/authorization-code.ts"),
   mcpAccount: () => import("./connections/mcp-account.ts"),
+  evalCase: () => import("./usage/eval-case.ts"),
   seal: () => import("./state/seal.ts"),
 };
 
@@ -84,5 +86,6 @@ export type {
 } from "./upstreams/mcp/options.ts";
 export type { ListedTable, Reliance } from "./upstreams/sql/operation.ts";
 export type { Column as SqlColumn } from "./upstreams/sql/types.ts";
+export type { Count, ToolUsage, UsageReport } from "./usage/types.ts";
 export type { Case, EvalTool, Pack, PackFile } from "./evals/index.ts";
 export type { Need, Served } from "./index.ts";

@@ -13,12 +13,14 @@ import { lists } from "./lists.ts";
 import { proxy } from "./proxy.ts";
 import { sql } from "./sql.ts";
 import { taint } from "./taint.ts";
+import { usage } from "./usage.ts";
 
 export const suites: Suite[] = [
   calls,
   jwt,
   connection,
   taint,
+  usage,
   gateway,
   bodies,
   lists,

@@ -49,7 +49,10 @@ export function* classFindings(
       const onSqlite = createdClasses(host).get(name);
       const fix = `List it under new_sqlite_classes in the migrations of ${placeOf(project.configPath, host.name)}.`;
       if (onSqlite === undefined) yield finding("warning", "which no migration creates", fix);
-      if (onSqlite === false && ["ConversationObject", SIGN_IN_CLASS].includes(name)) {
+      if (
+        onSqlite === false &&
+        ["ConversationObject", "UsageObject", SIGN_IN_CLASS].includes(name)
+      ) {
         yield finding("error", "which is created without the SQLite storage that it needs", fix);
       }
     }

@@ -1,6 +1,8 @@
 // Every function takes one number for each case: the mean of its repeats. Repeats of a case are
 // not independent, so more of them must not narrow an interval as more cases would.
 
+import { wilson, Z } from "../../shared/tooling.ts";
+
 /** A mean with its 95% interval, which is null where one case cannot give any. */
 export interface Estimate {
   mean: number;
@@ -9,7 +11,6 @@ export interface Estimate {
   cases: number;
 }
 
-const Z = 1.96;
 const T = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228];
 
 export function sum(values: number[]): number {
@@ -23,9 +24,7 @@ export function mean(values: number[]): number {
 /** Wilson's interval. No share between 0 and 1 varies more than a coin does, so it errs wide. */
 export function rate(shares: number[]): Estimate {
   const [cases, p] = [shares.length, mean(shares)];
-  const centre = (p * cases + Z ** 2 / 2) / (cases + Z ** 2);
-  const half = (Z * Math.sqrt(cases * p * (1 - p) + Z ** 2 / 4)) / (cases + Z ** 2);
-  return { mean: p, low: Math.max(0, centre - half), high: Math.min(1, centre + half), cases };
+  return { mean: p, ...wilson(p, cases), cases };
 }
 
 /** Bonett and Price's interval for paired rates: one made-up win and loss keep a few cases from looking certain. */

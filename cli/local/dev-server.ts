@@ -33,7 +33,7 @@ export async function serveProject(
   given: SessionOptions,
   { port: firstPort, verbose, announceIn }: { port: number; verbose: boolean; announceIn?: string },
 ): Promise<string> {
-  const options = { ...given, bridges: localBridges(given.log) };
+  const options = { ...given, bridges: localBridges(given.log), countsUsage: true };
   const { configPath } = options;
   const root = dirname(configPath);
   let session = await prepareSession(options);

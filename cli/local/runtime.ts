@@ -12,6 +12,7 @@ import { runCustomBuild } from "../project/custom-build.ts";
 import { loadWorker } from "../project/load.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { fromWrangler } from "../toolchain.ts";
+import { LOCAL_USAGE } from "./count-usage.ts";
 import { openFrontPort } from "./front-port.ts";
 import type { FrontPort } from "./front-port.ts";
 import { localConnection } from "./hyperdrive.ts";
@@ -77,6 +78,12 @@ async function workerOptions<W extends Worker>(
   const entry = worker.config.no_bundle ? basename(worker.main) : `${parse(worker.main).name}.js`;
   const own = {
     ...bindings,
+    ...(exports.includes(LOCAL_USAGE) && {
+      durableObjects: {
+        ...(bindings.durableObjects as object),
+        [LOCAL_USAGE]: { className: LOCAL_USAGE, useSQLite: true },
+      },
+    }),
     name: worker.service,
     modulesRoot: root,
     modules: [

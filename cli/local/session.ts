@@ -9,6 +9,7 @@ import { loadWorkers } from "../project/load.ts";
 import type { LoadedWorker } from "../project/load.ts";
 import { placeInConfig, unmetNeeds } from "../project/needs.ts";
 import { isSignInWorker } from "../project/sign-in-worker.ts";
+import { bundleWithUsage, lacksUsage } from "./count-usage.ts";
 import { endChildrenWithUs } from "./reaper.ts";
 import { prepareRuntime } from "./runtime.ts";
 import type { Start } from "./runtime.ts";
@@ -24,6 +25,8 @@ export interface SessionOptions {
   names: string[];
   log: (line: string) => void;
   bridges?: LocalBridges;
+  /** Gives a usage store to each Worker that has none. */
+  countsUsage?: boolean;
 }
 
 export interface Session {
@@ -107,7 +110,9 @@ export async function prepareSession(options: SessionOptions): Promise<Session> 
     persist,
     bridges,
     async bundle(root, worker) {
-      const built = await bundle(root, worker);
+      const loaded = workers.find(({ name }) => name === worker.name)!;
+      const counted = options.countsUsage && lacksUsage(loaded);
+      const built = await (counted ? bundleWithUsage : bundle)(root, loaded);
       inputs.set(worker.name, built.inputs);
       return built;
     },

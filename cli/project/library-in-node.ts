@@ -3,7 +3,7 @@ import { pathToFileURL } from "node:url";
 import type { Plugin } from "esbuild";
 
 // The other entries stay in the bundle, so that a build finds the optional packages that they lack.
-const ENTRIES = /^toolmask(\/(mcp|oauth|registry|sql|state))?$/;
+const ENTRIES = /^toolmask(\/(mcp|oauth|registry|sql|state|usage))?$/;
 const NAMESPACE = "library";
 
 /**

@@ -11,6 +11,8 @@ const MAX_READS = 4;
 export interface Answer {
   output: unknown;
   result: ToolResult;
+  /** The size that the result had, if it was cut. */
+  cutFrom?: number;
 }
 
 /** Offers the model the rest of one call's result. It is asked only after a cut. */
@@ -43,7 +45,7 @@ export async function answerCall(
       if (!left || losesNoRow || reads === MAX_READS || mask.effect === "write") {
         const cuts = cutDraft(mask, outcome, whole, budget, losesNoRow, offerRoom);
         const offers = await rest?.make(whole.shown, cuts, budget);
-        return { output, result: finish(mask, whole, cuts, offers) };
+        return { output, result: finish(mask, whole, cuts, offers), cutFrom: whole.size };
       }
       pageLimit = left;
     }

@@ -4,12 +4,10 @@ import { definitionTokens } from "../check/tokens.ts";
 import { startCall } from "../mask/call.ts";
 import { resultText } from "../mask/result.ts";
 import { differences } from "../schema/diff.ts";
-import { check, problemText } from "../schema/shape.ts";
 import { callTool } from "../server/call-tool.ts";
 import { withRequestText } from "../server/request-body.ts";
 import { countTokens } from "../util/count-tokens.ts";
-import { parseJson } from "../util/json.ts";
-import { readText } from "../util/read-text.ts";
+import { body, parsed, valid } from "./body.ts";
 import { contractChanges } from "./catalog.ts";
 import { demand, may } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
@@ -27,6 +25,7 @@ import {
 } from "./toolsets.ts";
 import type { Shown } from "./toolsets.ts";
 import { Export, exportAll, importAll } from "./transfer.ts";
+import { usageApi } from "./usage-api.ts";
 import {
   attachPack,
   draftMask,
@@ -36,35 +35,7 @@ import {
   storedMask,
 } from "./versions.ts";
 
-const MAX_BODY = 512 * 1024;
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
-
-function valid<Schema extends v.GenericSchema>(
-  schema: Schema,
-  value: unknown,
-): v.InferOutput<Schema> {
-  const checked = check(schema, value);
-  if (!checked.problems) return checked.value;
-  throw new Refused(400, checked.problems.slice(0, 10).map(problemText).join("; "));
-}
-
-function parsed<Schema extends v.GenericSchema>(
-  schema: Schema,
-  text: string,
-): v.InferOutput<Schema> {
-  const value = parseJson(text);
-  if (value === undefined) throw new Refused(400, "The request is not JSON.");
-  return valid(schema, value);
-}
-
-async function body<Schema extends v.GenericSchema>(
-  request: Request,
-  schema: Schema,
-): Promise<v.InferOutput<Schema>> {
-  const text = await readText(request, MAX_BODY);
-  if (text === undefined) throw new Refused(400, `The request is over ${MAX_BODY} bytes.`);
-  return parsed(schema, text);
-}
 
 /** A deployed version is "changed" when its code no longer matches what was recorded for it. */
 function summary({ deployed }: RegistryContext, { pack, ...version }: Version): object {
@@ -209,6 +180,7 @@ export const api = new Hono<{ Bindings: RegistryContext }>()
     const { parent } = await body(req.raw, v.object({ parent: Count }));
     return Response.json(await rollBack(context, await revisionAt(context, req.param()), parent));
   })
+  .route("/usage", usageApi)
   .get("/graph", async ({ env: { store, deployed } }) => {
     const revisions = (await store.current()).filter(({ live_at }) => live_at);
     return Response.json(

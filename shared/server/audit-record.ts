@@ -28,6 +28,17 @@ export interface AuditRecord {
   rawSize?: number;
   /** Characters of text in the result. */
   size?: number;
+  /** Characters that the result had before it was cut to its budget. */
+  cutFrom?: number;
+  /** `usage()` adds this and the next six. Both are short hashes, which tell one from another. */
+  tenant?: string;
+  conversation?: string;
+  /** The fields or columns that the call asked for. */
+  fields?: string[];
+  unknownFields?: string[];
+  invalid?: { path: string; rule: string }[];
+  unknownArguments?: string[];
+  unknownTool?: string;
   /** The id that the model's error message carries. */
   ref?: string;
   detail?: string;

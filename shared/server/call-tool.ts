@@ -2,6 +2,7 @@ import { answerCall } from "../mask/answer.ts";
 import { textSize } from "../mask/result.ts";
 import type { ToolResult } from "../mask/result.ts";
 import type { Call, Mask } from "../mask/types.ts";
+import { isSmall } from "../schema/is-small.ts";
 import { toMaskError } from "../util/errors.ts";
 import type { MaskError } from "../util/errors.ts";
 import { redact } from "../util/redact.ts";
@@ -27,7 +28,9 @@ export async function callTool(
   let result: ToolResult;
   try {
     const rest = config.restSlot?.offer(mask, args, call);
-    ({ result } = await answerCall(mask, args, call, config.budget, rest));
+    const answer = await answerCall(mask, args, call, config.budget, rest);
+    result = answer.result;
+    if (answer.cutFrom) record.cutFrom = answer.cutFrom;
     if (call.detail) record.detail = scrubDetail(call.detail, args, call);
   } catch (thrown) {
     const error = toMaskError(thrown);
@@ -48,8 +51,9 @@ export async function callTool(
   record.rawSize = call.rawSize;
   record.size = textSize(result.content);
   // Arguments that failed validation may be nested too deep to write out.
-  if (config.auditArguments && record.outcome !== "input")
+  if (config.auditArguments && (record.outcome !== "input" || isSmall(args)))
     record.arguments = redact(args, call.secrets);
+  config.usage?.call(config, record, mask, args, call, result);
   audit(config, record, call);
   if (call.waiting) result._meta = { ...result._meta, "toolmask/approval": call.waiting };
   if (call.connecting) result._meta = { ...result._meta, "toolmask/connection": call.connecting };

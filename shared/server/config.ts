@@ -50,6 +50,23 @@ export interface TelemetrySlot {
   record(record: AuditRecord, audited: AuditedRequest): void;
 }
 
+export interface UsageSlot {
+  readonly needs: readonly Need[];
+  /** Counts a call, and completes its audit record. It never throws. */
+  call(
+    config: ServerConfig,
+    record: AuditRecord,
+    mask: Mask,
+    args: unknown,
+    call: Call,
+    result: ToolResult,
+  ): void;
+  /** Counts a call of a tool that is not there, and gives the name to record. */
+  unknownTool(config: ServerConfig, name: string, source: CallSource): string;
+  /** Answers `/usage`. */
+  answer(config: ServerConfig, request: Request, source: CallSource): Promise<Response>;
+}
+
 export interface RunsSlot {
   readonly needs: readonly Need[];
   /** The tools that follow a run, for clients without tasks. */
@@ -94,6 +111,8 @@ export interface ServeOptions extends SlotOptions {
   oauth?: OAuthSlot;
   /** `otel()`, from "toolmask/otel": exports traces, metrics and audit records. */
   telemetry?: TelemetrySlot;
+  /** `usage()`, from "toolmask/usage": counts how agents fare with each tool. */
+  usage?: UsageSlot;
   /** `longRuns()`, from "toolmask/smart/durable": runs the masks that are `long`. */
   runs?: (options: ServeOptions) => RunsSlot;
   /** `readRest()`: adds a tool that pages through or searches the rest of a cut result. */
@@ -180,7 +199,9 @@ export function serverConfig(options: ServeOptions): ServerConfig {
   });
   const { state, oauth, registry, telemetry } = options;
   const needs = uniqueNeeds(
-    [...masks, state, oauth, registry, longRuns, telemetry].flatMap((part) => part?.needs ?? []),
+    [...masks, state, oauth, registry, longRuns, telemetry, options.usage].flatMap(
+      (part) => part?.needs ?? [],
+    ),
   );
   const slots: Slots = {
     ...fillSlots("serve", masks, options, needs),

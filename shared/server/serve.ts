@@ -151,6 +151,12 @@ export function serve(options: ServeOptions): Served {
       "/mcp",
       gate((request, source) => answerMcp(config, request, source)),
     );
+  // `toolmask dev` fills the slot after construction, so it is read for each request.
+  app.get("/usage", (c) =>
+    config.usage
+      ? gate((request, source) => config.usage!.answer(config, request, source))(c)
+      : c.notFound(),
+  );
   if (state) {
     const manage: Answer = async (request, source) => {
       const response = await state.manage(request, source);

@@ -33,7 +33,7 @@ export interface Point {
 
 export interface Figures {
   calls: number;
-  /** A call that waits for a person's approval is none. */
+  /** A call that waits for a person is neither a call nor an error. */
   errors: number;
   errorRate: Rate;
   errorsByKind: Count[];
@@ -113,7 +113,7 @@ export interface Failure {
 
 export interface UsageReport {
   format: 1;
-  /** The start of the first step, and the time of the report. */
+  /** The start of the first hour that is counted, and the time of the report. */
   since: string;
   until: string;
   step: "hour" | "day";

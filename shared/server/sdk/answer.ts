@@ -74,7 +74,12 @@ async function answerCall(
 ): Promise<CallToolResult | InputRequiredResult> {
   const mask = findMask(config, params.name, source.caller);
   if (!mask) {
-    audit(config, { event: "denied", caller: source.caller.id, outcome: "unknown_tool" }, source);
+    const unknownTool = config.usage?.unknownTool(config, params.name, source);
+    audit(
+      config,
+      { event: "denied", caller: source.caller.id, outcome: "unknown_tool", unknownTool },
+      source,
+    );
     const known = toolsFor(config, source.caller)
       .map(({ name }) => name)
       .join(", ");
