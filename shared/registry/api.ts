@@ -1,44 +1,63 @@
 import { Hono } from "hono/tiny";
 import * as v from "valibot";
 import { definitionTokens } from "../check/tokens.ts";
-import { startCall } from "../mask/call.ts";
-import { resultText } from "../mask/result.ts";
 import { differences } from "../schema/diff.ts";
-import { callTool } from "../server/call-tool.ts";
 import { withRequestText } from "../server/request-body.ts";
-import { countTokens } from "../util/count-tokens.ts";
-import { body, parsed, valid } from "./body.ts";
+import { agentHistory, agentList, reviewOf } from "./agents.ts";
 import { contractChanges } from "./catalog.ts";
+import { versionChanges } from "./changes.ts";
 import { demand, may } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
-import { graphOf } from "./graph.ts";
-import { AgentName, MAX_IMPORT, Ref, Refused, SCOPES, Spec, statusOf, Toolset } from "./records.ts";
-import type { Version } from "./records.ts";
+import { draftOf, saveEdit, SpecEdit } from "./edit-spec.ts";
 import {
-  approve,
-  content,
-  contentDifferences,
-  examine,
-  findRevision,
-  publishToolset,
-  rollBack,
-} from "./toolsets.ts";
+  publishEdit,
+  rebased,
+  ToolEdit,
+  toolsetAt,
+  withNamesApart,
+  withToolEdit,
+} from "./edit-toolset.ts";
+import { refuseFixedValues } from "./fixed-values.ts";
+import { graphOf } from "./graph.ts";
+import { valid } from "./problems.ts";
+import {
+  AgentName,
+  headOf,
+  liveNumber,
+  MAX_IMPORT,
+  Ref,
+  SCOPES,
+  Spec,
+  Toolset,
+} from "./records.ts";
+import type { Version } from "./records.ts";
+import { answer, body, parsed } from "./body.ts";
+import { approve, examine, findRevision, publishToolset, reject, rollBack } from "./toolsets.ts";
 import type { Shown } from "./toolsets.ts";
 import { Export, exportAll, importAll } from "./transfer.ts";
+import { Trial, tryTool } from "./trial.ts";
 import { usageApi } from "./usage-api.ts";
-import {
-  attachPack,
-  draftMask,
-  findVersion,
-  preview,
-  publishVersion,
-  storedMask,
-} from "./versions.ts";
+import { versionDetails } from "./version-details.ts";
+import { attachPack, draftMask, findVersion, preview, publishVersion } from "./versions.ts";
 
 const Count = v.pipe(v.number(), v.integer(), v.minValue(0));
+const Note = v.optional(v.pipe(v.string(), v.maxLength(1000)), "");
+const Edit = v.pipe(
+  v.object({ toolset: Toolset, base: v.optional(Count), parent: v.optional(Count), note: Note }),
+  v.check(
+    ({ base, parent }) => (base === undefined) !== (parent === undefined),
+    "must have either `base` or `parent`",
+  ),
+);
+
+export type Listed = Omit<Version, "pack"> & {
+  state: "ok" | "changed" | "removed";
+  hasPack: boolean;
+  tokens: number;
+};
 
 /** A deployed version is "changed" when its code no longer matches what was recorded for it. */
-function summary({ deployed }: RegistryContext, { pack, ...version }: Version): object {
+function summary({ deployed }: RegistryContext, { pack, ...version }: Version): Listed {
   const { ref, definition, contract } = version;
   const mask = definition.kind === "deployed" ? deployed.get(ref) : undefined;
   const same = mask && contractChanges(contract, mask).length === 0;
@@ -65,125 +84,141 @@ export const api = new Hono<{ Bindings: RegistryContext }>()
     return json({
       caller: context.source.caller.id,
       host: context.source.caller.host,
+      local: context.source.env.TOOLMASK_LOCAL === true,
       rights,
       approval: context.approval,
     });
   })
   .get("/versions", async ({ env: context }) =>
-    Response.json((await context.store.versions()).map((one) => summary(context, one))),
+    answer((await context.store.versions()).map((one) => summary(context, one))),
+  )
+  .post("/versions", body("edit", SpecEdit), async ({ env: context, req }) =>
+    answer(await saveEdit(context, req.valid("json"))),
+  )
+  .post("/versions/preview", body("read", SpecEdit), async ({ env: context, req }) =>
+    answer(await draftOf(context, await context.store.versions(), req.valid("json"))),
   )
   .get("/versions/:ref", async ({ env: context, req }) => {
     const version = await findVersion(context, req.param("ref"));
-    return Response.json({ ...summary(context, version), pack: version.pack });
+    const details = await versionDetails(context, version);
+    return answer({ ...summary(context, version), pack: version.pack, ...details });
   })
+  .get("/versions/:ref/changes/:other", async ({ env: context, req }) =>
+    answer(await versionChanges(context, req.param("other"), req.param("ref"))),
+  )
   .get("/versions/:ref/diff/:other", async ({ env: context, req }) => {
     const [before, after] = await Promise.all(
       [req.param("other"), req.param("ref")].map((ref) => findVersion(context, ref)),
     );
     const decided = ({ contract, definition }: Version): object => ({ ...contract, definition });
-    return Response.json(differences(decided(before!), decided(after!)));
+    return answer(differences(decided(before!), decided(after!)));
   })
-  .put("/versions/:ref", async ({ env: context, req }) => {
-    demand(context, "edit");
-    const { definition, pack } = await body(
-      req.raw,
-      v.object({ definition: Spec, pack: v.optional(v.unknown()) }),
-    );
-    return Response.json(
-      await publishVersion(context, valid(Ref, req.param("ref")), definition, pack),
-    );
-  })
-  .put("/versions/:ref/pack", async ({ env: context, req }) => {
-    demand(context, "edit");
-    return Response.json(
-      await attachPack(context, req.param("ref"), await body(req.raw, v.unknown())),
-    );
-  })
-  .post("/preview", async ({ env: context, req }) =>
-    Response.json(await preview(context, await draftMask(context, await body(req.raw, Spec)))),
+  .put(
+    "/versions/:ref",
+    body("edit", v.object({ definition: Spec, pack: v.optional(v.unknown()) })),
+    async ({ env: context, req }) => {
+      const { definition, pack } = req.valid("json");
+      const ref = valid(Ref, req.param("ref"));
+      await refuseFixedValues(context, definition);
+      return answer(await publishVersion(context, ref, definition, pack));
+    },
   )
-  .post("/try", async ({ env: context, req }) => {
-    // A scope of its own: it reaches real data through masks that nobody has approved.
-    demand(context, "try");
-    const Trial = v.object({
-      tool: v.union([Ref, Spec]),
-      arguments: v.optional(v.unknown()),
-      write: v.optional(v.boolean()),
-    });
-    const { tool, write, arguments: args } = await body(req.raw, Trial);
-    const mask = await (typeof tool === "string"
-      ? storedMask(context, tool)
-      : draftMask(context, tool));
-    if (mask.effect === "write" && !write)
-      throw new Refused(409, `${mask.name} changes real data. To run it, send "write": true.`);
-    const result = await callTool(context.config, mask, args, startCall(context.source));
-    return Response.json({ result, tokens: countTokens(resultText(result)) });
-  })
-  .get("/agents", async ({ env: context }) => {
-    const current = await context.store.current();
-    return Response.json(
-      current.map((one) => ({ ...one, status: one.live_at ? "live" : "pending" })),
-    );
-  })
-  .get("/agents/:agent", async ({ env: context, req }) => {
-    const history = await context.store.history(req.param("agent"));
-    const live = history.find(({ live_at }) => live_at)?.number ?? 0;
-    return Response.json(history.map((one) => ({ ...one, status: statusOf(one, live) })));
-  })
-  .post("/agents/:agent/preview", async ({ env: context, req }) =>
-    Response.json(await examine(context, req.param("agent"), await body(req.raw, Toolset))),
+  .put("/versions/:ref/pack", body("edit", v.unknown()), async ({ env: context, req }) =>
+    answer(await attachPack(context, req.param("ref"), req.valid("json"))),
   )
-  .post("/agents/:agent", async ({ env: context, req }) => {
-    demand(context, "edit");
-    const Change = v.object({
-      toolset: Toolset,
-      parent: Count,
-      note: v.optional(v.pipe(v.string(), v.maxLength(1000)), ""),
-    });
-    return Response.json(
-      await publishToolset(
-        context,
-        valid(AgentName, req.param("agent")),
-        await body(req.raw, Change),
-      ),
+  .post("/preview", body("read", Spec), async ({ env: context, req }) => {
+    const mask = await draftMask(context, req.valid("json"));
+    await refuseFixedValues(context, req.valid("json"));
+    return answer(await preview(context, mask));
+  })
+  // A scope of its own: it reaches real data through masks that nobody has approved.
+  .post("/try", body("try", Trial), async ({ env: context, req }) =>
+    answer(await tryTool(context, req.valid("json"))),
+  )
+  .get("/agents", async ({ env: context }) => answer(await agentList(context)))
+  .get("/agents/:agent", async ({ env: context, req }) =>
+    answer(await agentHistory(context, req.param("agent"))),
+  )
+  .get("/agents/:agent/head", async ({ env: { store }, req }) => {
+    const agent = req.param("agent");
+    const history = await store.history(agent);
+    const base = headOf(history);
+    const status = base === 0 ? "new" : base === liveNumber(history) ? "live" : "pending";
+    return answer({ base, toolset: toolsetAt(history, agent, base), status } as const);
+  })
+  .post("/agents/:agent/preview", body("read", Toolset), async ({ env: context, req }) =>
+    answer(await examine(context, req.param("agent"), req.valid("json"))),
+  )
+  .post(
+    "/agents/:agent/merge",
+    body("read", v.object({ toolset: Toolset, base: Count })),
+    async ({ env: context, req }) => {
+      const [agent, { toolset, base }] = [req.param("agent"), req.valid("json")];
+      const history = await context.store.history(agent);
+      const { merged, conflicts, head } = await rebased(context, agent, history, toolset, base);
+      return answer({ toolset: merged, base: head, conflicts });
+    },
+  )
+  .post(
+    "/agents/:agent/tools",
+    body("edit", v.object({ ...ToolEdit.entries, base: Count, note: Note })),
+    async ({ env: context, req }) => {
+      const agent = valid(AgentName, req.param("agent"));
+      const { base, note, ...edit } = req.valid("json");
+      const before = toolsetAt(await context.store.history(agent), agent, base);
+      const toolset = await withToolEdit(context, before, edit);
+      return answer(await publishEdit(context, agent, { toolset, base, note }));
+    },
+  )
+  .post("/agents/:agent", body("edit", Edit), async ({ env: context, req }) => {
+    const agent = valid(AgentName, req.param("agent"));
+    const { toolset, base, parent, note } = req.valid("json");
+    return answer(
+      await (base === undefined
+        ? publishToolset(context, agent, {
+            toolset: withNamesApart(toolset),
+            parent: parent!,
+            note,
+          })
+        : publishEdit(context, agent, { toolset, base, note })),
     );
   })
   .get("/agents/:agent/:number", async ({ env: context, req }) => {
+    const from = req.query("from");
     const revision = await revisionAt(context, req.param());
-    const from = Number(req.query("from") ?? revision.parent);
-    const before = from === 0 ? undefined : await findRevision(context, revision.agent, from);
-    return Response.json({
-      ...revision,
-      from,
-      diff: contentDifferences(await content(context, before), await content(context, revision)),
-    });
+    return answer(await reviewOf(context, revision, from === undefined ? from : Number(from)));
   })
-  .post("/agents/:agent/:number/approve", async ({ env: context, req }) => {
-    demand(context, "approve");
-    const { digest } = await body(req.raw, v.object({ digest: v.string() }));
-    return Response.json(await approve(context, await revisionAt(context, req.param()), digest));
-  })
-  .post("/agents/:agent/:number/reject", async ({ env: context, req }) => {
-    const revision = await revisionAt(context, req.param());
-    const { id } = context.source.caller;
-    demand(context, revision.author === id && may(context, "edit") ? "edit" : "approve");
-    const rejected = await context.store.reject(revision, id);
-    if (!rejected)
-      throw new Refused(
-        409,
-        `Revision ${revision.number} is ${revision.status}, so it cannot be rejected.`,
-      );
-    return Response.json({ ...rejected, status: "rejected" });
-  })
-  .post("/agents/:agent/:number/rollback", async ({ env: context, req }) => {
-    demand(context, may(context, "approve") ? "approve" : "edit");
-    const { parent } = await body(req.raw, v.object({ parent: Count }));
-    return Response.json(await rollBack(context, await revisionAt(context, req.param()), parent));
-  })
+  .post(
+    "/agents/:agent/:number/approve",
+    body("approve", v.object({ digest: v.string() })),
+    async ({ env: context, req }) =>
+      answer(
+        await approve(context, await revisionAt(context, req.param()), req.valid("json").digest),
+      ),
+  )
+  .post(
+    "/agents/:agent/:number/reject",
+    body("read", v.object({ reason: Note })),
+    async ({ env: context, req }) => {
+      const revision = await revisionAt(context, req.param());
+      const own = revision.author === context.source.caller.id;
+      demand(context, own && may(context, "edit") ? "edit" : "approve");
+      return answer(await reject(context, revision, req.valid("json").reason));
+    },
+  )
+  .post(
+    "/agents/:agent/:number/rollback",
+    body("read", v.object({ parent: Count })),
+    async ({ env: context, req }) => {
+      demand(context, may(context, "approve") ? "approve" : "edit");
+      const revision = await revisionAt(context, req.param());
+      return answer(await rollBack(context, revision, req.valid("json").parent));
+    },
+  )
   .route("/usage", usageApi)
   .get("/graph", async ({ env: { store, deployed } }) => {
     const revisions = (await store.current()).filter(({ live_at }) => live_at);
-    return Response.json(
+    return answer(
       graphOf({ masks: deployed.values(), versions: await store.versions(), revisions }),
     );
   })
@@ -199,3 +234,5 @@ export const api = new Hono<{ Bindings: RegistryContext }>()
   .onError((error) => {
     throw error;
   });
+
+export type Api = typeof api;

@@ -5,6 +5,7 @@ import { narrow } from "../compose/narrow/narrow.ts";
 import { toTool } from "../mask/tool.ts";
 import type { Mask } from "../mask/types.ts";
 import { differences } from "../schema/diff.ts";
+import { specRefusal } from "./problems.ts";
 import { basesOf, Refused } from "./records.ts";
 import type { Contract, Definitions, Spec } from "./records.ts";
 
@@ -105,7 +106,7 @@ export function builder(
       );
       return built.set(ref, { mask, parts, calls }).get(ref)!;
     } catch (error) {
-      throw new Refused(422, (error as Error).message);
+      throw specRefusal(error as Error, definition);
     }
   };
   return (ref) => build(ref, 0).mask;

@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import type { Finding } from "../check/finding.ts";
 import { LIMITS } from "../compose/collection/scan.ts";
 import { CollectionSpec } from "../compose/collection/spec.ts";
 import { CombineSpec } from "../compose/combine/spec.ts";
@@ -63,19 +64,28 @@ export type Spec = v.InferOutput<typeof Spec>;
 export type Definition = Spec | { kind: "deployed" };
 export type Definitions = Record<string, Definition>;
 
+export const Percent = v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(99));
+
 const Entry = v.strictObject(
   {
     use: Ref,
     /** Gives this share of conversations another version of the same tool. */
     split: v.optional(
       v.strictObject(
-        { use: Ref, percent: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(99)) },
+        {
+          use: Ref,
+          percent: Percent,
+          /** The entry's `use` when the split began, if that has changed. The sides follow from it. */
+          seed: v.optional(Ref),
+        },
         unknownOption,
       ),
     ),
   },
   unknownOption,
 );
+
+export type Entry = v.InferOutput<typeof Entry>;
 
 export const Toolset = v.strictObject(
   {
@@ -133,18 +143,67 @@ export interface Revision {
   approver: string | null;
   live_at: string | null;
   rejected_by: string | null;
+  /** Rejections by toolmask 0.1.0 have neither. */
+  rejected_at?: string;
+  reason?: string;
 }
 
-/** A "stale" proposal was overtaken by another change, and must be made again on top of that. */
-export type Status = "live" | "replaced" | "pending" | "stale" | "rejected";
+/** A revision as an agent's history lists it. A history is newest first. */
+export type Past = Omit<Revision, "definitions">;
 
-export function statusOf(
-  revision: Pick<Revision, "number" | "parent" | "live_at" | "rejected_by">,
-  live: number,
-): Status {
-  if (revision.live_at) return revision.number === live ? "live" : "replaced";
-  if (revision.rejected_by) return "rejected";
-  return revision.parent === live ? "pending" : "stale";
+/**
+ * An "included" proposal went live inside one that was built on it. A "stale" one was overtaken, or
+ * was built on one that is rejected, and must be made again.
+ */
+export type Status = "live" | "replaced" | "pending" | "included" | "stale" | "rejected";
+
+export function liveNumber(history: Past[]): number {
+  return history.find(({ live_at }) => live_at)?.number ?? 0;
+}
+
+export function statusesOf(history: Past[]): Map<number, Status> {
+  const live = liveNumber(history);
+  const underLive = new Set<number>();
+  for (const { number, parent, live_at } of history)
+    if (live_at || underLive.has(number)) underLive.add(parent);
+  const statuses = new Map<number, Status>();
+  const statusOf = ({ number, parent, live_at, rejected_by }: Past): Status => {
+    if (live_at) return number === live ? "live" : "replaced";
+    if (rejected_by) return "rejected";
+    if (underLive.has(number)) return "included";
+    const follows = parent === live || statuses.get(parent) === "pending";
+    return follows && number > live ? "pending" : "stale";
+  };
+  for (const one of history.toReversed()) statuses.set(one.number, statusOf(one));
+  return statuses;
+}
+
+export function pendingIn(history: Past[]): Past[] {
+  const statuses = statusesOf(history);
+  return history.filter(({ number }) => statuses.get(number) === "pending");
+}
+
+/** The revision that the next edit builds on: the newest that is pending, or else the live one. */
+export function headOf(history: Past[]): number {
+  return pendingIn(history)[0]?.number ?? liveNumber(history);
+}
+
+/** The pending revisions that a revision is built on, and that would go live with it. */
+export function pendingUnder(history: Past[], { parent }: Pick<Past, "parent">): Past[] {
+  const under: Past[] = [];
+  for (const one of pendingIn(history))
+    if (one.number === (under.at(-1)?.parent ?? parent)) under.push(one);
+  return under;
+}
+
+/** A version's name in the registry, which the model never sees. */
+export const idOf = (ref: string): string => ref.split("@")[0]!;
+
+/** The versions that share the name of `ref`, newest first. */
+export function familyOf<One extends { ref: string }>(versions: One[], ref: string): One[] {
+  return versions
+    .filter((one) => idOf(one.ref) === idOf(ref))
+    .sort((a, b) => b.ref.localeCompare(a.ref, "en", { numeric: true }));
 }
 
 export function refsOf({ tools }: Toolset): string[] {
@@ -158,12 +217,40 @@ export function basesOf(definition: Definition): string[] {
     : [definition.base];
 }
 
+/** A place that two editors changed in different ways. */
+export interface Conflict {
+  path: string[];
+  base: unknown;
+  mine: unknown;
+  theirs: unknown;
+}
+
+/** What is wrong at one place of a spec or a toolset. */
+export interface FieldProblem {
+  path: (string | number)[];
+  message: string;
+}
+
+/** The `error` of an answer that is not 200. */
+export interface Refusal {
+  message: string;
+  problems?: FieldProblem[];
+  findings?: Finding[];
+  conflicts?: Conflict[];
+  merged?: Spec | Toolset;
+  head?: string | number;
+  /** The revision that keeps an overtaken edit. */
+  number?: number;
+  /** The gateway counts no usage. */
+  usage?: "off";
+}
+
 /** A refusal of the registry's API, in words for the person who asked. */
 export class Refused extends Error {
   readonly status: 400 | 403 | 404 | 409 | 422;
-  readonly more: object;
+  readonly more: Omit<Refusal, "message">;
 
-  constructor(status: Refused["status"], message: string, more: object = {}) {
+  constructor(status: Refused["status"], message: string, more: Refused["more"] = {}) {
     super(message);
     this.status = status;
     this.more = more;

@@ -8,7 +8,7 @@ import type { Toolset } from "./records.ts";
 interface Split {
   /** The tool's place in the toolset. */
   index: number;
-  use: string;
+  seed: string;
   percent: number;
   /** The model reads the same of both versions, so a call may take another than its list had. */
   alike: boolean;
@@ -32,7 +32,7 @@ export function splitter(
     if (!split) return [];
     const alike = same(before[index]!, after[index]!, "name", "description", "inputSchema");
     const sameOutput = same(before[index]!, after[index]!, "outputSchema");
-    return [{ index, use, percent: split.percent, alike, sameOutput }];
+    return [{ index, seed: split.seed ?? use, percent: split.percent, alike, sameOutput }];
   });
   /** A client checks results against its list, and its calls may yet name a conversation. */
   const forEitherOutput = (config: ServerConfig): ServerConfig => ({
@@ -49,9 +49,9 @@ export function splitter(
     const { caller } = source;
     const [named, chat] = [listedId(source), conversationId(source)];
     const moved: number[] = [];
-    for (const { index, use, percent, alike } of splits) {
+    for (const { index, seed, percent, alike } of splits) {
       // Without the percentage, so that conversations on the new version stay when it is raised.
-      const hash = await sha256(JSON.stringify([agent, caller.id, alike ? chat : named, use]));
+      const hash = await sha256(JSON.stringify([agent, caller.id, alike ? chat : named, seed]));
       if (parseInt(hash.slice(0, 8), 16) % 100 < percent) moved.push(index);
     }
     const key = `${moved.join()} ${named === null}`;

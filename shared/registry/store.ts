@@ -1,18 +1,26 @@
 import type { D1Database } from "@cloudflare/workers-types";
-import { basesOf } from "./records.ts";
-import type { Definitions, Revision, Version } from "./records.ts";
+import { isRecord } from "../schema/json-schema.ts";
+import { parseJson } from "../util/json.ts";
+import { basesOf, idOf } from "./records.ts";
+import type { Definitions, Past, Revision, Version } from "./records.ts";
 
 const JSON_COLUMNS = ["definition", "contract", "pack", "toolset", "definitions"];
 const LIVE =
   "SELECT max(number) FROM revisions AS r WHERE r.agent = revisions.agent AND r.live_at IS NOT NULL";
+const OPEN = "live_at IS NULL AND rejected_by IS NULL";
+/** The proposals that build on the live revision, or on another such proposal. */
+const PENDING = `WITH RECURSIVE pending (name, own) AS (
+  SELECT agent, number FROM revisions WHERE ${OPEN} AND parent < number AND parent = coalesce((${LIVE}), 0)
+  UNION SELECT agent, number FROM pending JOIN revisions ON agent = name AND parent = own WHERE ${OPEN} AND parent < number
+) SELECT name, own FROM pending`;
 export const CURRENT = `SELECT * FROM revisions WHERE number = (${LIVE})
-  OR (live_at IS NULL AND rejected_by IS NULL AND parent = coalesce((${LIVE}), 0)) ORDER BY agent, number`;
+  OR (agent, number) IN (${PENDING}) ORDER BY agent, number`;
 // D1 takes a value of up to 2 MB.
 const ROWS_AT_ONCE = 25;
 
 export type Proposal = Omit<
   Revision,
-  "number" | "created_at" | "approver" | "live_at" | "rejected_by"
+  "number" | "created_at" | "approver" | "live_at" | "rejected_by" | "rejected_at" | "reason"
 >;
 
 const now = (): string => new Date().toISOString();
@@ -33,6 +41,14 @@ export class Store {
     for (const row of results) {
       for (const column of JSON_COLUMNS)
         if (typeof row[column] === "string") row[column] = JSON.parse(row[column]);
+      // The column holds a bare name, or the record that `reject` writes.
+      const rejection = typeof row.rejected_by === "string" && parseJson(row.rejected_by);
+      if (isRecord(rejection) && rejection.format === 1)
+        Object.assign(row, {
+          rejected_by: rejection.by,
+          rejected_at: rejection.at,
+          reason: rejection.reason,
+        });
     }
     return results as Row[];
   }
@@ -74,6 +90,17 @@ export class Store {
     if (batches.length > 0) await this.#db.batch(batches);
   }
 
+  /** Adds a version, unless its name no longer has just the `seen` versions that it was made from. */
+  async addNextVersion(
+    { ref, definition, contract, pack, author }: Omit<Version, "created_at">,
+    seen: number,
+  ): Promise<Version | undefined> {
+    const sql = `INSERT OR IGNORE INTO versions SELECT ?, ?, ?, ?, ?, ?
+      WHERE (SELECT count(*) FROM versions WHERE ref GLOB ?) = ? RETURNING *`;
+    const json = [definition, contract, pack].map((one) => (one ? JSON.stringify(one) : null));
+    return (await this.#rows<Version>(sql, ref, ...json, author, now(), `${idOf(ref)}@*`, seen))[0];
+  }
+
   /** Gives a version that has no pack this one. */
   async addPack(ref: string, pack: unknown): Promise<void> {
     await this.#rows(
@@ -94,7 +121,13 @@ export class Store {
     return this.#rows(CURRENT);
   }
 
-  history(agent?: string): Promise<Omit<Revision, "definitions">[]> {
+  /** The newest revision of each agent that has never been live. */
+  neverLive(): Promise<Revision[]> {
+    return this.#rows(`SELECT * FROM revisions WHERE (agent, number) IN
+      (SELECT agent, max(number) FROM revisions GROUP BY agent HAVING count(live_at) = 0)`);
+  }
+
+  history(agent?: string): Promise<Past[]> {
     const columns =
       "agent, number, parent, toolset, digest, author, note, created_at, approver, live_at, rejected_by";
     if (!agent) return this.#rows(`SELECT ${columns} FROM revisions ORDER BY agent, number`);
@@ -114,18 +147,16 @@ export class Store {
     )[0];
   }
 
-  async propose({
-    agent,
-    parent,
-    toolset,
-    definitions,
-    digest,
-    author,
-    note,
-  }: Proposal): Promise<Revision> {
+  /** With `newest`, it stores nothing if the agent has gained a later revision. */
+  async propose(
+    { agent, parent, toolset, definitions, digest, author, note }: Proposal,
+    newest?: number,
+  ): Promise<Revision | undefined> {
     const [revision] = await this.#rows<Revision>(
       `INSERT INTO revisions (agent, number, parent, toolset, definitions, digest, author, note, created_at)
-       SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4, ?5, ?6, ?7, ?8 FROM revisions WHERE agent = ?1 RETURNING *`,
+       SELECT ?1, last + 1, ?2, ?3, ?4, ?5, ?6, ?7, ?8
+       FROM (SELECT coalesce(max(number), 0) AS last FROM revisions WHERE agent = ?1)
+       WHERE last = coalesce(?9, last) RETURNING *`,
       agent,
       parent,
       JSON.stringify(toolset),
@@ -134,8 +165,9 @@ export class Store {
       author,
       note,
       now(),
+      newest ?? null,
     );
-    return revision!;
+    return revision;
   }
 
   /** Makes a proposal live, unless another change got there first. */
@@ -144,13 +176,18 @@ export class Store {
     approver: string | null,
   ): Promise<Revision | undefined> {
     const sql = `UPDATE revisions SET live_at = ?, approver = ? WHERE agent = ? AND number = ?
-      AND live_at IS NULL AND rejected_by IS NULL AND parent = coalesce((${LIVE}), 0) RETURNING *`;
+      AND (agent, number) IN (${PENDING}) RETURNING *`;
     return (await this.#rows<Revision>(sql, now(), approver, agent, number))[0];
   }
 
-  async reject({ agent, number }: Revision, by: string): Promise<Revision | undefined> {
-    const sql =
-      "UPDATE revisions SET rejected_by = ? WHERE agent = ? AND number = ? AND live_at IS NULL AND rejected_by IS NULL RETURNING *";
-    return (await this.#rows<Revision>(sql, by, agent, number))[0];
+  /** When and why share the column of who, so that a gateway needs no migration before it runs. */
+  async reject(
+    { agent, number }: Revision,
+    by: string,
+    reason: string,
+  ): Promise<Revision | undefined> {
+    const sql = `UPDATE revisions SET rejected_by = ? WHERE agent = ? AND number = ? AND ${OPEN} RETURNING *`;
+    const rejection = JSON.stringify({ format: 1, by, at: now(), reason });
+    return (await this.#rows<Revision>(sql, rejection, agent, number))[0];
   }
 }

@@ -8,8 +8,19 @@ import { builder, contractChanges, contractOf } from "./catalog.ts";
 import { may, refuseErrors, review } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
 import { agentConfig } from "./gateway.ts";
-import { refsOf, Refused, statusOf } from "./records.ts";
-import type { Contract, Definitions, Revision, Status, Toolset } from "./records.ts";
+import { isReordered } from "./merge.ts";
+import { refusedAt } from "./problems.ts";
+import {
+  idOf,
+  liveNumber,
+  pendingIn,
+  pendingUnder,
+  refsOf,
+  Refused,
+  statusesOf,
+} from "./records.ts";
+import type { Contract, Definitions, Past, Revision, Status, Toolset } from "./records.ts";
+import { versionFinder } from "./versions.ts";
 
 export interface Examined extends Report {
   definitions: Definitions;
@@ -19,6 +30,13 @@ export interface Examined extends Report {
 }
 
 export type Shown = Revision & { status: Status };
+
+export type Published = Shown & {
+  /** The later revision whose changes it also has. */
+  mergedWith?: number;
+  /** The revisions that were pending and are stale because of this one. */
+  overtakes?: number[];
+};
 
 // By operations, so that a label that a mask has dropped still counts.
 const isSensitive = ({ operations }: Mask): boolean =>
@@ -55,11 +73,15 @@ export async function examine(
   const definitions = await context.store.definitions(refs);
   const build = builder(context.deployed, definitions);
   const names = new Set<string>();
-  for (const { use, split } of toolset.tools) {
+  for (const [at, { use, split }] of toolset.tools.entries()) {
     const { name } = build(use);
-    if (names.has(name)) throw new Refused(422, `Two tools are named ${name}.`);
+    if (names.has(name)) throw refusedAt(422, ["tools", at, "use"], `Two tools are named ${name}.`);
     if (split && build(split.use).name !== name)
-      throw new Refused(422, `${split.use} must be named ${name}, like ${use}, to split with it.`);
+      throw refusedAt(
+        422,
+        ["tools", at, "split", "use"],
+        `${split.use} must be named ${name}, like ${use}, to split with it.`,
+      );
     names.add(name);
   }
   await refuseChanged(context, agent, Object.keys(definitions), build);
@@ -110,13 +132,29 @@ async function needsApproval(
   return examined.sensitive || Object.entries(live?.definitions ?? {}).some(wasSensitive);
 }
 
+/** A revision as it stands after a decision, with those that were pending `before` and are now stale. */
+async function decided(
+  { store }: RegistryContext,
+  revision: Revision,
+  before: Past[],
+): Promise<Published> {
+  const statuses = statusesOf(await store.history(revision.agent));
+  const overtakes = pendingIn(before)
+    .map(({ number }) => number)
+    .filter((number) => statuses.get(number) === "stale");
+  const status = revision.live_at ? "live" : statuses.get(revision.number)!;
+  return { ...revision, status, ...(overtakes.length > 0 && { overtakes }) };
+}
+
 async function promote(
   context: RegistryContext,
   revision: Revision,
   approver: string | null,
-): Promise<Shown> {
+  history: Past[],
+): Promise<Published> {
   const promoted = await context.store.promote(revision, approver);
-  if (promoted) return { ...promoted, status: "live" };
+  const outcome = await decided(context, promoted ?? revision, history);
+  if (promoted || outcome.status === "included") return outcome;
   throw overtaken(revision);
 }
 
@@ -125,44 +163,87 @@ function overtaken({ agent, number, parent }: Revision): Refused {
   return new Refused(409, message, { number });
 }
 
-export interface Change {
+/** A split that goes on from `before` keeps its seed, so that no conversation changes sides. */
+async function withSeeds(
+  context: RegistryContext,
+  toolset: Toolset,
+  before: Toolset | undefined,
+): Promise<Toolset> {
+  const running = before?.tools.filter(({ split }) => split) ?? [];
+  if (running.length === 0) return toolset;
+  const find = await versionFinder(context, [...refsOf(toolset), ...refsOf(before!)]);
+  const nameOf = (ref: string): string => find(ref).contract.tool.name;
+  const tools = toolset.tools.map(({ use, split }) => {
+    if (!split) return { use };
+    const was =
+      running.find((one) => nameOf(one.use) === nameOf(use)) ??
+      running.find((one) => idOf(one.use) === idOf(use));
+    if (!was) return { use, split };
+    const seed = was.split!.seed ?? was.use;
+    return {
+      use,
+      split: { use: split.use, percent: split.percent, ...(seed !== use && { seed }) },
+    };
+  });
+  return { ...toolset, tools };
+}
+
+export interface Publication {
   toolset: Toolset;
-  /** The live revision that the editor started from, or 0. */
+  /** The live or pending revision that it follows, or 0. */
   parent: number;
   note: string;
+  /** The newest revision that was seen. If there is a later one, nothing is stored. */
+  newest?: number;
 }
 
 export async function publishToolset(
   context: RegistryContext,
   agent: string,
-  { toolset, parent, note }: Change,
+  { toolset: given, parent, note, newest }: Publication,
   approver?: string,
-): Promise<Shown> {
+): Promise<Published> {
+  const history = await context.store.history(agent);
+  const followed = history.find(({ number }) => number === parent);
+  const toolset = await withSeeds(context, given, followed?.toolset);
   const examined = await examine(context, agent, toolset);
   refuseErrors(examined.findings);
   const digest = await digestOf(agent, parent, toolset, examined);
-  const history = await context.store.history(agent);
   const live = await context.store.live(agent);
-  if (live && canonical(live.toolset) === canonical(toolset)) return { ...live, status: "live" };
+  const pending = pendingIn(history);
+  const onPending = pending.some(({ number }) => number === parent);
+  if (live && !onPending && canonical(live.toolset) === canonical(toolset))
+    return { ...live, status: "live" };
   const { definitions } = examined;
-  const same = history.find(
-    (one) => one.digest === digest && statusOf(one, live?.number ?? 0) === "pending",
-  );
-  const revision = same
-    ? { ...same, definitions }
-    : await context.store.propose({
-        agent,
-        parent,
-        toolset,
-        definitions,
-        digest,
-        note,
-        author: context.source.caller.id,
-      });
-  if (parent !== (live?.number ?? 0)) throw overtaken(revision);
-  if (!approver && (await needsApproval(context, examined, live)))
-    return { ...revision, status: "pending" };
-  return promote(context, revision, approver ?? null);
+  // An edit that adds nothing to the pending revision under it is that revision.
+  const digests = [digest];
+  if (onPending) digests.push(await digestOf(agent, followed!.parent, toolset, examined));
+  const same = pending.find((one) => digests.includes(one.digest));
+  const author = context.source.caller.id;
+  const proposal = { agent, parent, toolset, definitions, digest, note, author };
+  const revision = same ? { ...same, definitions } : await context.store.propose(proposal, newest);
+  if (!revision)
+    throw new Refused(409, `Others keep changing ${agent}. Nothing was saved, so try again.`);
+  if (!onPending && parent !== (live?.number ?? 0)) throw overtaken(revision);
+  if (approver || !(await needsApproval(context, examined, live)))
+    return promote(context, revision, approver ?? null, history);
+  const waiting = await decided(context, revision, []);
+  if (waiting.status === "stale") throw overtaken(revision);
+  return waiting;
+}
+
+/** Why a revision cannot be served by the masks that are deployed now. */
+export function brokenBy(
+  { deployed }: RegistryContext,
+  { toolset, definitions }: Revision,
+): string | undefined {
+  try {
+    refsOf(toolset).forEach(builder(deployed, definitions));
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refused)) throw error;
+    return error.message;
+  }
 }
 
 export async function findRevision(
@@ -170,22 +251,29 @@ export async function findRevision(
   agent: string,
   number: number,
 ): Promise<Shown> {
-  const [revision, live] = await Promise.all([store.revision(agent, number), store.live(agent)]);
+  const revision = await store.revision(agent, number);
   if (!revision) throw new Refused(404, `${agent} has no revision ${number}.`);
-  return { ...revision, status: statusOf(revision, live?.number ?? 0) };
+  return { ...revision, status: statusesOf(await store.history(agent)).get(number)! };
 }
 
 export async function approve(
   context: RegistryContext,
   revision: Shown,
   digest: string,
-): Promise<Shown> {
+): Promise<Published> {
   const { agent, number, parent, toolset, status, author } = revision;
   const approver = context.source.caller.id;
   if (status !== "pending")
     throw new Refused(409, `Revision ${number} of ${agent} is ${status}, not pending.`);
   if (approver === author)
     throw new Refused(403, "A second person must approve: you are its author.");
+  const history = await context.store.history(agent);
+  const own = pendingUnder(history, revision).find((one) => one.author === approver);
+  if (own)
+    throw new Refused(
+      403,
+      `A second person must approve revision ${own.number}: it is yours, and this one includes it.`,
+    );
   const examined = await examine(context, agent, toolset);
   refuseErrors(examined.findings);
   if (digest !== revision.digest || digest !== (await digestOf(agent, parent, toolset, examined))) {
@@ -194,16 +282,34 @@ export async function approve(
       "The digest is not that of this revision as it would be served now. Review it again, or publish it anew.",
     );
   }
-  return promote(context, revision, approver);
+  return promote(context, revision, approver, history);
+}
+
+export async function reject(
+  context: RegistryContext,
+  revision: Shown,
+  reason: string,
+): Promise<Published> {
+  const { store, source } = context;
+  const { agent, number, status } = revision;
+  const history = await store.history(agent);
+  const rejected =
+    status !== "included" && (await store.reject(revision, source.caller.id, reason));
+  if (rejected) return decided(context, rejected, history);
+  throw new Refused(409, `Revision ${number} is ${status}, so it cannot be rejected.`);
 }
 
 /** What was live has had its approval, so an approver can bring it back alone. */
-export function rollBack(
+export async function rollBack(
   context: RegistryContext,
   { agent, number, toolset, live_at }: Revision,
   parent: number,
-): Promise<Shown> {
+): Promise<Published> {
   if (!live_at) throw new Refused(409, `Revision ${number} of ${agent} was never live.`);
+  // Built on a pending revision, it would mark that one as included while it undid it.
+  const history = await context.store.history(agent);
+  if (pendingIn(history).some((one) => one.number === parent))
+    throw new Refused(409, `A rollback starts from the live revision, ${liveNumber(history)}.`);
   const approver = may(context, "approve") ? context.source.caller.id : undefined;
   return publishToolset(
     context,
@@ -241,7 +347,10 @@ export async function content(
 
 /** Where the `content` of two revisions differs. To take a tool away breaks its callers too. */
 export function contentDifferences(before: object, after: object): Difference[] {
-  return differences(before, after).map((one) =>
+  const found = differences(before, after).map((one) =>
     one.path[0] === "tools" && one.path.length === 2 ? { ...one, breaking: !one.after } : one,
   );
+  const names = (side: object): string[] => Object.keys((side as { tools: object }).tools);
+  const order = { path: ["order"], before: names(before), after: names(after), breaking: false };
+  return isReordered(order.before, order.after) ? [...found, order] : found;
 }

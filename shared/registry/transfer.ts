@@ -1,7 +1,18 @@
 import * as v from "valibot";
 import { canonical } from "../schema/canonical.ts";
 import type { RegistryContext } from "./context.ts";
-import { AgentName, basesOf, FORMAT, lastLive, Ref, Refused, Spec, Toolset } from "./records.ts";
+import { refuseFixedValues } from "./fixed-values.ts";
+import {
+  AgentName,
+  basesOf,
+  familyOf,
+  FORMAT,
+  lastLive,
+  Ref,
+  Refused,
+  Spec,
+  Toolset,
+} from "./records.ts";
 import { publishToolset } from "./toolsets.ts";
 import { attachPack, publishVersion } from "./versions.ts";
 
@@ -12,6 +23,8 @@ export const Export = v.object({
       ref: Ref,
       definition: v.variant("kind", [v.object({ kind: v.literal("deployed") }), Spec]),
       pack: v.optional(v.unknown()),
+      /** Set if a registry has stored it before. */
+      created_at: v.optional(v.string()),
     }),
   ),
   revisions: v.array(
@@ -32,6 +45,7 @@ export interface Imported {
   name: string;
   status: string;
   error?: string;
+  warning?: string;
 }
 
 /**
@@ -58,7 +72,7 @@ export async function importAll(
   const add = async (ref: string): Promise<void> => {
     const version = waiting.get(ref);
     if (!waiting.delete(ref)) return;
-    const { definition, pack } = version!;
+    const { definition, pack, created_at } = version!;
     for (const base of basesOf(definition)) await add(base);
     const known = stored.get(ref);
     const isSpec = definition.kind !== "deployed";
@@ -68,10 +82,20 @@ export async function importAll(
     )
       results.push({ name: ref, status: "unchanged" });
     else if (isSpec)
-      await attempt(ref, () => publishVersion(context, ref, definition, pack).then(() => "stored"));
+      await attempt(ref, async () => {
+        // An export opens whole, with any mistake that it holds.
+        if (!created_at) await refuseFixedValues(context, definition);
+        await publishVersion(context, ref, definition, pack);
+        return "stored";
+      });
     else await attempt(ref, () => attachPack(context, ref, pack).then(() => "stored"));
   };
   for (const { ref } of versions) await add(ref);
+  for (const result of results.filter(({ status }) => status === "stored")) {
+    const family = familyOf([...stored.values()], result.name);
+    if (family[0]?.pack && !versions.find(({ ref }) => ref === result.name)!.pack)
+      result.warning = `It has no eval pack, and ${family[0].ref} has one. Copy that to this version to keep it.`;
+  }
 
   for (const { agent, number, toolset } of lastLive(revisions)) {
     await attempt(agent, async () => {

@@ -10,7 +10,7 @@ import { reportFor } from "../usage/route.ts";
 import type { UsageReport } from "../usage/types.ts";
 import { body } from "./body.ts";
 import { builder } from "./catalog.ts";
-import { demand, may } from "./context.ts";
+import { may } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
 import { refsOf, Refused } from "./records.ts";
 import { withDraft } from "./usage-drafts.ts";
@@ -70,21 +70,22 @@ function found<One extends { id: string }>(all: One[], id: string, what: string)
   throw new Refused(404, `The report for this period has no ${what} ${id}.`);
 }
 
+const Applied = v.object({ pack: v.optional(v.unknown()) });
+const User = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(10_000));
+
 /** The routes under /registry/api/usage. */
 export const usageApi = new Hono<{ Bindings: RegistryContext }>()
   .get("/", ({ env: context, req }) => fromReport(context, req.raw, (report) => report))
-  .post("/suggestions/:id/apply", async ({ env: context, req }) => {
-    demand(context, "edit");
-    const { pack } = await body(req.raw, v.object({ pack: v.optional(v.unknown()) }));
+  .post("/suggestions/:id/apply", body("edit", Applied), ({ env: context, req }) => {
+    const { pack } = req.valid("json");
     return fromReport(context, req.raw, ({ suggestions }) => {
       const { draft, title } = found(suggestions, req.param("id"), "suggestion");
       if (!draft) throw new Refused(422, `No spec can make this change: ${title}`);
       return publishVersion(context, draft.ref, draft.definition, pack);
     });
   })
-  .post("/failures/:id/case", async ({ env: context, req }) => {
-    const User = v.pipe(v.string(), v.trim(), v.nonEmpty(), v.maxLength(10_000));
-    const { user } = await body(req.raw, v.object({ user: User }));
+  .post("/failures/:id/case", body("read", v.object({ user: User })), ({ env: context, req }) => {
+    const { user } = req.valid("json");
     return fromReport(context, req.raw, async ({ failures }, served) => {
       const failure = found(failures, req.param("id"), "failure");
       const made = caseOf(failure, user);

@@ -3,11 +3,14 @@ import { checkPack } from "../evals/check-pack.ts";
 import { readPack } from "../evals/pack.ts";
 import type { Pack } from "../evals/pack.ts";
 import type { Mask } from "../mask/types.ts";
+import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import { canonical } from "../schema/canonical.ts";
 import { problemText } from "../schema/shape.ts";
 import { builder, contractOf } from "./catalog.ts";
 import { refuseErrors, review } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
+import { argumentsIn, fieldsIn } from "./fields.ts";
+import type { Field } from "./fields.ts";
 import { basesOf, Refused } from "./records.ts";
 import type { Contract, Spec, Version } from "./records.ts";
 
@@ -32,6 +35,18 @@ export async function findVersion({ store }: RegistryContext, ref: string): Prom
   return version;
 }
 
+/** Reads these versions in one query, and gives each by its ref. */
+export async function versionFinder(
+  { store }: RegistryContext,
+  refs: string[],
+): Promise<(ref: string) => Version> {
+  const found = new Map((await store.versions(refs)).map((one) => [one.ref, one]));
+  return (ref) => {
+    if (!found.has(ref)) throw new Refused(422, `There is no version ${ref}.`);
+    return found.get(ref)!;
+  };
+}
+
 export async function storedMask(context: RegistryContext, ref: string): Promise<Mask> {
   return builder(context.deployed, await context.store.definitions([ref]))(ref);
 }
@@ -50,6 +65,20 @@ export interface Preview {
   contract: Contract;
   tokens: number;
   findings: Finding[];
+  arguments: Field[];
+  fields: Field[];
+  headers: string[];
+}
+
+/** The headers with system values that this caller may send when it tries a mask. */
+export function trialHeaders(
+  { source: { caller }, config }: RegistryContext,
+  mask: Mask,
+): string[] {
+  const headers = mask.systemArgs.flatMap(([, { header, identity }]) =>
+    header && (caller.host || !identity) ? header : [],
+  );
+  return [...new Set([...headers, ...(config.state && caller.host ? [CONVERSATION_HEADER] : [])])];
 }
 
 export async function preview(context: RegistryContext, mask: Mask): Promise<Preview> {
@@ -58,7 +87,15 @@ export async function preview(context: RegistryContext, mask: Mask): Promise<Pre
     "draft",
     [mask],
   );
-  return { contract: contractOf(mask), tokens: tokens[0]!.masked, findings };
+  const contract = contractOf(mask);
+  return {
+    contract,
+    tokens: tokens[0]!.masked,
+    findings,
+    arguments: argumentsIn(contract.tool),
+    fields: fieldsIn(contract),
+    headers: trialHeaders(context, mask),
+  };
 }
 
 /** Stores a spec. Publishing the same again changes nothing, and other content is refused. */

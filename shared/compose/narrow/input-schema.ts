@@ -1,4 +1,4 @@
-import { hasPath } from "../../schema/field-path.ts";
+import { hasPath, joinPath } from "../../schema/field-path.ts";
 import { admits, isRecord } from "../../schema/json-schema.ts";
 import type { JsonSchema } from "../../schema/json-schema.ts";
 import { jsonShape } from "../../schema/json-shape.ts";
@@ -14,6 +14,12 @@ interface Context {
   root: JsonSchema;
   refuse: Refuse;
 }
+
+const at = (path: string[], ...option: string[]): string[] => [
+  "arguments",
+  joinPath(path),
+  ...option,
+];
 
 /** One closed object, as model APIs reject a union at the root. The base still checks the union. */
 export function objectRoot(schema: JsonSchema): JsonSchema {
@@ -42,16 +48,19 @@ export function narrowSchema(root: JsonSchema, edits: Edit, refuse: Refuse): Jso
     if (!hasPath(root, path)) {
       refuse(
         `there is no argument "${name}". The arguments are: ${Object.keys(root.properties!).join(", ")}.`,
+        at(path),
       );
     }
-    if (
-      [spec.hide, spec.fixed, spec.system, spec.default].filter((one) => one !== undefined).length >
-      1
-    ) {
-      refuse(`"${name}" can have only one of \`hide\`, \`fixed\`, \`system\` and \`default\`.`);
-    }
+    // A default may stay beside a value that fills it, for when the argument is shown again.
+    if ([spec.hide, spec.fixed, spec.system].filter((one) => one !== undefined).length > 1)
+      refuse(`"${name}" can have only one of \`hide\`, \`fixed\` and \`system\`.`, at(path));
+    if (spec.hide && spec.default !== undefined)
+      refuse(
+        `"${name}" is hidden, so give it \`fixed\` in place of its \`default\`.`,
+        at(path, "default"),
+      );
     if (isHidden(spec) && members.size > 0)
-      refuse(`"${name}" is hidden, so nothing inside it can change.`);
+      refuse(`"${name}" is hidden, so nothing inside it can change.`, at(path));
   }
   return editObject(root, edits, { root, refuse });
 }
@@ -68,18 +77,20 @@ function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
       edit.members.set(name, repeated(edit, [...edit.path, name]));
     const member = edit.members.get(name);
     const spec = member?.spec ?? {};
-    const where = [...edit.path, name].join(".");
+    const path = [...edit.path, name];
+    const where = path.join(".");
     const needed = schema.required?.includes(name) ?? false;
     if (spec.hide && needed)
       context.refuse(
         `"${where}" is required, so give it \`fixed\` or \`system\` in place of \`hide\`.`,
+        at(path, "fixed"),
       );
     if ((spec.fixed as { kind?: string } | undefined)?.kind === "secret")
       context.refuse(
         `a spec holds no secret. Give "${where}" \`system: "key"\`, and pass \`{ system: { key: secret(…) } }\` after the spec.`,
       );
     if (spec.fixed !== undefined)
-      mustFit(spec.fixed, original, `the fixed value of "${where}"`, context);
+      mustFit(spec.fixed, original, `the fixed value of "${where}"`, at(path, "fixed"), context);
     if (isHidden(spec)) continue;
     if (free && !member) {
       if (!needed) continue;
@@ -91,7 +102,8 @@ function editObject(schema: JsonSchema, edit: Edit, context: Context): JsonSchem
     const taken = [...edit.members.values()].some(
       (other) => other !== member && other.spec.name === shown && !isHidden(other.spec),
     );
-    if (taken || properties.has(shown)) context.refuse(`two arguments are named "${shown}".`);
+    if (taken || properties.has(shown))
+      context.refuse(`two arguments are named "${shown}".`, at(path, "name"));
     const narrowed = member ? editValue(original, member, context) : original;
     const forced = member !== undefined && forcesValue(member);
     if (forced && narrowed.properties && Object.keys(narrowed.properties).length === 0) continue;
@@ -146,7 +158,7 @@ function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSche
     const options = branches(schema, context.root);
     for (const value of spec.enum ?? []) {
       const what = `${JSON.stringify(value)} in the enum of "${where}"`;
-      mustFit(value, union(options.map(enumTarget), {}), what, context);
+      mustFit(value, union(options.map(enumTarget), {}), what, at(edit.path, "enum"), context);
     }
     schema = union(
       options.flatMap((option) => shrink(option, edit, limits, context)),
@@ -159,12 +171,13 @@ function editValue(original: JsonSchema, edit: Edit, context: Context): JsonSche
         kept,
         schema,
         `the base's default for "${where}", which needs a new \`default\`,`,
+        at(edit.path, "default"),
         context,
       );
     }
   }
   if (spec.default !== undefined)
-    mustFit(spec.default, schema, `the default of "${where}"`, context);
+    mustFit(spec.default, schema, `the default of "${where}"`, at(edit.path, "default"), context);
   return {
     ...schema,
     ...(spec.description && { description: spec.description }),
@@ -221,9 +234,9 @@ function shrink(
   for (const key of limits) {
     const [limit, was] = [spec[key]!, option[key] as number | undefined];
     if (option.type !== "null" && !admits(option, LIMITED[key]))
-      context.refuse(`\`${key}\` does not apply to "${where}".`);
+      context.refuse(`\`${key}\` does not apply to "${where}".`, at(path, key));
     if (was !== undefined && (key === "minimum" ? limit < was : limit > was)) {
-      context.refuse(`\`${key}\` of "${where}" is wider than the base's ${was}.`);
+      context.refuse(`\`${key}\` of "${where}" is wider than the base's ${was}.`, at(path, key));
     }
     shrunk[key] = limit;
   }
@@ -251,8 +264,9 @@ function mustFit(
   value: unknown,
   schema: JsonSchema,
   what: string,
+  place: string[],
   { root, refuse }: Context,
 ): void {
   const problems = misfits(value, schema, root);
-  if (problems) refuse(`${what} is not valid: ${problems.map(problemText).join("; ")}.`);
+  if (problems) refuse(`${what} is not valid: ${problems.map(problemText).join("; ")}.`, place);
 }

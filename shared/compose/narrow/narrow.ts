@@ -46,7 +46,9 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
   if (!base || !(base.kind === "mask" || "definition" in base)) {
     invalid("narrow", "its base is no mask or pinned tool. Is the tool's name in the lock file?");
   }
-  const refuse = (problem: string): never => invalid(`narrow(${base.name})`, problem);
+  const refuse = (problem: string, path: string[] = []): never => {
+    throw new TypeError(`narrow(${base.name}): ${problem}`, { cause: { path } });
+  };
   const { problems } = check(NarrowSpec, given);
   if (problems) refuse(problems.map(problemText).join("; "));
   const spec = given as NarrowSpec;
@@ -72,7 +74,10 @@ export function narrow(base: PinnedTool | Mask, given: unknown = {}, code: Narro
       .flat()
       .map((rule) => guard(path.map((name) => name.replaceAll(".", "\\.")).join("."), rule, shown)),
   );
-  for (const problem of builtIn.flatMap((one) => one.misfit!(root) ?? [])) refuse(problem);
+  for (const { misfit, reads } of builtIn) {
+    const problem = misfit!(root);
+    if (problem) refuse(problem, ["arguments", reads!.argument, "guard"]);
+  }
   const own = Object.fromEntries(
     Object.entries(code.system ?? {}).map(([name, arg]) => [
       name,

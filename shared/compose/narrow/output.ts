@@ -35,6 +35,7 @@ function pickedSchema(schema: JsonSchema, paths: string[], refuse: Refuse, hint 
   if (unknown)
     refuse(
       `the output has no field "${unknown}". The fields are: ${Object.keys(schema.properties ?? {}).join(", ") || "none"}.${hint}`,
+      ["pick"],
     );
   const { $defs, definitions } = schema;
   return {

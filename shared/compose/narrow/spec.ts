@@ -77,7 +77,8 @@ export const NarrowSpec = v.strictObject(
 export type ArgumentSpec = v.InferInput<typeof ArgumentSpec>;
 export type NarrowSpec = v.InferInput<typeof NarrowSpec>;
 
-export type Refuse = (problem: string) => never;
+/** `at` is the place in the spec. */
+export type Refuse = (problem: string, at?: string[]) => never;
 
 /** The model neither sees nor sets it. */
 export function isHidden(spec: ArgumentSpec): boolean {
