@@ -15,7 +15,8 @@ import { refusal } from "./refusal.ts";
 const MODERN = "2026-07-28";
 const LEGACY: unknown[] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const RESERVED = "io.modelcontextprotocol/";
-const JSON_HEADERS = { headers: { "content-type": "application/json" } };
+// workerd copies a Headers faster than it reads a record.
+const JSON_HEADERS = { headers: new Headers({ "content-type": "application/json" }) };
 
 type Test = (value: unknown) => boolean;
 

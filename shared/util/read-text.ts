@@ -6,6 +6,8 @@ type HeaderSource = Pick<Headers, "get">;
 
 // Only real compressions are refused, since servers also put "UTF-8" or "none" in that header.
 const UNSUPPORTED = /\b(zstd|compress|dcb|dcz)\b/i;
+// Making a decoder costs more than decoding a small body.
+const UTF_8 = new TextDecoder("UTF-8", { fatal: true });
 
 /**
  * Reads a body as text in its declared charset, or gives `undefined` once it is known to pass
@@ -25,7 +27,8 @@ export function decodeBody(bytes: Uint8Array, message: Message, headers: HeaderS
   if (bytes.length === 0) return "";
   const charset = charsetOf(bytes, headers.get("content-type"));
   try {
-    return new TextDecoder(charset, { fatal: true }).decode(bytes);
+    const decoder = /^utf-8$/i.test(charset) ? UTF_8 : new TextDecoder(charset, { fatal: true });
+    return decoder.decode(bytes);
   } catch (error) {
     throw unreadable(
       message,

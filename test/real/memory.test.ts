@@ -100,7 +100,7 @@ function answerTogether(answer: (request: any) => [type: string, ...parts: (stri
   });
 }
 
-describe("six requests of 4 MiB", { timeout: 60_000 }, () => {
+describe("six requests of 4 MiB", () => {
   beforeEach(() => answerTogether(() => ["application/json", "{}"]));
 
   describe.each(["send", "send_narrowed"])("to %s", (name) => {
@@ -122,7 +122,7 @@ describe("six requests of 4 MiB", { timeout: 60_000 }, () => {
     sixCalls("send", "{}", /"got":\{\}/, `{"x":[${each(59_000, (at) => `{"k${at}":0}`)}]}`));
 });
 
-describe("six HTTP answers of 8 MiB", { timeout: 60_000 }, () => {
+describe("six HTTP answers of 8 MiB", () => {
   const read = (name: string, json: string, expected: RegExp) => {
     const bytes = Buffer.from(json);
     answerTogether(() => ["application/json", bytes]);
@@ -150,7 +150,7 @@ describe("six HTTP answers of 8 MiB", { timeout: 60_000 }, () => {
   ])("%s", (shape, expected) => read("read_any", SHAPES[shape](ANSWER), expected));
 });
 
-describe("six CSV, XML or binary answers of 8 MiB", { timeout: 60_000 }, () => {
+describe("six CSV, XML or binary answers of 8 MiB", () => {
   const filled = (start: string, piece: string, end = "") =>
     start + piece.repeat((ANSWER - 100) / Buffer.byteLength(piece)) + end;
   const header = "a,b,c,d,e,€\n";
@@ -189,7 +189,6 @@ describe("six CSV, XML or binary answers of 8 MiB", { timeout: 60_000 }, () => {
 
 describe.each(["application/json", "text/event-stream"])(
   "six MCP replies of 16 MiB, as %s",
-  { timeout: 60_000 },
   (type) => {
     const relay = (name: string, result: string, expected: RegExp) => {
       const bytes = Buffer.from(result);

@@ -45,6 +45,11 @@ describe.each(Object.entries(READERS))("a body of no declared length, in %s", (_
     expect(await read(Buffer.from("abcde"), 3.5)).toBeUndefined();
   });
 
+  test("that ends inside a character leaves nothing behind for the next", async () => {
+    await expect(read(Buffer.from("a€").subarray(0, -1))).rejects.toThrow("not valid UTF-8");
+    expect(await read(Buffer.from("\uFEFFé"))).toBe("é");
+  });
+
   test("loses a leading BOM, and no other U+FEFF", async () => {
     const block = "\uFEFF".padEnd(1022, "a");
     for (const kib of [1, 16, 60, 76]) {

@@ -44,7 +44,7 @@ components:
         parent: { $ref: "#/components/schemas/Ticket" }
 `;
 
-const closed = expect.stringContaining("the user's approval: this conversation has read");
+const closed = expect.stringContaining("will ask the user first: this conversation has read");
 const run = (root: string, line: string) => toolmask(root, ["import", ...line.split(" ")]);
 const read = (root: string, path: string) => readFileSync(join(root, path), "utf8");
 
