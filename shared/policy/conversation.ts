@@ -1,5 +1,5 @@
 import type { Need } from "../mask/setting.ts";
-import type { Call, CallSource } from "../mask/types.ts";
+import type { Call, CallSource, Mask, Slots } from "../mask/types.ts";
 import type { SessionStore } from "../upstreams/mcp/session-store.ts";
 import type { Entry, Origin, Seen, Taint, TaintPolicy, TaintRule } from "./taint-rules.ts";
 
@@ -35,8 +35,18 @@ export interface RestStore {
 
 export type Conversation = SessionStore & RecordStore & RestStore;
 
+/** The policy that needs a conversation. It comes with the store, so that other Workers do not carry it. */
+export interface Tracking {
+  slots(masks: readonly Mask[]): Partial<Slots>;
+  /** For a server's instructions: which reads close which tools. */
+  outlook(policy: TaintPolicy, masks: readonly Mask[]): string;
+  /** Gives the test of whether the request's conversation has closed a mask. */
+  closed(source: CallSource): Promise<(mask: Mask) => boolean>;
+}
+
 export interface StateSlot {
   readonly needs: readonly Need[];
+  readonly tracking: Tracking;
   open(call: CallSource): Conversation;
   /** Whether the client's next chat will be another conversation. */
   isOneChat(call: CallSource): boolean;

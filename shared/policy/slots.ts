@@ -2,12 +2,9 @@ import type { Need } from "../mask/setting.ts";
 import type { Mask, Slots } from "../mask/types.ts";
 import type { ConnectionsSlot, Credential } from "../upstreams/connection.ts";
 import { invalid } from "../util/errors.ts";
-import { confirm } from "./confirm.ts";
 import type { StateSlot } from "./conversation.ts";
-import { loadSaved, storeSaved } from "./saved.ts";
 import { taintPolicy } from "./taint-rules.ts";
 import type { TaintOptions } from "./taint-rules.ts";
-import { runTracked } from "./taint.ts";
 import { secretsReader } from "./worker-secrets.ts";
 
 declare module "../mask/types.ts" {
@@ -47,11 +44,6 @@ export function fillSlots(
     }
   }
   const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
-  // A `fn()` has no upstream, and may find its place in any of its variables. A model has no place.
-  const loose = masks
-    .flatMap((mask) => mask.operations)
-    .filter(({ audience, generates }) => audience?.upstream.length === 0 && !generates)
-    .flatMap((operation) => operation.needs.filter(({ kind }) => kind === "variable"));
   const connections = masks
     .flatMap((mask) => mask.operations.map(({ route }) => route?.auth as Credential | undefined))
     .find((auth) => auth?.connections)?.connections!(masks);
@@ -59,13 +51,8 @@ export function fillSlots(
     ...(state && {
       state,
       taint,
-      load: loadSaved,
-      connections,
-      approve: connections?.approve ?? confirm,
-      save: storeSaved,
-      enter: runTracked,
-      served: masks,
-      variables: [...new Set(args.filter((arg) => !arg.identity && !arg.saved)), ...loose],
+      ...state.tracking.slots(masks),
+      ...(connections && { connections, approve: connections.approve }),
     }),
     secrets: secretsReader(needs),
     identity: [...new Set(args.filter((arg) => arg.identity).concat(connections?.identity ?? []))],

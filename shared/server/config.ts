@@ -8,7 +8,6 @@ import type { Tool } from "../mask/tool.ts";
 import type { Call, Caller, CallSource, Mask, Operation, Slots } from "../mask/types.ts";
 import { fillSlots } from "../policy/slots.ts";
 import type { SlotOptions } from "../policy/slots.ts";
-import { outlook } from "../policy/taint-prompts.ts";
 import { checkLabels } from "../policy/taint-rules.ts";
 import { invalid } from "../util/errors.ts";
 import type { ApprovalRequest } from "./approval.ts";
@@ -216,7 +215,7 @@ export function serverConfig(options: ServeOptions): ServerConfig {
   return {
     ...options,
     instructions:
-      [options.instructions, slots.taint && outlook(slots.taint, masks)]
+      [options.instructions, state?.tracking.outlook(slots.taint!, masks)]
         .filter(Boolean)
         .join("\n\n") || undefined,
     ownInstructions: options.instructions,

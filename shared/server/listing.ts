@@ -1,9 +1,6 @@
 import { hasScopes } from "../mask/admit.ts";
-import { startCall } from "../mask/call.ts";
 import type { Tool } from "../mask/tool.ts";
 import type { Caller, CallSource, Mask } from "../mask/types.ts";
-import { isClosed } from "../policy/closed-tools.ts";
-import { taintSoFar } from "../policy/taint.ts";
 import type { ServerConfig } from "./config.ts";
 
 /** A mask that the caller cannot get does not exist for it. */
@@ -33,9 +30,6 @@ export async function listTools(
   const tools = toolsFor(config, source.caller);
   if (!legacy || !config.closable) return tools;
   // Listing needs no conversation, and a closed tool refuses its calls whatever is listed.
-  const taint = await (async () => taintSoFar(startCall(source)))().catch(() => undefined);
-  if (!taint) return tools;
-  return tools.filter(
-    ({ name }) => !isClosed(config.slots.taint!, taint, config.byName.get(name)!),
-  );
+  const isClosed = await config.state!.tracking.closed(source).catch(() => undefined);
+  return isClosed ? tools.filter(({ name }) => !isClosed(config.byName.get(name)!)) : tools;
 }

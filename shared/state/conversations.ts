@@ -5,6 +5,7 @@ import type { CallSource } from "../mask/types.ts";
 import { CONVERSATION_HEADER } from "../policy/conversation.ts";
 import type { StateSlot } from "../policy/conversation.ts";
 import { personOf } from "../policy/person.ts";
+import { tracking } from "../policy/tracking.ts";
 import { withDeadline } from "../util/deadline.ts";
 import { invalid, MaskError } from "../util/errors.ts";
 import { retryObject } from "../util/retry-object.ts";
@@ -111,6 +112,7 @@ export function conversations(options: ConversationOptions = {}): StateSlot {
 
   return {
     needs: [store],
+    tracking,
     objects,
     around: (...args) => aroundMcp(objects, ...args),
     addRoutes: (...args) => addRoutes(objects, ...args),

@@ -5,6 +5,7 @@ import type { ToolResult } from "../mask/result.ts";
 import type { Mask } from "../mask/types.ts";
 import type { Conversation, StateSlot } from "../policy/conversation.ts";
 import { identityOf } from "../policy/identity.ts";
+import { tracking } from "../policy/tracking.ts";
 import { hostCall } from "../server/call-mask.ts";
 import type { CallOptions } from "../server/call-mask.ts";
 import { errorResult } from "../server/call-tool.ts";
@@ -44,7 +45,7 @@ export async function testMask<Input, Output, System>(
   const records = recordsInMemory();
   // Sessions belong to real operations, and nothing manages this conversation.
   const open = (): Partial<Conversation> => records;
-  const state = { needs: [], open, isOneChat: () => true } as unknown as StateSlot;
+  const state = { needs: [], tracking, open, isOneChat: () => true } as unknown as StateSlot;
   const call = hostCall(mask, { ...options, state });
 
   let ending: Pick<TestResult<Output>, "output" | "error" | "result">;

@@ -5,6 +5,7 @@ import { d1, sql } from "toolmask/sql";
 import { conversations } from "toolmask/state";
 import * as v from "valibot";
 import { expect, test } from "vitest";
+import { tracking } from "../../shared/policy/tracking.ts";
 import { block, pinned, served } from "../support/in-process.ts";
 
 const about = { version: "1.0.0", description: "For tests.", input: v.object({}) };
@@ -323,7 +324,7 @@ test("the question for a person holds no secret, and spells out a BigInt", async
     confirm: "Pay?",
   }).run(({ input }) => ({ key: input.api_key }));
   const questions: string[] = [];
-  const state = { needs: [], open: () => ({}) } as any;
+  const state = { needs: [], tracking, open: () => ({}) } as any;
   const approve = (question: string) => questions.push(question) > 0;
   const mask = narrow(pay, filled, { system: { key: secret("KEY") } });
   const output = await callMask(

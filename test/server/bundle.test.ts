@@ -78,6 +78,13 @@ const PARTS = {
   formats: ["shared/upstreams/http/formats/", "node_modules/papaparse/", "node_modules/sax/"],
 };
 
+test("a Worker with no state carries no taint tracking", async () => {
+  const worker = findWorker(readProject(join(checkout, "wrangler.toml")), "finance");
+  const { code } = await bundle(checkout, worker, { minify: false });
+  expect(code).toContain("// shared/policy/slots.ts");
+  expect(code).not.toMatch(/^\/\/ shared\/policy\/(taint|taint-prompts|forecast|confirm)\.ts$/m);
+});
+
 test.each([
   ["finance", []],
   ["refunds", []],
