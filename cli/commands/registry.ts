@@ -41,14 +41,17 @@ export function addRegistry(program: Command): void {
     );
   add("diff <agent>", "diff support 3 --from 1", "Show what a revision changes")
     .argument("[revision]", "its number (default: the newest)", parseRevision)
-    .option("--from <revision>", "compare with this one (default: its parent)", parseRevision)
+    .option(
+      "--from <revision>",
+      "compare with this one (default: the one live before it)",
+      parseRevision,
+    )
     .option("--json", "print it as JSON")
     .action(async (agent, number, options) =>
       (await import("../registry/revisions.ts")).diff(agent, number, options),
     );
   for (const [name, description] of [
     ["approve", "Make another person's pending revision live"],
-    ["reject", "Turn down or withdraw a pending revision"],
     ["rollback", "Publish an earlier revision's toolset again"],
   ] as const) {
     add(`${name} <agent>`, `${name} support 2`, description)
@@ -57,6 +60,16 @@ export function addRegistry(program: Command): void {
         (await import("../registry/revisions.ts"))[name](agent, number, options),
       );
   }
+  add(
+    "reject <agent>",
+    "reject support 2 -m 'It shows prices'",
+    "Turn down or withdraw a pending revision",
+  )
+    .argument("<revision>", "its number", parseRevision)
+    .option("-m, --message <text>", "the reason, for the history")
+    .action(async (agent, number, options) =>
+      (await import("../registry/revisions.ts")).reject(agent, number, options),
+    );
   add("export", "export > backup.json", "Print every version and revision as JSON").action(
     async (options) => (await import("../registry/revisions.ts")).exportAll(options),
   );

@@ -1,13 +1,12 @@
 import * as v from "valibot";
 import { load } from "../../shared/tooling.ts";
-import type { Difference, Shown } from "../../shared/tooling.ts";
+import type { Review, Shown, Standing } from "../../shared/tooling.ts";
 import { printJson, readJson } from "./files.ts";
 import { withRegistry } from "./remote.ts";
 import type { Registry, RegistryOptions } from "./remote.ts";
 import { outcome, say, sendImport } from "./sync.ts";
 
-type Options = RegistryOptions & { json?: boolean; from?: number };
-type Compared = Shown & { from: number; diff: Difference[] };
+type Options = RegistryOptions & { json?: boolean; from?: number; message?: string };
 
 const agentPath = (agent: string): string => `/agents/${encodeURIComponent(agent)}`;
 
@@ -17,11 +16,36 @@ async function revisionsOf(registry: Registry, agent: string): Promise<Shown[]> 
   throw new Error(`There is no agent "${agent}". To list them: toolmask registry history`);
 }
 
-function line({ agent, number, status, created_at, author, approver, note }: Shown): string {
+function line(revision: Shown & Standing): string {
+  const { agent, number, status, created_at, author, approver, note, broken } = revision;
+  const { rejected_by, rejected_at, reason } = revision;
   const by = approver ? `${author}, approved by ${approver}` : author;
-  return [`${agent} ${number}`, status, created_at, by, note && JSON.stringify(note)]
-    .join("  ")
-    .trimEnd();
+  const rejection = [`rejected by ${rejected_by}`, rejected_at, reason && JSON.stringify(reason)];
+  return [
+    `${agent} ${number}`,
+    status,
+    created_at,
+    by,
+    note && JSON.stringify(note),
+    rejected_by && rejection.filter(Boolean).join(" "),
+    broken && `BROKEN: ${broken}`,
+  ]
+    .filter(Boolean)
+    .join("  ");
+}
+
+/** The lines of a text that changed, with [-removed-] and {+added+} words. */
+function changedLines({ words }: Review["changes"][number]): string[] {
+  const lines = [{ text: "", changed: false }];
+  for (const { value, added, removed } of words) {
+    for (const [at, part] of value.split("\n").entries()) {
+      if (at > 0) lines.push({ text: "", changed: false });
+      const last = lines.at(-1)!;
+      last.text += part && (added ? `{+${part}+}` : removed ? `[-${part}-]` : part);
+      last.changed ||= (added || removed) && part !== "";
+    }
+  }
+  return lines.flatMap(({ text, changed }) => (changed ? `  ~ ${text}` : []));
 }
 
 export function history(agent: string | undefined, options: Options): Promise<void> {
@@ -34,12 +58,18 @@ export function history(agent: string | undefined, options: Options): Promise<vo
   });
 }
 
-function printDiff(revision: Compared): void {
+function printDiff(revision: Review): void {
   say(
     `${line(revision)}\nCompared with ${revision.from ? `revision ${revision.from}` : "nothing"}:`,
   );
   for (const { path, before, after, breaking } of revision.diff) {
     say(`${breaking ? "BREAKING " : ""}${path.join(".")}`);
+    const text = revision.changes.find((one) => one.before === before && one.after === after);
+    const marked = text?.before.includes("\n") ? changedLines(text) : [];
+    if (marked.length > 0) {
+      say(marked.join("\n"));
+      continue;
+    }
     for (const [sign, value] of [
       ["-", before],
       ["+", after],
@@ -53,7 +83,7 @@ export function diff(agent: string, number: number | undefined, options: Options
   return withRegistry(options, async (registry) => {
     number ??= (await revisionsOf(registry, agent))[0]!.number;
     const from = options.from === undefined ? "" : `?from=${options.from}`;
-    const revision = await registry.ask<Compared>(`${agentPath(agent)}/${number}${from}`);
+    const revision = await registry.ask<Review>(`${agentPath(agent)}/${number}${from}`);
     if (options.json) console.log(JSON.stringify(revision, null, 2));
     else printDiff(revision);
   });
@@ -70,7 +100,12 @@ export function approve(agent: string, number: number, options: Options): Promis
 
 export function reject(agent: string, number: number, options: Options): Promise<void> {
   return withRegistry(options, async ({ ask }) =>
-    say(outcome(await ask(`${agentPath(agent)}/${number}/reject`, {}), options)),
+    say(
+      outcome(
+        await ask(`${agentPath(agent)}/${number}/reject`, { reason: options.message }),
+        options,
+      ),
+    ),
   );
 }
 

@@ -1,7 +1,7 @@
 import { join, relative, resolve } from "node:path";
 import { quote } from "shlex";
 import { load } from "../../shared/tooling.ts";
-import type { Imported, Pack, Revision, Shown, Version } from "../../shared/tooling.ts";
+import type { Imported, Pack, Published, Revision, Shown, Version } from "../../shared/tooling.ts";
 import { explain } from "../explain.ts";
 import { printable } from "../printable.ts";
 import { rootOf } from "../project/find-config.ts";
@@ -27,20 +27,32 @@ function fail(line: string): void {
   process.exitCode = 1;
 }
 
-export function outcome({ agent, number, status }: Shown, options: RegistryOptions): string {
+export function outcome(
+  { agent, number, status, mergedWith, overtakes = [] }: Published,
+  options: RegistryOptions,
+): string {
   // Without these, the command would approve that number in another registry.
   const where = (["config", "worker", "target", "url"] as const)
     .flatMap((name) => (options[name] ? ` --${name} ${quote(String(options[name]))}` : []))
     .join("");
-  return status === "pending"
-    ? `${agent}: revision ${number} waits for a second person: toolmask registry approve ${agent} ${number}${where}`
-    : `${agent}: revision ${number} is ${status}`;
+  const first =
+    status === "pending"
+      ? `${agent}: revision ${number} waits for a second person: toolmask registry approve ${agent} ${number}${where}`
+      : `${agent}: revision ${number} is ${status}`;
+  return [
+    first,
+    ...(mergedWith ? [`${agent}: it also has the changes of revision ${mergedWith}`] : []),
+    ...overtakes.map(
+      (one) => `${agent}: revision ${one} is now stale, and must be published again`,
+    ),
+  ].join("\n");
 }
 
 /** Prints what an import did, and answers whether nothing was refused. */
 export async function sendImport(registry: Registry, data: object): Promise<boolean> {
   const results = await registry.ask<Imported[]>("/import", data);
-  for (const { name, status, error } of results) {
+  for (const { name, status, error, warning } of results) {
+    if (warning) console.error(printable(`warning: ${name}: ${warning}`));
     if (error) fail(`${name}: ${error}`);
     else if (status !== "unchanged") say(`${name}: ${status}`);
   }
@@ -55,6 +67,25 @@ function folders(options: SyncOptions): { root: string; dir: string } {
 function conflict(path: string, agent: string, history: Revision[]): string {
   const { number, author } = history.find(({ live_at }) => live_at)!;
   return `${relative(".", path)} has edits, and ${author} has changed ${agent} since it was pulled (revision ${number}). Neither was overwritten. Move the file away, pull, and make the edit again.`;
+}
+
+/** The revision that a file was last pulled from or published as, unless that came to nothing. */
+function baseOf(history: Shown[], digests: string[]): Shown | undefined {
+  return history.find(
+    ({ digest, status }) => digests.includes(digest) && status !== "stale" && status !== "rejected",
+  );
+}
+
+/** The pending revision that an edit cannot be merged with. A pull would not bring it. */
+async function rivalOf(
+  { ask }: Registry,
+  agent: string,
+  edit: object,
+): Promise<number | undefined> {
+  type Merged = { base: number; conflicts: unknown[] };
+  // What is wrong with the toolset itself is reported when it is published.
+  const merged = await ask<Merged>(`/agents/${agent}/merge`, edit).catch(() => undefined);
+  return merged?.conflicts.length ? merged.base : undefined;
 }
 
 export async function publish(only: string[], options: SyncOptions): Promise<void> {
@@ -78,25 +109,41 @@ export async function publish(only: string[], options: SyncOptions): Promise<voi
 
     for (const [agent, toolset] of agents) {
       if (only.length > 0 && !only.includes(agent)) continue;
-      const history = await registry.ask<Revision[]>(`/agents/${agent}`);
+      const history = await registry.ask<Shown[]>(`/agents/${agent}`);
       const live = history.find(({ live_at }) => live_at);
       const state = standing(toolset, history, bases.get(agent));
+      const base = baseOf(history, bases.get(agent));
       if (state === "same") {
         bases.set(agent, [live!.digest]);
         say(`${agent}: unchanged`);
       } else if (state === "behind") {
         say(`${agent}: not published, as revision ${live!.number} is newer. Pull to get it.`);
-      } else if (state === "conflict") {
+      } else if (state === "conflict" && !base) {
         fail(conflict(pathOf(dir, AGENTS, agent), agent, history));
       } else {
-        const change = { toolset, parent: live?.number ?? 0, note: options.message };
-        await registry.ask<Shown>(`/agents/${agent}`, change).then(
+        const edit = { toolset, base: base?.number ?? 0 };
+        const rival = state === "edited" && (await rivalOf(registry, agent, edit));
+        if (rival)
+          say(
+            `${agent}: revision ${rival} waits with a conflicting change. The first to go live makes the other stale.`,
+          );
+        const change = {
+          ...(rival ? { toolset, parent: live?.number ?? 0 } : edit),
+          note: options.message,
+        };
+        await registry.ask<Published>(`/agents/${agent}`, change).then(
           (revision) => {
             const kept = revision.status === "live" ? [] : bases.get(agent);
             bases.set(agent, [...new Set([...kept, revision.digest])]);
+            // A file without the others' changes would undo them when it is next published.
+            if (!same(revision.toolset, toolset))
+              save(pathOf(dir, AGENTS, agent), AGENTS.print(revision.toolset));
             say(outcome(revision, options));
           },
-          (error) => fail(`${agent}: ${explain(error)}`),
+          (error) => {
+            fail(`${agent}: ${explain(error)}`);
+            if (state === "conflict") fail(conflict(pathOf(dir, AGENTS, agent), agent, history));
+          },
         );
       }
     }

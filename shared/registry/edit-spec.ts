@@ -19,6 +19,8 @@ export const SpecEdit = v.object({
   definition: Spec,
   /** The version that the editor opened. Without it, or with a deployed one, the spec is new. */
   from: v.optional(Ref),
+  /** In place of the number that follows from the change. */
+  version: v.optional(v.pipe(v.string(), v.regex(/^\d+\.\d+\.\d+$/, "must look like 2.0.0"))),
   /** A new spec's name in the registry. */
   id: v.optional(
     v.pipe(
@@ -134,17 +136,26 @@ export async function draftOf(
   await refuseFixedValues(context, definition);
   const { name } = shown.contract.tool;
   refuseTakenName(all, definition, name, latest && idOf(latest.ref));
-  if (!latest) return { ...shown, definition, warnings, ref: `${newId(all, name, edit.id)}@1.0.0` };
+  if (!latest)
+    return {
+      ...shown,
+      definition,
+      warnings,
+      ref: `${newId(all, name, edit.id)}@${edit.version ?? "1.0.0"}`,
+    };
 
+  const number = edit.version ?? nextVersion(family[0]!, shown.contract);
+  const next = { ref: `${idOf(latest.ref)}@${number}` };
+  // The next edit is merged with the highest version, so that must be the one with every change.
+  if (familyOf([...family, next], next.ref)[0] !== next)
+    throw refusedAt(409, ["version"], `The version must be higher than that of ${family[0]!.ref}.`);
   const { pack, warnings: lost } = carriedPack(latest, definition, shown.contract);
   return {
     ...shown,
     definition,
     pack,
     warnings: [...warnings, ...lost],
-    ref: same(definition, latest.definition)
-      ? latest.ref
-      : `${idOf(latest.ref)}@${nextVersion(family[0]!, shown.contract)}`,
+    ref: same(definition, latest.definition) ? latest.ref : next.ref,
     ...(behind && { mergedWith: latest.ref }),
   };
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { beforeAll, expect, test } from "vitest";
 import { CLIENTS, rpc } from "../support/clients.ts";
 import { useGateway } from "./setup.ts";
@@ -30,6 +31,39 @@ test.each(CLIENTS)("%s: conversations that only `_meta` names get both arms", as
     expect(new Set(first).size).toBe(2);
     expect(await arms("fields", key, version)).toEqual(first);
   }
+});
+
+test("conversations keep their side while either side is edited, until the trial ends", async () => {
+  const words = { name: "order", description: "Old words." };
+  await world.narrow("order@2.0.0", { ...words, pick: ["status", "currency"] });
+  await world.narrow("order@2.1.0", { ...words, pick: ["status", "currency", "carrier"] });
+  // An agent's first call reads its toolset, so each step has an agent of its own.
+  const after = async (agent: string, ...edits: object[]) => {
+    let revision = await world.publish(agent, { tools: [{ use: "order@1.0.0" }] });
+    for (const edit of [{ action: "try", use: "order@1.1.0", percent: 30 }, ...edits])
+      revision = await world.ok("editor", "POST", `/agents/${agent}/tools`, {
+        base: revision.number,
+        ...edit,
+      });
+    await world.ok("approver", "POST", `/agents/${agent}/${revision.number}/approve`, revision);
+    return revision.toolset.tools;
+  };
+  const edits = [
+    { action: "use", use: "order@2.0.0" },
+    { action: "use", use: "order@2.1.0", replace: "order@1.1.0" },
+  ];
+  expect(await after("edited", ...edits)).toEqual([
+    { use: "order@2.0.0", split: { use: "order@2.1.0", percent: 30, seed: "order@1.0.0" } },
+  ]);
+  // The sides of a split on order@1.0.0, as toolmask 0.1.0 chose them.
+  const sides = ids.map((id) => {
+    const hash = createHash("sha256").update(JSON.stringify(["edited", "bot", id, "order@1.0.0"]));
+    return hash.digest().readUInt32BE() % 100 < 30;
+  });
+  expect(await arms("edited", "toolmask/conversation")).toEqual(sides);
+  const use = "order@1.1.0";
+  expect(await after("promoted", { action: "promote", use })).toEqual([{ use }]);
+  expect(await after("stopped", { action: "stop", use })).toEqual([{ use: "order@1.0.0" }]);
 });
 
 test("a list and its calls agree on the words that the model reads", async () => {

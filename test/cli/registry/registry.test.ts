@@ -68,6 +68,31 @@ test("two checkouts publish and pull, and neither loses an edit", async () => {
   expect(read("registry/specs/title@1.0.0.json")).toBe(spec(["body"]));
 });
 
+test("edits of different lines merge, build on what waits, and are rejected with a reason", async () => {
+  const lines = (instructions: string) => toolset("title@1.0.0", { instructions });
+  const { root, read, serve } = gatewayProject({
+    [AGENT]: lines("Be kind.\nBe brief.\nSign off."),
+  });
+  const { edit, approve } = await serve();
+  await edit("registry publish");
+  await approve("support 1");
+  await edit("registry pull --dir other");
+  write(root, {
+    "other/agents/support.json": lines("Be very kind.\nBe brief.\nSign off."),
+    [AGENT]: lines("Be kind.\nBe brief.\nSign up."),
+  });
+  await edit("registry publish --dir other");
+  expect(await edit("registry publish")).toContain("also has the changes of revision 2");
+  expect(JSON.parse(read(AGENT)).instructions).toBe("Be very kind.\nBe brief.\nSign up.");
+  expect(await edit("registry diff support")).toContain(
+    "  ~ Be {+very +}kind.\n  ~ Sign [-off-]{+up+}.",
+  );
+  write(root, { "other/agents/support.json": lines("Be very kind.\nBe brief.\nSign in.") });
+  expect(await edit("registry publish --dir other")).toContain("revision 3 waits with a conflict");
+  expect(await edit("registry reject support 2 -m No")).toContain("revision 3 is now stale");
+  expect(await edit("registry history support")).toMatch(/rejected by \S+ 2\S+Z "No"/);
+});
+
 test("packs are checked, stored, exported and run on another model", async () => {
   const PACK = "registry/packs/title@1.0.0.yaml";
   const { root, serve } = gatewayProject({
