@@ -91,6 +91,29 @@ export function createWorker(
   return [main, relative(root, configPath)];
 }
 
+const USAGE = { name: "USAGE", class_name: "UsageObject" };
+
+/** As `createWorker`, for one that serves masks. It counts usage, unless the project's others all do without. */
+export async function createServingWorker(
+  configPath: string,
+  worker: string,
+  source: string,
+  settings: object,
+): Promise<string[]> {
+  const others = Object.values(readTables(configPath).env ?? {});
+  const counts = ({ durable_objects }: Table): boolean | undefined =>
+    durable_objects?.bindings?.some(({ class_name }) => class_name === USAGE.class_name);
+  const counting =
+    (others.length === 0 || others.some(counts)) &&
+    (await import("./edit-entry.ts")).withUsage(source);
+  if (!counting) return createWorker(configPath, worker, source, settings);
+  return createWorker(configPath, worker, counting, {
+    ...settings,
+    durable_objects: { bindings: [USAGE] },
+    migrations: [{ tag: "v1", new_sqlite_classes: [USAGE.class_name] }],
+  });
+}
+
 /** Has a Worker serve a mask. It never replaces a file. */
 export async function addToWorker({
   configPath,
@@ -111,7 +134,7 @@ export async function addToWorker({
     const serve = `export default serve({ name: "${worker}", masks: [${item}] });`;
     const source = `import { serve } from "toolmask";\n${importLine}\n\n${serve}\n`;
     const settings = Object.keys(vars).length > 0 ? { vars } : {};
-    return { changed: createWorker(configPath, worker, source, settings), todo: [] };
+    return { changed: await createServingWorker(configPath, worker, source, settings), todo: [] };
   }
 
   const unset = Object.entries(vars).filter(([name]) => !Object.hasOwn(existing.vars ?? {}, name));

@@ -47,6 +47,14 @@ export function withSignIn(text: string): string | undefined {
     : undefined;
 }
 
+/** Has a new Worker's entry count usage, and export the store. */
+export function withUsage(text: string): string | undefined {
+  return withSlot(text, ["usage", "usage", "toolmask/usage"])?.replace(
+    /^export default /m,
+    'export { UsageObject } from "toolmask/usage";\n\n$&',
+  );
+}
+
 /** Fills an option of `serve()` with the call of an imported function. `more` gives further options. */
 function withSlot(
   text: string,

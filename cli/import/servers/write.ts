@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Setting } from "../../../shared/tooling.ts";
 import { writeLock } from "../../pin/lock-file.ts";
 import { addDevVars } from "../../project/dev-vars.ts";
-import { addToWorker, checkWorker, createWorker } from "../../scaffold/add-worker.ts";
+import { addToWorker, checkWorker, createServingWorker } from "../../scaffold/add-worker.ts";
 import type { Added } from "../../scaffold/add-worker.ts";
 import { track } from "../../scaffold/track.ts";
 import type { Tracked } from "../../scaffold/track.ts";
@@ -43,7 +43,7 @@ export async function writeDrafts(
   }));
   if (!checkWorker(configPath, worker)) {
     const source = workerCode(worker, lists, needsState);
-    steps.push({ changed: createWorker(configPath, worker, source, {}), todo: [] });
+    steps.push({ changed: await createServingWorker(configPath, worker, source, {}), todo: [] });
   }
   for (const [at, draft] of drafts.entries())
     steps.push(await addToWorker({ configPath, worker, mask: lists[at]!, vars: blanks(draft) }));

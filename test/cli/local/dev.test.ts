@@ -128,3 +128,13 @@ test("names a port that is taken", async () => {
   expect(stderr).toContain(`Port ${port} is in use`);
   expect(code).toBe(1);
 });
+
+test("counts the calls of a Worker that has no usage store, and `report` reads them later too", async () => {
+  const root = tempProject(sample);
+  const dev = await startDev(root);
+  await dev.call();
+  const row = /read_note@\S+ +1 +0 /;
+  expect((await toolmask(root, ["report", "notes"])).stdout).toMatch(row);
+  await dev.stop("SIGINT");
+  expect((await toolmask(root, ["report"])).stdout).toMatch(row);
+});
