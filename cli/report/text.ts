@@ -72,7 +72,7 @@ function failureLines({ failures }: UsageReport): string[] {
 function suggestionLines(worker: string, { suggestions }: UsageReport): string[] {
   return suggestions.flatMap((one) => {
     const step = one.draft
-      ? `toolmask report ${worker} --apply ${one.id}  (saves ${one.draft.ref})`
+      ? `toolmask report ${worker} --apply ${one.id}`
       : one.spec && `narrow(mask, ${JSON.stringify(one.spec)})`;
     return [
       `${toolName(one)}: ${one.title}`,

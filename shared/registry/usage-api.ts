@@ -12,6 +12,7 @@ import { body } from "./body.ts";
 import { builder } from "./catalog.ts";
 import { may } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
+import { draftOf, saveEdit } from "./edit-spec.ts";
 import { refsOf, Refused } from "./records.ts";
 import { withDraft } from "./usage-drafts.ts";
 import type { LiveVersion } from "./usage-drafts.ts";
@@ -44,16 +45,16 @@ async function fromReport(
   request: Request,
   answer: (report: UsageReport, served: Served) => unknown,
 ): Promise<Response> {
-  const { config, source, store } = context;
+  const { config, source } = context;
   if (!config.usage) throw new Refused(404, OFF, { usage: "off" });
-  const [live, refs] = await Promise.all([liveVersions(context), store.refs()]);
+  const live = await liveVersions(context);
   const report = await reportFor(config, request, source, live);
   if (report instanceof Response) return report;
   const served: Served = ({ agent, tool, version }) =>
     live.find(
       (one) => one.agent === agent && one.mask.name === tool && one.mask.version === version,
     );
-  report.suggestions = report.suggestions.map((one) => withDraft(one, served(one), refs));
+  report.suggestions = report.suggestions.map((one) => withDraft(one, served(one)));
   // Arguments are real data, which reading the registry does not give.
   if (!may(context, "try") && !source.caller.scopes.includes(ADMIN_SCOPE))
     report.failures = report.failures.map((one) => ({
@@ -78,10 +79,12 @@ export const usageApi = new Hono<{ Bindings: RegistryContext }>()
   .get("/", ({ env: context, req }) => fromReport(context, req.raw, (report) => report))
   .post("/suggestions/:id/apply", body("edit", Applied), ({ env: context, req }) => {
     const { pack } = req.valid("json");
-    return fromReport(context, req.raw, ({ suggestions }) => {
+    return fromReport(context, req.raw, async ({ suggestions }) => {
       const { draft, title } = found(suggestions, req.param("id"), "suggestion");
       if (!draft) throw new Refused(422, `No spec can make this change: ${title}`);
-      return publishVersion(context, draft.ref, draft.definition, pack);
+      if (!pack) return saveEdit(context, draft);
+      const { ref, definition } = await draftOf(context, await context.store.versions(), draft);
+      return publishVersion(context, ref, definition, pack);
     });
   })
   .post("/failures/:id/case", body("read", v.object({ user: User })), ({ env: context, req }) => {

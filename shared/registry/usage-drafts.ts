@@ -13,15 +13,6 @@ export interface LiveVersion {
   build: (ref: string) => Mask;
 }
 
-/** The next minor version that nobody has taken. */
-function nextRef(ref: string, taken: string[]): string {
-  const [, id, major, minor] = /^(.+)@(\d+)\.(\d+)/.exec(ref)!;
-  for (let next = Number(minor) + 1; ; next++) {
-    const free = `${id}@${major}.${next}.0`;
-    if (!taken.includes(free)) return free;
-  }
-}
-
 /** A spec names each argument as its base does, and a suggestion as the model does. */
 function basePath(specs: Record<string, ArgumentSpec>, shown: string): string {
   const names: string[] = [];
@@ -60,11 +51,7 @@ function widened(
 }
 
 /** Adds the new version. A variant's own spec is edited, so that versions do not pile up on each other. */
-export function withDraft(
-  suggestion: Suggestion,
-  served: LiveVersion | undefined,
-  taken: string[],
-): Suggestion {
+export function withDraft(suggestion: Suggestion, served: LiveVersion | undefined): Suggestion {
   if (!served) return suggestion;
   const { ref, definition, build } = served;
   const [base, own] = definition.kind === "narrow" ? [definition.base, definition.spec] : [ref, {}];
@@ -80,6 +67,6 @@ export function withDraft(
   }
   return {
     ...suggestion,
-    draft: { ref: nextRef(ref, taken), definition: { kind: "narrow", base, spec } },
+    draft: { from: ref, definition: { kind: "narrow", base, spec } },
   };
 }

@@ -91,8 +91,10 @@ function addProblems(record: AuditRecord, mask: Mask, args: unknown, call: Call)
 }
 
 function addFields(record: AuditRecord, mask: Mask, args: unknown, call: Call): void {
-  const { onRequest, input } = mask;
-  const argument = onRequest?.argument ?? (input.json.properties?.columns && "columns");
+  const { onRequest, effect, output } = mask;
+  // Only where it reads a table does an argument named `columns` hold names, and not values.
+  const readsTable = effect === "read" && output.json?.properties?.columns;
+  const argument = onRequest?.argument ?? (readsTable && "columns");
   const asked = argument && isRecord(args) && args[argument];
   if (!Array.isArray(asked) || asked.length === 0) return;
   const names = asked.slice(0, MAX_NAMES).map((name) => safeName(name, call.secrets));

@@ -93,8 +93,8 @@ export interface Suggestion {
   evidence: { count: number; of: number; text: string };
   /** Where a spec can say it: `narrow(tool, spec)` is the new version. */
   spec?: NarrowSpec;
-  /** In a gateway: the new version, whole, as `PUT /versions/:ref` takes it. */
-  draft?: { ref: string; definition: { kind: "narrow"; base: string; spec: NarrowSpec } };
+  /** In a gateway: the new version, whole, and the one that it is an edit of. */
+  draft?: { from: string; definition: { kind: "narrow"; base: string; spec: NarrowSpec } };
 }
 
 /** The latest call that failed in one way, by its arguments. */

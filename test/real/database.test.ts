@@ -174,6 +174,7 @@ test("check --live names what the database lacks", { timeout: 120_000 }, async (
     "workers/store.ts": `import { defineMask, serve } from "toolmask";
 import * as v from "valibot";
 import { database, exploreStore } from "../${DRAFT}";
+export { UsageObject } from "toolmask/usage";
 const where = "WHERE tenant_id = :tenant AND id = :id";
 const params = { id: "integer" };
 const uses = {

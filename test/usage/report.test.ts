@@ -190,7 +190,7 @@ describe("a gateway", () => {
     const { suggestions } = await usage();
     const draftFor = (name: string) => suggestions.find(({ subject }) => subject === name)!.draft;
     expect(draftFor("status")).toMatchObject({
-      ref: "by_status@1.1.0",
+      from: "by_status@1.0.0",
       definition: {
         base: "vague_state@1.0.0",
         spec: {
@@ -212,8 +212,25 @@ describe("a gateway", () => {
     const apply = `/usage/suggestions/${suggestions.find(({ kind }) => kind === "show_field")!.id}/apply`;
     expect((await world.api("reader", "POST", apply, {})).status).toBe(403);
     expect(await world.ok("editor", "POST", apply, { pack })).toMatchObject({
-      ref: "hides_owner@1.1.0",
+      ref: "hides_owner_variant@1.0.0",
       pack,
+    });
+  });
+
+  test("`toolmask report --apply` keeps what an earlier suggestion changed", async () => {
+    const saved = [];
+    for (const { id, subject } of (await usage()).suggestions) {
+      if (!["status", "team"].includes(subject!)) continue;
+      const args = ["report", "--url", world.base, "--agent", "desk", "--apply", id, "--json"];
+      const { stdout, stderr } = await toolmask(checkout, args, { TOOLMASK_KEY: "editor" });
+      expect(stderr).toBe("");
+      saved.push(JSON.parse(stdout).ref);
+    }
+    expect(saved).toHaveLength(2);
+    const { contract } = await world.ok("reader", "GET", `/versions/${saved[1]}`);
+    expect(contract.tool.inputSchema.properties).toMatchObject({
+      status: { description: expect.stringContaining("DONE") },
+      team: { type: "string" },
     });
   });
 

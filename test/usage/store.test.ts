@@ -1,9 +1,11 @@
 import { DatabaseSync } from "node:sqlite";
-import { defineMask, serve, systemArg } from "toolmask";
+import { collection, defineMask, serve, systemArg } from "toolmask";
 import { usage, UsageObject } from "toolmask/usage";
 import * as v from "valibot";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { DAY_MS, MAX_NAMES, namesIn } from "../../shared/usage/counts.ts";
+import { periodOf } from "../../shared/usage/period.ts";
+import { buildReport } from "../../shared/usage/report.ts";
 import { keyEntry } from "../support/clients.ts";
 import { served } from "../support/in-process.ts";
 import { masks } from "./fixture/masks.ts";
@@ -145,4 +147,31 @@ test("the audit record has the tenant as a hash, and with auditArguments an inva
   });
   expect(records.map(({ tenant }) => tenant === records[0].tenant)).toEqual([true, false, true]);
   expect(JSON.stringify(records)).not.toContain("acme");
+});
+
+test("a column that is always asked for is found, and another tool's `columns` is not kept", async () => {
+  holdTime();
+  const { env, slot, read } = store();
+  const about = { version: "1.0.0", description: "A sheet.", uses: {} };
+  const sheet = defineMask({
+    ...about,
+    name: "sheet",
+    input: v.object({ columns: v.optional(v.array(v.string())) }),
+    output: v.object({ rows: v.array(v.object({ id: v.string(), owner: v.string() })) }),
+  }).run(() => ({ rows: [{ id: "1", owner: "support" }] }));
+  const spec = {
+    name: "list",
+    description: "Lists.",
+    rows: "rows",
+    columns: { id: "text", owner: "text" },
+    show: ["id"],
+  };
+  const list = collection(sheet, spec as never);
+  const { call, logs } = await served([sheet, list], env, { usage: slot });
+  for (let turn = 0; turn < 10; turn++) await call("list", { columns: ["id", "owner"] });
+  await call("sheet", { columns: ["private"] });
+  const stored = await read();
+  const { suggestions } = buildReport(stored, [{ agent: "", mask: list }], periodOf()!);
+  expect(suggestions.map(({ title }) => title)).toEqual(["Send owner unasked."]);
+  expect(JSON.stringify([stored, logs])).not.toContain("private");
 });

@@ -67,7 +67,7 @@ test("an existing project, saved on Windows, keeps all that it has", async () =>
     /^build\/\r\nnode_modules\/\r\n\.toolmask\/\r\n[^]*\.dev\.vars/,
   );
   expect(read(root, "wrangler.toml")).toBe(
-    `${files["wrangler.toml"]}\r\n\r\n[env.order-status]\r\nname = "order-status"\r\nmain = "workers/order-status.ts"\r\nroutes = []\r\n`,
+    `${files["wrangler.toml"]}\r\n\r\n[env.order-status]\r\nname = "order-status"\r\nmain = "workers/order-status.ts"\r\ndurable_objects = { bindings = [{ name = "USAGE", class_name = "UsageObject" }] }\r\nmigrations = [{ tag = "v1", new_sqlite_classes = ["UsageObject"] }]\r\nroutes = []\r\n`,
   );
   expect(read(root, "package.json")).toMatch(/^\{\r\n\t"name"/);
   const after = JSON.parse(read(root, "package.json"));

@@ -14,8 +14,10 @@ async function project() {
 
 test("new --sign-in sets up every Worker once, beside the bindings that it has", async () => {
   const { root, run, read } = await project();
-  const own = `\n# Mine.\n[[env.order-status.durable_objects.bindings]]\nname = "OWN"\nclass_name = "Own"\nscript_name = "elsewhere"\n`;
-  write(root, { "wrangler.toml": read("wrangler.toml") + own });
+  const own = `\n[[env.order-status.durable_objects.bindings]]\nname = "USAGE"\nclass_name = "UsageObject"\n\n# Mine.\n[[env.order-status.durable_objects.bindings]]\nname = "OWN"\nclass_name = "Own"\nscript_name = "elsewhere"\n`;
+  write(root, {
+    "wrangler.toml": read("wrangler.toml").replace(/^durable_objects.*\n/m, "") + own,
+  });
   const { stdout } = await run("new --sign-in");
   expect(stdout).toMatch(/wrote workers\/sign-in\.ts[^]*SIGN_IN_URL/);
   expect(read("wrangler.toml")).toContain(own);

@@ -72,7 +72,7 @@ test("new --state keeps a BOM and CRLF, and changes nothing the second time", as
 test("what is not plain is left to the user, with the lines to add", async () => {
   const { root, run, read } = await project();
   const entry = read("workers/order-status.ts").replace("serve({", "serve({ ...{},");
-  const toml = `${read("wrangler.toml")}durable_objects.bindings = []\n`;
+  const toml = `${read("wrangler.toml").replace(/^durable_objects.*\n/m, "")}durable_objects.bindings = []\n`;
   write(root, { "workers/order-status.ts": entry, "wrangler.toml": toml });
   const { stdout } = await run("new --state --worker order-status");
   expect(read("wrangler.toml")).toMatch(/bindings = \[.*script_name = "conversations"/);
