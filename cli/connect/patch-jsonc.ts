@@ -59,9 +59,14 @@ function remove(text: string, property: Node): Edit[] {
 }
 
 /** Adds to the end of a list, so that the comments in it stay. */
-function append(list: Node, items: unknown[]): Edit[] {
-  const content = items.map((item) => `, ${JSON.stringify(item)}`).join("");
-  return [insert(end(list.children!.at(-1)!), content)];
+function append(text: string, list: Node, items: unknown[]): Edit[] {
+  const last = list.children!.at(-1)!;
+  const indent = indentAt(text, last.offset);
+  const spansLines = text.slice(last.offset, end(last)).includes("\n");
+  const written = items.map((item) =>
+    spansLines ? `,\n${indent}${render(text, item, indent)}` : `, ${JSON.stringify(item)}`,
+  );
+  return [insert(end(last), inStyleOf(text, written.join("")))];
 }
 
 function patchAt(text: string, path: string[], value: unknown): string {
@@ -77,7 +82,7 @@ function patchAt(text: string, path: string[], value: unknown): string {
   }
   const kept = Array.isArray(old) ? old.length : 0;
   if (kept > 0 && Array.isArray(value) && isDeepStrictEqual(old, value.slice(0, kept)))
-    return applyEdits(text, append(node, value.slice(kept)));
+    return applyEdits(text, append(text, node, value.slice(kept)));
   const content = inStyleOf(text, render(text, value, indentAt(text, node.offset)));
   return applyEdits(text, [{ offset: node.offset, length: node.length, content }]);
 }
