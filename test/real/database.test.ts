@@ -174,7 +174,6 @@ test("check --live names what the database lacks", { timeout: 120_000 }, async (
     "workers/store.ts": `import { defineMask, serve } from "toolmask";
 import * as v from "valibot";
 import { database, exploreStore } from "../${DRAFT}";
-export { UsageObject } from "toolmask/usage";
 const where = "WHERE tenant_id = :tenant AND id = :id";
 const params = { id: "integer" };
 const uses = {
@@ -185,7 +184,9 @@ const uses = {
 };
 const none = v.object({});
 const tidy = defineMask({ name: "tidy", version: "1.0.0", description: "Tidies.", input: none, output: none, uses }).run(() => ({}));
-export default serve({ name: "store", masks: [...exploreStore, tidy] });`,
+export default serve({ name: "store", masks: [...exploreStore, tidy], usage: usage() });
+import { usage } from "toolmask/usage";
+export { UsageObject } from "toolmask/usage";`,
   });
   await succeeds(root, "check");
   const { code, stdout } = await toolmask(root, ["check", "--live"]);
