@@ -8,7 +8,7 @@ import { familyOf, Refused } from "./records.ts";
 import type { Version } from "./records.ts";
 import { storedMask, trialHeaders } from "./versions.ts";
 
-interface RawTool {
+export interface RawTool {
   tool: { name: string; description?: string; inputSchema: object };
   output?: object;
   tokens: number;
