@@ -1,4 +1,3 @@
-import { narrow } from "../compose/narrow/narrow.ts";
 import type { NarrowSpec } from "../compose/narrow/spec.ts";
 import type { Mask } from "../mask/types.ts";
 import { schemasAt, splitPath, valueAt } from "../schema/field-path.ts";
@@ -88,7 +87,7 @@ function* argumentsToMend(mask: Mask, counts: Counts, calls: number): Generator<
     return { given, real, count };
   });
   for (const { given, real, count } of swaps) {
-    const topLevel = !`${given}${real}`.includes(".");
+    const topLevel = /^\w+$/.test(given + real);
     yield {
       kind: "rename_argument",
       subject: given,
@@ -151,7 +150,7 @@ function* resultToNarrow(mask: Mask, counts: Counts, calls: number): Generator<F
   // A tenth is to spare, since rows differ in size.
   const fits = Math.floor(Number(schema?.default) * kept * 0.9);
   const spec =
-    name && fits >= 1
+    name && fits >= Math.max(1, Number(schema?.minimum ?? 1)) && !schema?.enum
       ? withExamples(mask, { arguments: { [name]: { default: fits } } })
       : undefined;
   yield {
@@ -166,20 +165,10 @@ function* resultToNarrow(mask: Mask, counts: Counts, calls: number): Generator<F
   };
 }
 
-/** Only `narrow` knows all that a spec may not do, such as a default below the minimum. */
-function builds(mask: Mask, spec: NarrowSpec): boolean {
-  try {
-    return Boolean(narrow(mask, spec as never));
-  } catch {
-    return false;
-  }
-}
-
 /** How a version that is served should change, by its own counts. */
 export function suggestForTool(agent: string, mask: Mask, counts: Counts): Suggestion[] {
   return [argumentsToMend, fieldsToShow, resultToNarrow]
     .flatMap((rule) => [...rule(mask, counts, counts.calls ?? 0)])
-    .map(({ spec, ...found }) => (spec && builds(mask, spec) ? { ...found, spec } : found))
     .map((found) => identified(found, agent, mask.name, mask.version));
 }
 
