@@ -8,6 +8,7 @@ import { toMaskError } from "../util/errors.ts";
 import { add } from "./counts.ts";
 import type { Batch, Stored } from "./counts.ts";
 import { observe, safeName } from "./observe.ts";
+import { answerUsage } from "./route.ts";
 import { isError, Tally } from "./tally.ts";
 import type { Question } from "./usage-object.ts";
 
@@ -105,8 +106,6 @@ export function usage(options: UsageOptions = {}): UsageSlot {
       return safe;
     },
     read: async (source, period) => (await send(source, period))!,
-    // Loaded on first use, so that agents' calls never pay for the report.
-    answer: async (config, request, source) =>
-      (await import("./route.ts")).answerUsage(config, request, source),
+    answer: answerUsage,
   };
 }
