@@ -1,8 +1,8 @@
 // wrangler splits no code, so the module that it is to upload apart must be bundled beforehand.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { writeLicenses } from "./write-licenses.js";
 
 const FOLDER = "shared/server/sdk";
 
@@ -45,14 +45,4 @@ const { metafile } = await build({
   metafile: true,
 });
 
-const packages = new Set(
-  Object.keys(metafile.inputs).flatMap(
-    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
-  ),
-);
-const notices = [...packages].map((folder) => {
-  const { name, version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-  const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-  return `# ${name} ${version}\n\n${readFileSync(join(folder, licence), "utf8")}`;
-});
-writeFileSync(`${FOLDER}/LICENSES`, notices.join("\n"));
+writeLicenses(FOLDER, Object.keys(metafile.inputs));

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import "./build-sdk.js";
+import "./build-workbench.js";
 
 rmSync("dist", { recursive: true, force: true });
 const tsc = ["node_modules/typescript/bin/tsc", "-p", "tsconfig.build.json"];
@@ -12,7 +13,7 @@ for (const file of readdirSync("dist/cli", { recursive: true, encoding: "utf8" }
   if (file.endsWith(".d.ts")) rmSync(`dist/cli/${file}`);
 
 // Assets, such as .sql and .css files, keep their place beside the modules.
-const filter = (path) => !/(?<!\.d)\.ts$/.test(path);
+const filter = (path) => !/(?<!\.d)\.ts$|^workbench.app$/.test(path);
 for (const folder of ["shared", "workbench", "cli"])
   cpSync(folder, `dist/${folder}`, { recursive: true, filter });
 

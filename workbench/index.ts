@@ -10,6 +10,5 @@ export function registry(options: RegistryOptions = {}): RegistrySlot {
   // Loaded on first use, so that agents' calls never pay for the pages.
   return createRegistry(options, {
     file: async (request) => (await import("./page.ts")).page(request),
-    page: async (request, context) => (await import("./pages.ts")).pages.fetch(request, context),
   });
 }

@@ -1,5 +1,4 @@
-import { browser } from "./browser.ts";
-import { STYLE } from "./style.ts";
+import { SCRIPT, STYLE } from "./built/app.js";
 
 const SHELL = `<!doctype html>
 <html lang="en">
@@ -9,19 +8,7 @@ const SHELL = `<!doctype html>
 <link rel="icon" href="icon.svg">
 <link rel="stylesheet" href="style.css">
 <script type="module" src="script.js"></script>
-<main id="door" hidden>
-  <form class="card">
-    <p class="brand"><img src="icon.svg" alt="">toolmask</p>
-    <h1>Sign in to the workbench</h1>
-    <label>Key or token <input name="key" type="password" autocomplete="off" required></label>
-    <button class="primary">Sign in</button>
-    <div class="result" aria-live="assertive"></div>
-    <p class="hint">It needs the scope <code>registry:read</code>, and stays in this tab.
-      Under <code>toolmask dev</code>, use the key in <code>.toolmask/local-key</code>.</p>
-  </form>
-</main>
 <div id="app"></div>
-<p id="notice" role="status"></p>
 <noscript>The workbench needs JavaScript.</noscript>
 </html>`;
 
@@ -31,7 +18,7 @@ const FILES = new Map<string, [type: string, text: string]>([
   ["/registry/", ["text/html", SHELL]],
   ["/registry/style.css", ["text/css", STYLE]],
   ["/registry/icon.svg", ["image/svg+xml", ICON]],
-  ["/registry/script.js", ["text/javascript", `(${browser.toString()})();`]],
+  ["/registry/script.js", ["text/javascript", SCRIPT]],
 ]);
 
 const HEADERS = {
@@ -42,7 +29,7 @@ const HEADERS = {
   "cache-control": "no-cache",
 };
 
-/** The sign-in page and its files. All else comes from /registry/api/pages, with a key. */
+/** The app's files. They hold no data, which comes from /registry/api, with a key. */
 export function page(request: Request): Response {
   const { pathname } = new URL(request.url);
   // Relative, so that it holds under a prefix.

@@ -17,7 +17,7 @@ export interface PageSignIn {
   /** Whether the caller came with a token that a person gave to an app, which is not that person. */
   isApp(caller: Caller): boolean;
   /** The URL at which the person signs in. */
-  start(at: Arrival, challenge: string, state: string): Promise<string>;
+  start(at: Arrival, challenge: string, state: string, workbench: boolean): Promise<string>;
   /** The token for a code, or `null` if the code is not good. */
   finish(at: Arrival, code: string, verifier: string): Promise<string | null>;
 }
@@ -57,12 +57,16 @@ export function addPage(
     }, true)(c),
   );
   if (!signIn) return;
+  // The workbench asks this before it offers the button.
+  app.get("/account/sign-in/offered", ({ req, env }) =>
+    Response.json(signIn.isOn({ config, request: req.raw, env })),
+  );
   app.post("/account/sign-in/:step", async ({ req, env }) => {
     const form = new URLSearchParams(await readText(req.raw, MAX_FORM_BYTES));
     const field = (name: string): string => form.get(name) ?? "";
     const at = { config, request: req.raw, env };
     const answer = await (req.param("step") === "start"
-      ? signIn.start(at, field("challenge"), field("state"))
+      ? signIn.start(at, field("challenge"), field("state"), form.has("workbench"))
       : signIn.finish(at, field("code"), field("verifier")));
     return answer
       ? pageResponse("text/plain", answer)

@@ -12,7 +12,7 @@ export interface Field {
   required?: boolean;
 }
 
-function typeOf(schema: JsonSchema, root: JsonSchema): string {
+export function typeOf(schema: JsonSchema, root: JsonSchema): string {
   const types = formsOf(schema, root).flatMap(({ type }) => type ?? []);
   return [...new Set(types)].join(" or ") || "any";
 }

@@ -7,7 +7,6 @@ import { check, problemText } from "../schema/shape.ts";
 import type { RegistrySlot } from "../server/config.ts";
 import { invalid } from "../util/errors.ts";
 import { refOf } from "./catalog.ts";
-import type { RegistryContext } from "./context.ts";
 import { gateway } from "./gateway.ts";
 import { Refused } from "./records.ts";
 import { Store } from "./store.ts";
@@ -27,8 +26,6 @@ export interface RegistryOptions {
 export interface Workbench {
   /** Its files, which hold no data and so need no caller. */
   file(request: Request): Promise<Response>;
-  /** Answers under `/registry/api/pages`, for a caller that may read the registry. */
-  page(request: Request, context: RegistryContext): Promise<Response>;
 }
 
 export function createRegistry(options: RegistryOptions, workbench: Workbench): RegistrySlot {
@@ -61,8 +58,7 @@ export function createRegistry(options: RegistryOptions, workbench: Workbench): 
             demand(context, "read");
             if (!recorded) await recordDeployed(context);
             recorded = true;
-            const isPage = new URL(request.url).pathname.startsWith("/registry/api/pages/");
-            return await (isPage ? workbench.page(request, context) : api.fetch(request, context));
+            return await api.fetch(request, context);
           } catch (error) {
             if (!(error instanceof Refused)) throw error;
             return Response.json(

@@ -8,7 +8,7 @@ import type { Admission, Person, SignInServerOptions } from "./options.ts";
 import type { WorkerDescription } from "./questions.ts";
 
 /** Stands for the provider in the id of someone who signed in with a key. */
-const BY_KEY = "key";
+export const BY_KEY = "key";
 
 // Strict, since an empty list, a Response or `{ allowed: false }` may well be meant as a no.
 const Verdict = v.pipe(
@@ -28,8 +28,12 @@ export type Proof = { format: 1; issuer: string; sub: string } & (
 export interface Admitted {
   label: string;
   scopes: string[];
+  /** The person's rights in a registry, which only the workbench's token gets. */
+  rights: string[];
   claims: Record<string, unknown>;
 }
+
+export const isRight = (scope: string): boolean => scope.startsWith("registry:");
 
 /** The library's name for a person, which is a part of each token. */
 export async function userId(issuer: string, sub: string): Promise<string> {
@@ -49,8 +53,9 @@ function admitted(label: string, sub: string, { scopes = [], claims }: Admission
   const given = Object.entries(claims ?? {}).filter(([, value]) => (value ?? null) !== null);
   return {
     label,
-    // Those make a host, an admin or an editor, and a person who signs in is none of them.
+    // Those make a host, an admin or an editor, and an app that a person lets in is none of them.
     scopes: scopes.filter((scope) => !/^(toolmask|registry):/.test(scope)),
+    rights: scopes.filter(isRight),
     claims: { sub, ...Object.fromEntries(given) },
   };
 }
@@ -70,7 +75,10 @@ export async function admission(
     if (!key.scopes.includes(HOST_SCOPE)) return admitted(key.caller, sub, key);
     if (env.TOOLMASK_LOCAL !== true)
       return "That is a host's key, which stands for many people. Use a key of your own.";
-    const scopes = [...new Set(worker.tools.flatMap((tool) => tool.scopes))];
+    const scopes = [
+      ...new Set(worker.tools.flatMap((tool) => tool.scopes)),
+      ...key.scopes.filter(isRight),
+    ];
     return admitted(key.caller, sub, { scopes, claims: { ...localClaims, ...key.claims } });
   }
   const { person } = proof;

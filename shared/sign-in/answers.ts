@@ -1,8 +1,9 @@
-import { admission, userId } from "./admission.ts";
+import { admission, isRight, userId } from "./admission.ts";
 import type { Proof } from "./admission.ts";
 import type { Authority } from "./authority.ts";
 import { logEvent } from "./log.ts";
 import type { ClientAccess, Questions } from "./questions.ts";
+import { workbenchUrl } from "./workers.ts";
 import type { KnownWorker } from "./workers.ts";
 
 const STEP_UP_MS = 60_000;
@@ -26,11 +27,14 @@ export function answersFor(authority: Authority, worker: KnownWorker): Questions
       const { props: proof, clientId } = found.grant;
       const admitted = await admission(options, proof, worker, env);
       if (typeof admitted === "string") return admitted;
+      const { rights, ...owner } = admitted;
+      const page = clientId === worker.pageClient;
       return {
-        ...admitted,
+        ...owner,
         id: [proof.issuer, clientId, proof.sub],
-        scopes: found.scope.filter((scope) => admitted.scopes.includes(scope)),
-        page: clientId === worker.pageClient,
+        scopes: found.scope.filter((scope) => [...admitted.scopes, ...rights].includes(scope)),
+        page,
+        workbench: page && found.scope.some(isRight),
         expires: found.expiresAt * 1000,
       };
     },
@@ -40,9 +44,10 @@ export function answersFor(authority: Authority, worker: KnownWorker): Questions
       if (found) authority.steppingUp.set(found.grantId, true, Date.now() + STEP_UP_MS);
     },
 
-    async pageSignIn(challenge, state) {
+    async pageSignIn(challenge, state, workbench) {
       const make = async (): Promise<string> => {
-        const client = { redirectUris: [pageUrl], tokenEndpointAuthMethod: "none" };
+        const redirectUris = [pageUrl, workbenchUrl(worker)];
+        const client = { redirectUris, tokenEndpointAuthMethod: "none" };
         const { clientId } = await api.createClient(client);
         workers.note({ ...worker, pageClient: clientId });
         return clientId;
@@ -50,7 +55,7 @@ export function answersFor(authority: Authority, worker: KnownWorker): Questions
       const query = new URLSearchParams({
         response_type: "code",
         client_id: worker.pageClient ?? (await make()),
-        redirect_uri: pageUrl,
+        redirect_uri: workbench ? workbenchUrl(worker) : pageUrl,
         resource: worker.resource,
         code_challenge: challenge,
         code_challenge_method: "S256",

@@ -7,6 +7,7 @@ import type { Authority } from "./authority.ts";
 import { logEvent } from "./log.ts";
 import type { Attempt, Provider } from "./options.ts";
 import { consentPage, problemPage } from "./pages.ts";
+import { workbenchUrl } from "./workers.ts";
 import type { KnownWorker } from "./workers.ts";
 
 function activeProvider({ options: { provider }, env }: Authority): Provider | undefined {
@@ -125,6 +126,14 @@ async function grantAccess(
   const scope = admitted.scopes.filter(
     (one) => page || asked.scope.includes(one) || (worker.gateway && ofNoTool(one)),
   );
+  if (page && asked.redirectUri === workbenchUrl(worker)) {
+    if (!admitted.rights.includes("registry:read")) {
+      const detail = `${admitted.label} lacks the scope registry:read, which the workbench needs.`;
+      logEvent("sign_in_refused", { ...record, detail });
+      return detail;
+    }
+    scope.push(...admitted.rights);
+  }
   const { clientName: client, redirectHost: host } = await api.describeConsent(asked);
   const { redirectTo } = await api.completeAuthorization({
     request: asked,

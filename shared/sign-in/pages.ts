@@ -4,6 +4,7 @@ import { pageResponse, wholePage } from "../account/page-response.ts";
 import type { Html } from "../account/section.ts";
 import type { Provider } from "./options.ts";
 import { shortened } from "./shortened.ts";
+import { workbenchUrl } from "./workers.ts";
 import type { KnownWorker } from "./workers.ts";
 
 // A form's redirects count as its action, and they lead to any client. An opener must stay, too,
@@ -90,6 +91,7 @@ function aboutClient({ worker, client, scope }: Consent): Html {
 export async function consentPage(consent: Consent, cookies: Headers): Promise<Response> {
   const { worker, client, handle, provider, problem } = consent;
   const forPage = client.clientId === worker.pageClient;
+  const place = client.redirectUri === workbenchUrl(worker) ? "the workbench" : "your account";
   const verb = forPage ? "Sign in" : "Allow";
   const form = (content: Html): Html =>
     html`<form method="post">
@@ -116,7 +118,7 @@ export async function consentPage(consent: Consent, cookies: Headers): Promise<R
   </details>`;
   const content = html`${problem && html`<p class="notice bad" role="alert">${problem}</p>`}
     <div class="card">
-      ${forPage ? html`<h1>Sign in to your account at ${worker.name}</h1>` : aboutClient(consent)}
+      ${forPage ? html`<h1>Sign in to ${place} at ${worker.name}</h1>` : aboutClient(consent)}
       ${byProvider} ${provider ? keyInstead : byKey}
       ${form(html`<button name="answer" value="deny">${forPage ? "Cancel" : "Deny"}</button>`)}
     </div>`;

@@ -27,6 +27,8 @@ export interface TokenOwner {
   claims: Record<string, unknown>;
   /** The token is the account page's own. */
   page: boolean;
+  /** The token is the workbench's, which signs in as the same client. */
+  workbench: boolean;
   /** In epoch milliseconds. */
   expires: number;
 }
@@ -50,8 +52,8 @@ export interface Questions {
   verify(token: string): Promise<TokenOwner | string>;
   /** The token has just been refused for lack of a scope. */
   steppingUp(token: string): Promise<void>;
-  /** Where the account page sends a person to sign in. */
-  pageSignIn(challenge: string, state: string): Promise<string>;
+  /** Where the account page, or a gateway's workbench, sends a person to sign in. */
+  pageSignIn(challenge: string, state: string, workbench: boolean): Promise<string>;
   pageToken(code: string, verifier: string): Promise<string | null>;
   clients(issuer: string, sub: string): Promise<ClientAccess[]>;
   revoke(issuer: string, sub: string, id: string): Promise<void>;

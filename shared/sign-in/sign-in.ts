@@ -9,6 +9,7 @@ import { TOKEN_CALLER } from "../policy/keys.ts";
 import type { Arrival, OAuthSlot } from "../server/config.ts";
 import { boundedCache } from "../util/bounded-cache.ts";
 import { invalid } from "../util/errors.ts";
+import { BY_KEY } from "./admission.ts";
 import { ask, signInBinding } from "./ask.ts";
 import { clientsSection } from "./clients-section.ts";
 import type { Clients } from "./clients-section.ts";
@@ -26,6 +27,12 @@ export interface SignInOptions {
 
 const TOKEN = /^[\da-f]{32}:[\w-]{1,64}:[\w-]{1,128}$/;
 const PAGE_VIEW = /^https?:\/\/[^/]+\/account\/[^/]+\/view(\?|$)/;
+const REGISTRY_API = /^https?:\/\/[^/]+\/registry\/api\//;
+
+/** A key's holder is one editor however they sign in, so that they cannot approve their own change. */
+function editorId([issuer, , sub]: TokenOwner["id"]): string {
+  return issuer === BY_KEY ? sub : TOKEN_CALLER + JSON.stringify([issuer, "workbench", sub]);
+}
 
 /** Admits the people who have signed in at the project's sign-in Worker. */
 export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): OAuthSlot {
@@ -81,6 +88,10 @@ export function signIn({ url, cacheMs = 60_000, outside }: SignInOptions = {}): 
       const owner = await ask(at.env, worker, "verify", token);
       if (typeof owner === "string") return owner;
       const { id, scopes, claims, page, expires } = owner;
+      if (owner.workbench)
+        return REGISTRY_API.test(at.request.url)
+          ? { id: editorId(id), scopes, claims, host: false }
+          : "The token is for the workbench only.";
       const caller = {
         id: TOKEN_CALLER + JSON.stringify(id),
         scopes,

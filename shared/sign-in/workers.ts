@@ -13,6 +13,8 @@ export interface KnownWorker extends WorkerDescription {
   day: number;
 }
 
+export const workbenchUrl = ({ base }: WorkerDescription): string => `${base}/registry/`;
+
 /** The Workers that tokens can be for. Each makes itself known through its binding. */
 export class Workers {
   readonly #kv: SyncKvStorage;

@@ -40,13 +40,8 @@ const stored = (more = {}) => ({
     ...more,
   },
 });
-async function page(path: string, form?: Record<string, string>) {
-  const response = await fetch(`${world.base}/registry/api/pages/${path}`, {
-    headers: { authorization: "Bearer editor" },
-    ...(form && { method: "POST", body: new URLSearchParams(form) }),
-  });
-  return response.text();
-}
+const tried = async (tool: string, args: object): Promise<string> =>
+  (await world.ok("editor", "POST", "/try", { tool, arguments: args })).result.content[0].text;
 const definitionOf = async (ref: string) =>
   (await world.ok("reader", "GET", `/versions/${ref}`)).definition;
 
@@ -92,41 +87,16 @@ test("it is read from a file, exported and imported", async () => {
   expect(await definitionOf("find@1.0.1")).toEqual(stored());
 });
 
-test("the workbench shows and tries it", async () => {
-  expect(await page("tools")).toContain("collection");
-  expect(await page("tools/find@1.0.0")).toMatch(/Base.*list_issues@1\.0\.0.*user\.login/s);
-  expect(await page("tools/find@1.0.0/try", { "argument:group_by": '["author"]' })).toContain(
-    "|ann|2|",
+test("it is listed and tried", async () => {
+  expect(await world.ok("reader", "GET", "/versions")).toContainEqual(
+    expect.objectContaining({ ref: "find@1.0.0", definition: stored() }),
   );
+  expect(await tried("find@1.0.0", { group_by: ["author"] })).toContain("|ann|2|");
 });
 
-test("the workbench's form keeps the options that it has no control for", async () => {
-  const shape = {
-    pick: ["[].number", "[].user.login"],
-    rename: { "user.login": "author" },
-    constants: { kind: "issue" },
-    show: ["number"],
-  };
-  await world.narrow("brief@1.0.0", { name: "brief", ...shape }, "list_issues@1.0.0");
-  const form = JSON.parse(await page("tools/brief@1.0.0/edit")).page;
-  const others = /name="others"[^>]*>(.*?)<\/textarea/s.exec(form)![1]!.replaceAll("&quot;", '"');
-  await page("tools/brief@1.0.0/edit", {
-    name: "brief",
-    description: "Issues in brief.",
-    argument: "repo",
-    ref: "2.0.0",
-    others,
-  });
-  expect((await definitionOf("brief@2.0.0")).spec).toMatchObject(shape);
-});
-
-test("the argument for fields can be tried, and is not offered for editing", async () => {
-  const tried = await page("tools/numbers@1.0.0/try", {
-    "argument:repo": "shop",
-    "argument:page": "1",
-    "argument:fields": '["login"]',
-  });
-  expect(tried).toContain("bob");
-  const form = await page("tools/numbers@1.0.0/edit");
-  expect([form.includes("name:repo"), form.includes("name:fields")]).toEqual([true, false]);
+test("the argument for fields can be tried, and is marked as not for editing", async () => {
+  const args = { repo: "shop", page: 1, fields: ["login"] };
+  expect(await tried("numbers@1.0.0", args)).toContain("bob");
+  const { contract } = await world.ok("reader", "GET", "/versions/numbers@1.0.0");
+  expect(contract.fieldsArgument).toBe("fields");
 });

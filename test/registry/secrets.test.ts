@@ -27,13 +27,13 @@ test("trying a draft shows no secret of another mask", async () => {
 });
 
 test("nor does the workbench's raw response", async () => {
-  const response = await fetch(`${world.base}/registry/api/pages/tools/echo@1.0.0/try`, {
+  const response = await fetch(`${world.base}/registry/api/try`, {
     method: "POST",
     headers: { authorization: "Bearer host", "x-toolmask-raw": "1" },
-    body: new URLSearchParams(),
+    body: JSON.stringify({ tool: "echo@1.0.0" }),
   });
   const page = await response.text();
-  expect(page).toMatch(/Raw response.*\[redacted\]/s);
+  expect(JSON.parse(page).raw.join()).toContain("[redacted]");
   expect(page).not.toContain(TOKEN);
 });
 

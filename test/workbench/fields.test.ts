@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fieldsIn } from "../../workbench/fields.ts";
+import { fieldsIn } from "../../shared/registry/fields.ts";
 
 const object = (properties: object) => ({ type: "object", properties });
 const typed = (output: object) => fieldsIn({ output }).map(({ path, type }) => `${path}: ${type}`);

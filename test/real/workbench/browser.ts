@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
@@ -86,4 +87,21 @@ export async function look(page: Page, name: string) {
       all.filter((one) => !one.labels?.length && !one.ariaLabel).map((one) => one.name),
     );
   expect(unlabelled, name).toEqual([]);
+}
+
+/** `look`, and axe's rules for accessibility, in both colour schemes. */
+export async function audit(page: Page, name: string) {
+  await look(page, name);
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["dark", "light"] as const) {
+    await page.emulateMedia({ colorScheme });
+    const violations = await page.evaluate(async (dark) => {
+      const { axe: inPage } = window as unknown as { axe: typeof axe };
+      // Only colours differ between the two.
+      const rules = dark ? { runOnly: ["color-contrast"] } : {};
+      const found = await inPage.run({ ...rules, preload: false, resultTypes: ["violations"] });
+      return found.violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+    }, colorScheme === "dark");
+    expect(violations, `${name}, ${colorScheme}`).toEqual([]);
+  }
 }

@@ -35,7 +35,11 @@ const pinned = {
     description: MARKUP,
     inputSchema: {
       type: "object",
-      properties: { path: { type: "string" }, depth: { type: "number" } },
+      properties: {
+        path: { type: "string" },
+        depth: { type: "number" },
+        filter: { type: "object", properties: { kind: { enum: ["file", "folder"] } } },
+      },
     },
   },
 };

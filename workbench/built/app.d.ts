@@ -1,0 +1,3 @@
+// bin/build-workbench.js writes app.js from ../app.
+export const SCRIPT: string;
+export const STYLE: string;
