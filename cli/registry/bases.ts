@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import { canonical } from "../../shared/tooling.ts";
+import { canonical, load } from "../../shared/tooling.ts";
 import type { Revision, Toolset } from "../../shared/tooling.ts";
 import { printJson, readJson, save } from "./files.ts";
 import type { Registry } from "./remote.ts";
+
+const { statusesOf } = await load.records();
 
 /** By registry and agent, the digests of the revision last pulled and of those published since. */
 const BasesFile = v.object({
@@ -39,7 +41,8 @@ export type Standing = "same" | "edited" | "behind" | "conflict";
 
 /** How a file stands to an agent's revisions, which come newest first. */
 export function standing(file: Toolset, history: Revision[], digests: string[]): Standing {
-  const wereLive = history.filter(({ live_at }) => live_at);
+  const statuses = statusesOf(history);
+  const wereLive = history.filter((one) => one.live_at || statuses.get(one.number) === "included");
   if (wereLive.length === 0) return "edited";
   if (same(wereLive[0]!.toolset, file)) return "same";
   const base = wereLive.findIndex(({ digest }) => digests.includes(digest));

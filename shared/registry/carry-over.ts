@@ -109,7 +109,7 @@ function renamedPack(pack: Pack, was: Version, to: NarrowSpec, name: string): Pa
 }
 
 /** The pack of `was` for its next version, with a warning for each part that no longer fits. */
-export function carriedPack(
+function carriedPack(
   was: Version,
   next: Definition,
   { tool }: Contract,
@@ -132,4 +132,23 @@ export function carriedPack(
   });
   if (pack && checkPack(pack, [tool]).length === 0) return { pack, warnings };
   return { warnings: [...warnings, `The eval pack of ${was.ref} does not fit this version.`] };
+}
+
+/** One pack from those of several versions. Of two evals with one name, the later version's stays. */
+export function carriedPacks(
+  versions: Version[],
+  next: Definition,
+  contract: Contract,
+): { pack?: Pack; warnings: string[] } {
+  const carried = versions.map((one) => carriedPack(one, next, contract));
+  const packs = carried.flatMap(({ pack }) => pack ?? []);
+  const warnings = carried.flatMap((one) => one.warnings);
+  if (packs.length < 2) return { pack: packs[0], warnings };
+  const once = <Part extends { name: string }>(parts: Part[]): Part[] => [
+    ...new Map(parts.map((part) => [part.name, part])).values(),
+  ];
+  const tasks = once(packs.flatMap((one) => one.tasks ?? []));
+  const cases = once(packs.flatMap((one) => one.cases));
+  const pack = Object.assign({}, ...packs, { cases }, tasks.length > 0 && { tasks }) as Pack;
+  return { pack, warnings };
 }

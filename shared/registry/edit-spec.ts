@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import type { NarrowSpec } from "../compose/narrow/spec.ts";
 import type { Pack } from "../evals/pack.ts";
-import { carriedArguments, carriedPack, narrowing } from "./carry-over.ts";
+import { carriedArguments, carriedPacks, narrowing } from "./carry-over.ts";
 import { refuseErrors } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
 import { MAX_TRIES } from "./edit-toolset.ts";
@@ -12,7 +12,7 @@ import { same } from "./merge.ts";
 import { refusedAt, valid } from "./problems.ts";
 import { familyOf, idOf, Ref, Refused, Spec } from "./records.ts";
 import type { Contract, Version } from "./records.ts";
-import { draftMask, findVersion, preview } from "./versions.ts";
+import { attachPack, draftMask, findVersion, fittingPack, preview } from "./versions.ts";
 import type { Preview } from "./versions.ts";
 
 export const SpecEdit = v.object({
@@ -110,11 +110,12 @@ function newId(all: Version[], name: string, asked?: string): string {
   return id;
 }
 
-/** What saving an edit would store, among the versions `all`. */
+/** What saving an edit would store, among the versions `all`. `evals` is a pack written for `from`. */
 export async function draftOf(
   context: RegistryContext,
   all: Version[],
   edit: SpecEdit,
+  evals?: unknown,
 ): Promise<Draft> {
   const opened = edit.from === undefined ? undefined : await findVersion(context, edit.from);
   const from = opened?.definition.kind === "deployed" ? undefined : opened;
@@ -136,25 +137,20 @@ export async function draftOf(
   await refuseFixedValues(context, definition);
   const { name } = shown.contract.tool;
   refuseTakenName(all, definition, name, latest && idOf(latest.ref));
-  if (!latest)
-    return {
-      ...shown,
-      definition,
-      warnings,
-      ref: `${newId(all, name, edit.id)}@${edit.version ?? "1.0.0"}`,
-    };
+  const added = opened && evals ? { ...opened, pack: fittingPack(evals, opened.contract) } : [];
+  // A pack may have been given to an older version after the latest was saved.
+  const packed = [added, (latest?.pack ? latest : from) ?? []].flat();
+  const { pack, warnings: lost } = carriedPacks(packed, definition, shown.contract);
+  const draft = { ...shown, definition, pack, warnings: [...warnings, ...lost] };
+  if (!latest) return { ...draft, ref: `${newId(all, name, edit.id)}@${edit.version ?? "1.0.0"}` };
 
   const number = edit.version ?? nextVersion(family[0]!, shown.contract);
   const next = { ref: `${idOf(latest.ref)}@${number}` };
   // The next edit is merged with the highest version, so that must be the one with every change.
   if (familyOf([...family, next], next.ref)[0] !== next)
     throw refusedAt(409, ["version"], `The version must be higher than that of ${family[0]!.ref}.`);
-  const { pack, warnings: lost } = carriedPack(latest, definition, shown.contract);
   return {
-    ...shown,
-    definition,
-    pack,
-    warnings: [...warnings, ...lost],
+    ...draft,
     ref: same(definition, latest.definition) ? latest.ref : next.ref,
     ...(behind && { mergedWith: latest.ref }),
   };
@@ -164,16 +160,18 @@ export async function draftOf(
 export async function saveEdit(
   context: RegistryContext,
   edit: SpecEdit,
+  evals?: unknown,
 ): Promise<Omit<Draft, "pack"> & Omit<Version, "definition">> {
   const { store, source } = context;
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     const all = await store.versions();
-    const draft = await draftOf(context, all, edit);
+    const draft = await draftOf(context, all, edit, evals);
     refuseErrors(draft.findings);
     const ref = valid(Ref, draft.ref);
     const family = familyOf(all, ref);
+    const known = family.find((one) => one.ref === ref);
     const stored =
-      family.find((one) => one.ref === ref) ??
+      (known && evals && draft.pack ? await attachPack(context, ref, draft.pack) : known) ??
       (await store.addNextVersion(
         { ...draft, pack: draft.pack, author: source.caller.id },
         family.length,

@@ -4,7 +4,7 @@ import { fieldsIn } from "./fields.ts";
 import { mapSides, merge, mergeOrder, same } from "./merge.ts";
 import type { Merged, Sides } from "./merge.ts";
 import { idOf, refsOf, Refused } from "./records.ts";
-import type { Conflict, Spec, Toolset, Version } from "./records.ts";
+import type { Conflict, Entry, Spec, Toolset, Version } from "./records.ts";
 import { findVersion, versionFinder } from "./versions.ts";
 
 /** Nothing is saved. The editor settles `merged`, and sends it again as an edit of `head`. */
@@ -61,21 +61,36 @@ async function fuller(
   return refs.slice(1).find((ref) => same(find(ref).definition, merged));
 }
 
-/** Tools are matched by the name that the model sees. */
+/** Promote and Stop both drop a split, so by member they would add up to Promote. */
+function endedApart([base, mine, theirs]: Sides<Entry | undefined>): boolean {
+  if (!base?.split || !mine || !theirs || mine.split || theirs.split) return false;
+  return mine.use !== theirs.use && [mine.use, theirs.use].includes(base.use);
+}
+
+/** Tools are matched by the name that the model sees, and a renamed one by the name that it had. */
 export async function mergeToolsets(
   context: RegistryContext,
   sides: Sides<Toolset>,
 ): Promise<Merged<Toolset>> {
   const find = await versionFinder(context, sides.flatMap(refsOf));
   const nameOf = ({ use }: { use: string }): string => find(use).contract.tool.name;
-  const names = mapSides(sides, ({ tools }) => tools.map(nameOf));
-  const twice = names[1].find((name, at, all) => all.indexOf(name) !== at);
+  const twice = sides[1].tools.map(nameOf).find((name, at, all) => all.indexOf(name) !== at);
   if (twice) throw new Refused(422, `Two tools are named ${twice}.`);
-  const order = mergeOrder(names, ["tools"]);
-  const keyed = mapSides(sides, (toolset) => ({
-    ...toolset,
-    tools: Object.fromEntries(toolset.tools.map((entry) => [nameOf(entry), entry])),
-  }));
+  const before = new Map(sides[0].tools.map((entry) => [nameOf(entry), entry]));
+  const keyed = mapSides(sides, (toolset) => {
+    const gone = new Map(before);
+    for (const entry of toolset.tools) gone.delete(nameOf(entry));
+    const tools = toolset.tools.map((entry): [string, Entry] => {
+      const name = nameOf(entry);
+      const [old = name] = [...gone].find(([, { use }]) => idOf(use) === idOf(entry.use)) ?? [];
+      return [!before.has(name) && gone.delete(old) ? old : name, entry];
+    });
+    return { ...toolset, tools: Object.fromEntries(tools) };
+  });
+  const order = mergeOrder(
+    mapSides(keyed, ({ tools }) => Object.keys(tools)),
+    ["tools"],
+  );
   const { merged, conflicts } = merge(keyed);
   const entries = new Map(Object.entries(merged.tools));
   const open = [...order.conflicts];
@@ -84,6 +99,12 @@ export async function mergeToolsets(
     const name = conflict.path[1]!;
     if (use) entries.set(name, { ...entries.get(name), use });
     else open.push(conflict);
+  }
+  for (const name of before.keys()) {
+    const [base, mine, theirs] = mapSides(keyed, ({ tools }) => tools[name]);
+    if (!endedApart([base, mine, theirs])) continue;
+    entries.set(name, mine!);
+    open.push({ path: ["tools", name], base, mine, theirs });
   }
   const tools = order.merged.flatMap((name) => entries.get(name) ?? []);
   return { merged: { ...merged, tools }, conflicts: open };

@@ -12,11 +12,11 @@ import { body } from "./body.ts";
 import { builder } from "./catalog.ts";
 import { may } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
-import { draftOf, saveEdit } from "./edit-spec.ts";
+import { saveEdit } from "./edit-spec.ts";
 import { refsOf, Refused } from "./records.ts";
 import { withDraft } from "./usage-drafts.ts";
 import type { LiveVersion } from "./usage-drafts.ts";
-import { findVersion, publishVersion } from "./versions.ts";
+import { findVersion } from "./versions.ts";
 
 const OFF =
   'This gateway counts no usage. Pass `usage: usage()`, from "toolmask/usage", to serve().';
@@ -82,9 +82,7 @@ export const usageApi = new Hono<{ Bindings: RegistryContext }>()
     return fromReport(context, req.raw, async ({ suggestions }) => {
       const { draft, title } = found(suggestions, req.param("id"), "suggestion");
       if (!draft) throw new Refused(422, `No spec can make this change: ${title}`);
-      if (!pack) return saveEdit(context, draft);
-      const { ref, definition } = await draftOf(context, await context.store.versions(), draft);
-      return publishVersion(context, ref, definition, pack);
+      return saveEdit(context, draft, pack);
     });
   })
   .post("/failures/:id/case", body("read", v.object({ user: User })), ({ env: context, req }) => {

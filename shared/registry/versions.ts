@@ -128,7 +128,7 @@ export async function publishVersion(
 }
 
 /** A pack is stored for good, so one that no model could pass must not get in. */
-function fittingPack(given: unknown, { tool }: Contract): Pack {
+export function fittingPack(given: unknown, { tool }: Contract): Pack {
   const { value: pack, problems = checkPack(pack!, [tool]) } = readPack(given);
   if (problems.length === 0) return pack!;
   throw new Refused(422, `The eval pack: ${problems.slice(0, 10).map(problemText).join(" ")}`);

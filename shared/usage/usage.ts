@@ -33,7 +33,8 @@ export function usage(options: UsageOptions = {}): UsageSlot {
   const store = binding<DurableObjectNamespace>(options.binding ?? "USAGE");
   let tally: Tally | undefined;
   let plannedAt = -Infinity;
-  const underWay = new Set<Batch>();
+  /** With the time at which each was sent. */
+  const underWay = new Map<Batch, number>();
   /** The conversations whose last call of a tool failed, with the version that it failed in. */
   const failed = boundedCache<Parameters<Tally["of"]>>();
 
@@ -51,10 +52,12 @@ export function usage(options: UsageOptions = {}): UsageSlot {
     const own = tally ? [tally.toBatch()] : [];
     [tally, plannedAt] = [undefined, -Infinity];
     if (!read && own.length === 0) return undefined;
-    for (const batch of own) underWay.add(batch);
+    // A cancelled request leaves its batch here, and a store that has restarted would count it again.
+    for (const [batch, at] of underWay) if (Date.now() - at > OVERDUE_MS) underWay.delete(batch);
+    for (const batch of own) underWay.set(batch, Date.now());
     try {
       // A read could overtake a batch that is under way, so it takes that along.
-      return await ask(source, read ? [...underWay] : own, read);
+      return await ask(source, read ? [...underWay.keys()] : own, read);
     } finally {
       for (const batch of own) underWay.delete(batch);
     }

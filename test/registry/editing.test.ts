@@ -1,5 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { standing } from "../../cli/registry/bases.ts";
 import { useGateway } from "./setup.ts";
 
 const world = useGateway();
@@ -165,6 +166,44 @@ describe("toolsets", () => {
     }
     expect(await statuses("in-turn")).toEqual(["live", "replaced"]);
     expect(await statuses("at-once")).toEqual(["live", "included"]);
+    const history = await get("/agents/at-once");
+    expect(standing(history[1].toolset, history, [history[1].digest])).toBe("behind");
+  });
+
+  test.each([
+    ["promote", "stop"],
+    ["stop", "promote"],
+  ])("%s and %s of one split conflict", async (first, second) => {
+    const { ref: use } = await save({ description: "Gives past prices." }, undefined, PRICES.use);
+    await publish(first, 0, { tools: [{ ...PRICES, split: { use, percent: 10 } }] });
+    const end = (action: string) => post(`/agents/${first}/tools`, { base: 1, action, use });
+    expect((await end(first)).status).toBe(200);
+    expect((await end(second)).body.error?.conflicts).toMatchObject([
+      { path: ["tools", "price_history"] },
+    ]);
+  });
+
+  test("a rename does not bring back a tool that another editor took away", async () => {
+    const old = await save({ name: "old_name" }, undefined, PRICES.use);
+    const next = await save({ name: "new_name" }, old.ref, PRICES.use);
+    const edits = { removes: [PRICES], renames: [PRICES, { use: next.ref }] };
+    for (const [agent, tools] of Object.entries(edits)) {
+      await publish(agent, 0, { tools: [PRICES, { use: old.ref }] });
+      await publish(agent, 1, { tools });
+      const other = tools === edits.removes ? edits.renames : edits.removes;
+      expect((await publish(agent, 1, { tools: other })).error?.conflicts).toHaveLength(1);
+      expect((await publish(agent, 1, { tools: [{ use: old.ref }] })).toolset.tools).toEqual(
+        tools.slice(1),
+      );
+    }
+  });
+
+  test("a pack that an older version gained is carried too", async () => {
+    const { ref } = await save({ name: "late" });
+    await save({ name: "late", title: "Late" }, ref);
+    const cases = [{ name: "asks", user: "Where is 1001?", tool: "late" }];
+    await world.ok("editor", "PUT", `/versions/${ref}/pack`, { worker: "gateway", cases });
+    expect((await save({ name: "late", pick: ["status"] }, ref)).pack?.cases).toHaveLength(1);
   });
 
   test("a rejection keeps who, when and why, and what was built on it can be redone without it", async () => {

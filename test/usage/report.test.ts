@@ -234,6 +234,29 @@ describe("a gateway", () => {
     });
   });
 
+  test("a suggestion that comes with a pack keeps the evals of later versions", async () => {
+    const { suggestions } = await usage();
+    const { id, draft } = suggestions.find(({ subject }) => subject === "team")!;
+    const { spec } = draft!.definition;
+    const packOf = (name: string, tool: string) => ({
+      worker: "gateway",
+      cases: [{ name, user: "Which are open?", tool }],
+    });
+    const { contract, definition } = await world.ok("reader", "GET", `/versions/${draft!.from}`);
+    await world.ok("editor", "PUT", "/versions/by_status@9.0.0", {
+      definition: { ...definition, spec: { ...definition.spec, name: "renamed" } },
+      pack: packOf("kept", "renamed"),
+    });
+    const saved = await world.ok("editor", "POST", `/usage/suggestions/${id}/apply`, {
+      pack: packOf("added", contract.tool.name),
+    });
+    expect(saved).toMatchObject({
+      mergedWith: "by_status@9.0.0",
+      definition: { spec: { ...spec, name: "renamed" } },
+      pack: { cases: ["added", "kept"].map((name) => ({ name, tool: ["renamed"] })) },
+    });
+  });
+
   test("counts each side of a split, and no trial", async () => {
     await world.narrow("other@1.0.0", { description: "Reads a ticket." }, "healthy@1.0.0");
     await world.publish("split", {

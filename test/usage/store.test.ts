@@ -54,6 +54,20 @@ test("calls wait for no store, and go to it as one batch that counts once", asyn
   expect((await read()).rows.find(({ tool }) => tool === "healthy")!.counts.calls).toBe(5);
 });
 
+test("the batch of a cancelled request is not sent again by later reports", async () => {
+  holdTime();
+  const { env, slot, fetch, read } = store();
+  await (await served(masks, env, { usage: slot })).call("healthy", { id: "1" });
+  fetch.mockReturnValueOnce(new Promise(() => {}));
+  void read();
+  // A cancelled request's timers never fire.
+  vi.clearAllTimers();
+  vi.setSystemTime(Date.now() + DAY_MS);
+  await read();
+  const sent = fetch.mock.calls.map(([, { body }]) => JSON.parse(body as string).batches.length);
+  expect(sent).toEqual([1, 0]);
+});
+
 test("a store that is missing fails no call, and the log says so", async () => {
   holdTime();
   const logged = vi.spyOn(console, "error").mockImplementation(() => {});
