@@ -81,7 +81,8 @@ async function apply(all: Fetched[], id: string, options: Options): Promise<stri
     );
   const response = await ask(source, `${OF_GATEWAY}/suggestions/${id}/apply`, options, {});
   if (!response.ok) throw await refusalIn(response);
-  const { ref }: { ref: string } = await response.json();
+  const { ref, warnings }: { ref: string; warnings: string[] } = await response.json();
+  for (const warning of warnings) console.error(printable(`warning: ${warning}`));
   return options.json
     ? JSON.stringify({ ref })
     : `Saved ${ref}. To serve it, put it in the toolset of ${agent}, or in a split.`;

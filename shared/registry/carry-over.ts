@@ -142,7 +142,7 @@ export function carriedPacks(
 ): { pack?: Pack; warnings: string[] } {
   const carried = versions.map((one) => carriedPack(one, next, contract));
   const packs = carried.flatMap(({ pack }) => pack ?? []);
-  const warnings = carried.flatMap((one) => one.warnings);
+  const warnings = [...new Set(carried.flatMap((one) => one.warnings))];
   if (packs.length < 2) return { pack: packs[0], warnings };
   const once = <Part extends { name: string }>(parts: Part[]): Part[] => [
     ...new Map(parts.map((part) => [part.name, part])).values(),

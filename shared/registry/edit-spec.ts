@@ -138,8 +138,9 @@ export async function draftOf(
   const { name } = shown.contract.tool;
   refuseTakenName(all, definition, name, latest && idOf(latest.ref));
   const added = opened && evals ? { ...opened, pack: fittingPack(evals, opened.contract) } : [];
-  // A pack may have been given to an older version after the latest was saved.
-  const packed = [added, (latest?.pack ? latest : from) ?? []].flat();
+  // What was opened may have a pack that the latest lacks, as may the mask under a new variant.
+  const source = latest?.pack ? latest : definition.kind === "narrow" ? opened : from;
+  const packed = [added, source ?? []].flat();
   const { pack, warnings: lost } = carriedPacks(packed, definition, shown.contract);
   const draft = { ...shown, definition, pack, warnings: [...warnings, ...lost] };
   if (!latest) return { ...draft, ref: `${newId(all, name, edit.id)}@${edit.version ?? "1.0.0"}` };

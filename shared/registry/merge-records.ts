@@ -107,5 +107,11 @@ export async function mergeToolsets(
     open.push({ path: ["tools", name], base, mine, theirs });
   }
   const tools = order.merged.flatMap((name) => entries.get(name) ?? []);
-  return { merged: { ...merged, tools }, conflicts: open };
+  // An editor looks a conflict's tool up by the name that it has now.
+  const renamed = open.map((conflict) => {
+    const [part, key = ""] = conflict.path;
+    const entry = part === "tools" && (entries.get(key) ?? keyed[2].tools[key]);
+    return entry ? { ...conflict, path: conflict.path.with(1, nameOf(entry)) } : conflict;
+  });
+  return { merged: { ...merged, tools }, conflicts: renamed };
 }

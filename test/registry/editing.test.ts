@@ -191,19 +191,25 @@ describe("toolsets", () => {
       await publish(agent, 0, { tools: [PRICES, { use: old.ref }] });
       await publish(agent, 1, { tools });
       const other = tools === edits.removes ? edits.renames : edits.removes;
-      expect((await publish(agent, 1, { tools: other })).error?.conflicts).toHaveLength(1);
+      expect((await publish(agent, 1, { tools: other })).error?.conflicts).toMatchObject([
+        { path: ["tools", "new_name"] },
+      ]);
       expect((await publish(agent, 1, { tools: [{ use: old.ref }] })).toolset.tools).toEqual(
         tools.slice(1),
       );
     }
   });
 
-  test("a pack that an older version gained is carried too", async () => {
+  test("the pack of an older version, or of a deployed one, is carried too", async () => {
     const { ref } = await save({ name: "late" });
     await save({ name: "late", title: "Late" }, ref);
     const cases = [{ name: "asks", user: "Where is 1001?", tool: "late" }];
     await world.ok("editor", "PUT", `/versions/${ref}/pack`, { worker: "gateway", cases });
     expect((await save({ name: "late", pick: ["status"] }, ref)).pack?.cases).toHaveLength(1);
+    const own = { worker: "gateway", cases: [{ ...cases[0], tool: "price_history" }] };
+    await world.ok("editor", "PUT", `/versions/${PRICES.use}/pack`, own);
+    const variant = await save({ name: "prices" }, PRICES.use, PRICES.use);
+    expect(variant.pack?.cases).toMatchObject([{ tool: ["prices"] }]);
   });
 
   test("a rejection keeps who, when and why, and what was built on it can be redone without it", async () => {

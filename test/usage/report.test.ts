@@ -255,6 +255,18 @@ describe("a gateway", () => {
       definition: { spec: { ...spec, name: "renamed" } },
       pack: { cases: ["added", "kept"].map((name) => ({ name, tool: ["renamed"] })) },
     });
+    const [one] = packOf("unfit", contract.tool.name).cases;
+    const only = { ...definition.spec, pick: ["id"] };
+    await world.ok("editor", "PUT", "/versions/by_status@10.0.0", {
+      definition: { ...definition, spec: only },
+    });
+    await world.ok("editor", "PUT", `/versions/${draft!.from}/pack`, {
+      worker: "gateway",
+      cases: [{ ...one, output: { title: "Printer" } }],
+    });
+    const args = ["report", "--url", world.base, "--apply", id];
+    const { stderr } = await toolmask(checkout, args, { TOOLMASK_KEY: "editor" });
+    expect(stderr).toContain('warning: The eval "unfit" stays behind');
   });
 
   test("counts each side of a split, and no trial", async () => {

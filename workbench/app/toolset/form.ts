@@ -1,4 +1,5 @@
 import type { Conflict, Entry, Toolset } from "../../../shared/registry/records.ts";
+import { idOf } from "../versions.ts";
 
 /** A toolset while it is edited. */
 export interface Form {
@@ -80,7 +81,10 @@ export function withTheirs(
   const placeIn = ({ tools }: Form, tool: unknown): number =>
     tools.findIndex(({ use }) => nameOf(use) === tool);
   if (part === "tools" && name !== undefined) {
-    const [at, entry] = [placeIn(form, name), theirs.tools[placeIn(theirs, name)]];
+    const at = placeIn(form, name);
+    const renamed = ({ use }: Entry): boolean =>
+      at >= 0 && idOf(use) === idOf(form.tools[at]!.use) && placeIn(form, nameOf(use)) < 0;
+    const entry = theirs.tools[placeIn(theirs, name)] ?? theirs.tools.find(renamed);
     return {
       ...form,
       tools: form.tools.toSpliced(at < 0 ? form.tools.length : at, 1, ...(entry ? [entry] : [])),
