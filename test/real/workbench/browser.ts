@@ -69,13 +69,14 @@ export async function look(page: Page, name: string) {
   const folder = process.env.SCREENSHOTS;
   for (const [width, colorScheme] of [
     [390, "dark"],
+    ...(folder ? ([[1200, "dark"]] as const) : []),
     [1200, "light"],
   ] as const) {
     await page.setViewportSize({ width, height: 800 });
     await page.emulateMedia({ colorScheme });
     await page.evaluate(() => scrollTo(0, 0));
     if (folder)
-      await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`), fullPage: true });
+      await page.screenshot({ path: join(folder, `${name}-${width}-${colorScheme}.png`), fullPage: true });
     expect(
       await page.evaluate(() => document.documentElement.scrollWidth),
       name,
