@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { definitionTokens } from "../check/tokens.ts";
 import { differences } from "../schema/diff.ts";
 import { withRequestText } from "../server/request-body.ts";
+import { addCase, NewCase } from "./add-case.ts";
 import { agentHistory, agentList, reviewOf } from "./agents.ts";
 import { contractChanges } from "./catalog.ts";
 import { versionChanges } from "./changes.ts";
@@ -125,6 +126,9 @@ export const api = new Hono<{ Bindings: RegistryContext }>()
   )
   .put("/versions/:ref/pack", body("edit", v.unknown()), async ({ env: context, req }) =>
     answer(await attachPack(context, req.param("ref"), req.valid("json"))),
+  )
+  .post("/versions/:ref/cases", body("edit", NewCase), async ({ env: context, req }) =>
+    answer(await addCase(context, req.param("ref"), req.valid("json"))),
   )
   .post("/preview", body("read", Spec), async ({ env: context, req }) => {
     const mask = await draftMask(context, req.valid("json"));

@@ -106,15 +106,26 @@ export async function revisionChanges(
   ];
   const instructions = (one?: Revision): Fact[] => [["Instructions", one?.toolset.instructions]];
   const order = (tools: Map<string, Entry>): Fact[] => [["Order", [...tools.keys()].join("\n")]];
-  const facts = (entry?: Entry): Fact[] => {
-    if (!entry) return [];
-    const { use, split } = entry;
-    const tried: Fact[] = split
-      ? [["Share", `${split.percent}% of conversations`], ...factsOf(find(split.use), definitions)]
-      : [];
+  const facts = (ref?: string): Fact[] => (ref ? factsOf(find(ref), definitions) : []);
+  const share = ({ split }: Partial<Entry>): Fact[] =>
+    split ? [["Share", `${split.percent}% of conversations`]] : [];
+  // A tried version is compared with what its conversations had, so that only its news shows.
+  const splitFacts = (before: Partial<Entry>, after: Partial<Entry>): [Fact[], Fact[]] =>
+    after.split
+      ? [
+          [...share(before), ...facts(before.split?.use ?? before.use)],
+          [...share(after), ...facts(after.split.use)],
+        ]
+      : [[...share(before), ["Version", before.split?.use]], []];
+  const toolChanges = (name: string): Change[] => {
+    const [before = {}, after = {}]: (Partial<Entry> | undefined)[] = [
+      was.get(name),
+      now.get(name),
+    ];
+    const ofSplit = compared(`Tool ${name}`, ...splitFacts(before, after));
     return [
-      ...factsOf(find(use), definitions),
-      ...tried.map(([label, value]): Fact => [`Split: ${label}`, value]),
+      ...compared(`Tool ${name}`, facts(before.use), facts(after.use)),
+      ...ofSplit.map((one) => ({ ...one, label: `Split: ${one.label}` })),
     ];
   };
   const moved = isReordered([...was.keys()], [...now.keys()]);
@@ -122,8 +133,6 @@ export async function revisionChanges(
     ...compared("Access", access(from), access(to)),
     ...compared("Instructions", instructions(from), instructions(to)),
     ...(moved ? compared("Order", order(was), order(now)) : []),
-    ...[...new Set([...now.keys(), ...was.keys()])].flatMap((name) =>
-      compared(`Tool ${name}`, facts(was.get(name)), facts(now.get(name))),
-    ),
+    ...[...new Set([...now.keys(), ...was.keys()])].flatMap(toolChanges),
   ];
 }

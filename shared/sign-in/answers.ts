@@ -29,12 +29,15 @@ export function answersFor(authority: Authority, worker: KnownWorker): Questions
       if (typeof admitted === "string") return admitted;
       const { rights, ...owner } = admitted;
       const page = clientId === worker.pageClient;
+      // By the grant, since a client may ask for a token with fewer scopes than that has.
+      const workbench = page && found.grant.scope.some(isRight);
+      const held = workbench ? [...admitted.scopes, ...rights] : admitted.scopes;
       return {
         ...owner,
         id: [proof.issuer, clientId, proof.sub],
-        scopes: found.scope.filter((scope) => [...admitted.scopes, ...rights].includes(scope)),
+        scopes: found.scope.filter((scope) => held.includes(scope)),
         page,
-        workbench: page && found.scope.some(isRight),
+        workbench,
         expires: found.expiresAt * 1000,
       };
     },

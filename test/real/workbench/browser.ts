@@ -76,7 +76,10 @@ export async function look(page: Page, name: string) {
     await page.emulateMedia({ colorScheme });
     await page.evaluate(() => scrollTo(0, 0));
     if (folder)
-      await page.screenshot({ path: join(folder, `${name}-${width}-${colorScheme}.png`), fullPage: true });
+      await page.screenshot({
+        path: join(folder, `${name}-${width}-${colorScheme}.png`),
+        fullPage: true,
+      });
     expect(
       await page.evaluate(() => document.documentElement.scrollWidth),
       name,

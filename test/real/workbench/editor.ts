@@ -210,7 +210,7 @@ export function editorTests({ person, shipped, large }: Bench) {
       await page.getByRole("checkbox", { name: "limit" }).check();
       const name = group(page, "limit").getByLabel("Shown as");
       await name.fill("api_key");
-      await sees(page, "Error: secret");
+      await sees(page, /Error in note: .* Rule: secret/);
       expect(await name.getAttribute("aria-invalid")).toBe("true");
       await audit(page, "editor-findings");
       await button(page, "Save version").click();

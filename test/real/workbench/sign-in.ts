@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../../registry/setup.ts";
-import { CONFIG } from "../../sign-in/support.ts";
+import { CONFIG, oauthClient } from "../../sign-in/support.ts";
 import type { Bench } from "./bench.ts";
 import { at, audit, button, sees } from "./browser.ts";
 
@@ -42,6 +42,19 @@ export function signInTests({ person }: Bench) {
     await enter(account, "both");
     const { authorization } = (await asked).headers();
     expect((await world.api(authorization.slice("Bearer ".length), "GET", "/me")).status).toBe(401);
+
+    const redirect_uri = `${world.base}/registry/`;
+    const scope = "registry:read registry:edit";
+    const app = await oauthClient(world.workers.origin, "gateway", {
+      redirect_uris: [redirect_uri],
+    });
+    const first = await app.signIn("both", { redirect_uri, scope });
+    const second = await app.refresh(first);
+    expect((await app.refresh(second, { scope })).error).toBe("invalid_scope");
+    for (const tokens of [first, second]) {
+      expect(tokens.scope).toBe("");
+      expect((await world.api(tokens.access_token, "GET", "/me")).status).toBe(403);
+    }
 
     await sees(
       await person(`${world.base}/registry/?state=theirs&code=theirs`),

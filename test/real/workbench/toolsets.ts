@@ -67,6 +67,18 @@ export function toolsetTests({ person, large: world }: Bench) {
     expect((await toolsetAt("writers", 4)).instructions).toBe("Uno.\nTwo.\nLast.");
   });
 
+  test("taking their line of the instructions keeps my other lines", async () => {
+    await world.publish("yielding", { tools: reports(1), instructions: "One.\nTwo.\nThree." });
+    const page = await open("editor", "toolset?agent=yielding");
+    await page.getByLabel("Instructions", { exact: true }).fill("Uno.\nTwo.\nLast.");
+    await world.publish("yielding", { tools: reports(1), instructions: "First.\nTwo.\nThree." });
+    await publish(page, "Someone else also changed the instructions");
+    await button(page, "Use theirs").click();
+    await button(page, "Use theirs").waitFor({ state: "detached" });
+    await publish(page, "Revision 3 is live.");
+    expect((await toolsetAt("yielding", 3)).instructions).toBe("First.\nTwo.\nLast.");
+  });
+
   test("in a conflict over one tool, theirs can be taken and the rest of mine kept", async () => {
     for (const id of ["ours", "yours"])
       await world.narrow(`${id}@1.0.0`, { description: `Figures, ${id}.` }, "report_5@1.0.0");
@@ -153,16 +165,19 @@ export function toolsetTests({ person, large: world }: Bench) {
       tools: [...WRITES, ...reports(1)],
     });
 
-    await world.publish("hasty", { tools: WRITES });
-    await world.propose("hasty", { tools: [...WRITES, ...reports(1)] });
-    await world.publish("hasty", { tools: WRITES, instructions: "Be quick." });
+    await world.publish("hasty", { tools: WRITES, instructions: "One.\nTwo." });
+    await world.propose("hasty", {
+      tools: [...WRITES, ...reports(1)],
+      instructions: "First.\nTwo.",
+    });
+    await world.publish("hasty", { tools: WRITES, instructions: "One.\nBe quick." });
     const stale = await open("editor", "agents/hasty/2");
     await sees(stale, "Another change went live first.");
     await audit(stale, "stale");
     await link(stale, "Redo it on the live toolset").click();
     await publish(stale, "Revision 4 waits");
     expect(await toolsetAt("hasty", 4)).toMatchObject({
-      instructions: "Be quick.",
+      instructions: "First.\nBe quick.",
       tools: [...WRITES, ...reports(1)],
     });
   });

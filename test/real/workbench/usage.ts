@@ -1,3 +1,4 @@
+import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { rpc } from "../../support/clients.ts";
 import { opener } from "./bench.ts";
@@ -18,6 +19,12 @@ export function usageTests({ person, shipped: world, large }: Bench) {
   };
   const toolsAt = async (agent: string, number: number) =>
     (await world.ok("reader", "GET", `/agents/${agent}/${number}`)).toolset.tools;
+
+  const changed = async (page: Page) => {
+    const review = page.getByRole("region", { name: "Tool shipment" });
+    await review.waitFor();
+    return review.locator("tbody tr > :first-child").allTextContents();
+  };
 
   test("usage has charts and a suggestion, which becomes a version that is tried on 10%", async () => {
     await world.narrow("shipment@1.0.0", {
@@ -47,12 +54,33 @@ export function usageTests({ person, shipped: world, large }: Bench) {
     await page.getByLabel("What had the person asked?").fill("Where is order #1001?");
     await button(page, "Show the case").click();
     await page.locator("pre", { hasText: "Where is order #1001?" }).waitFor();
+    await button(page, "Add it to the eval pack").click();
+    await sees(page, "The case is in the eval pack of shipment@1.0.0.");
+    const casesOf = async (ref: string) =>
+      (await world.ok("reader", "GET", `/versions/${ref}`)).pack.cases.map(
+        (one: any) => one.conversation[0].user,
+      );
+    const second = { agent: "courier", case: { name: "second", user: "And 7?", tool: "shipment" } };
+    const addSecond = (key: string) =>
+      world.api(key, "POST", "/versions/shipment@1.0.0/cases", second);
+    expect((await addSecond("reader")).status).toBe(403);
+    expect((await addSecond("editor")).body.ref).toBe("shipment@1.0.1");
+    expect((await addSecond("editor")).body.ref).toBe("shipment@1.0.1");
+    expect(await casesOf("shipment@1.0.0")).toEqual(["Where is order #1001?"]);
 
     await button(page, "Make this version").click();
     await button(page, "Try this on 10%").click();
     await button(page, "Publish").click();
     await at(page, "courier, revision 2");
-    expect(await toolsAt("courier", 2)).toMatchObject([
+    const tools = await toolsAt("courier", 2);
+    expect(await casesOf(tools[0].split.use)).toEqual(["Where is order #1001?", "And 7?"]);
+    expect(await changed(page)).toEqual([
+      "Split: Share",
+      "Split: Version",
+      "Split: Argument order_id",
+      "Split: Option arguments",
+    ]);
+    expect(tools).toMatchObject([
       {
         use: "shipment@1.0.0",
         split: { use: expect.stringMatching(/^shipment@1\.[01]\.\d$/), percent: 10 },
@@ -74,6 +102,7 @@ export function usageTests({ person, shipped: world, large }: Bench) {
     await sees(page, "No data yet");
     await button(page, "Stop").click();
     await sees(page, "Revision 3 waits");
+    expect(await changed(page)).toEqual(["Split: Share", "Split: Version"]);
     expect(await toolsAt("trial", 3)).toEqual([{ use: "shipment@1.0.0" }]);
 
     await world.publish("halves", {

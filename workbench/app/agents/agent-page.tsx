@@ -46,7 +46,7 @@ function LiveTools({ live, catalog }: { live: ListedRevision; catalog: Catalog }
     <section class="stack">
       <h2>Live tools</h2>
       {rows.length > 0 ? (
-        <Table columns={["Tool", "Version", "Reach", "Variant"]} rows={rows} />
+        <Table columns={["Tool", "Version", "Reach", "Change"]} rows={rows} />
       ) : (
         <p class="empty">It has no tools.</p>
       )}

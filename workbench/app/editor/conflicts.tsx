@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Spec } from "../../../shared/registry/records.ts";
-import type { Path } from "../../../shared/schema/field-path.ts";
+import type { Conflict, Spec } from "../../../shared/registry/records.ts";
 import { printable } from "../../../shared/util/printable.ts";
-import { asTyped } from "./text.ts";
+import { theirWay } from "../their-way.ts";
 import { ToolLink } from "../ui/parts.tsx";
 import { inSpec, placeOf } from "./problems.ts";
 import { withValueAt } from "./slot.ts";
+import { asTyped } from "./text.ts";
 
 export interface Clash {
-  conflicts: { path: Path; mine?: unknown; theirs?: unknown }[];
+  conflicts: Conflict[];
   /** Both sides' changes, with this editor's at each conflict. */
   merged: Spec;
   head: string;
@@ -22,8 +22,10 @@ export function Conflicts(props: { clash: Clash; settle: (definition: Spec) => v
   const settle = (): void =>
     props.settle(
       conflicts.reduce(
-        (definition, { path, theirs }, at) =>
-          sides[at] === "theirs" ? (withValueAt(definition, path, theirs) as Spec) : definition,
+        (definition, conflict, at) =>
+          sides[at] === "theirs"
+            ? (withValueAt(definition, conflict.path, theirWay(conflict)) as Spec)
+            : definition,
         merged,
       ),
     );

@@ -120,7 +120,7 @@ function TryForm({ tool, name, contract, headers }: Props): VNode {
           )}
         </div>
       )}
-      <div class="row centered">
+      <div class="row centred">
         <ActionButton action={action} does={() => call(false)}>
           Call
         </ActionButton>

@@ -1,4 +1,5 @@
 import type { Conflict, Entry, Toolset } from "../../../shared/registry/records.ts";
+import { theirWay } from "../their-way.ts";
 import { idOf } from "../versions.ts";
 
 /** A toolset while it is edited. */
@@ -72,12 +73,14 @@ export function withTool(
 /** Takes the part of `theirs` that a conflict is about: one tool, the tools' order, or a text. */
 export function withTheirs(
   form: Form,
-  { path: [part, name] }: Conflict,
+  conflict: Conflict,
   theirs: Form,
   nameOf: (ref: string) => string,
 ): Form {
-  if (part === "instructions" || part === "callers" || part === "scopes")
-    return { ...form, [part]: theirs[part] };
+  const [part, name] = conflict.path;
+  if (part === "instructions")
+    return { ...form, instructions: (theirWay(conflict) ?? "") as string };
+  if (part === "callers" || part === "scopes") return { ...form, [part]: theirs[part] };
   const placeIn = ({ tools }: Form, tool: unknown): number =>
     tools.findIndex(({ use }) => nameOf(use) === tool);
   if (part === "tools" && name !== undefined) {

@@ -113,7 +113,9 @@ export function ToolsetEditor({ agent, redo, catalog, head, initial }: Start): V
   return (
     <>
       <Heading title={`Toolset of ${agent}`} lead={leadOf(form, head)}>
-        {edited && <button onClick={drop}>Discard my edits</button>}
+        {edited && (
+          <button onClick={() => confirm("Discard your edits?") && drop()}>Discard my edits</button>
+        )}
       </Heading>
       <Conflicts agent={agent} form={form} set={edit} nameOf={catalog.nameOf} />
       <div class="editor">

@@ -175,10 +175,10 @@ export function Findings({ findings }: { findings: Finding[] }): VNode {
       {findings.map(({ level, waived, rule, tool, message, fix }) => (
         <p class={`note ${waived ? "" : level}`}>
           <b>
-            {waived ? "Waived" : level === "error" ? "Error" : "Warning"}: {rule}
-            {tool && ` in ${tool}`}.
+            {waived ? "Waived" : level === "error" ? "Error" : "Warning"}
+            {tool && ` in ${tool}`}:
           </b>{" "}
-          {message} {waived ?? fix}
+          {message} {waived ?? fix} <span class="hint">Rule: {rule}</span>
         </p>
       ))}
     </>

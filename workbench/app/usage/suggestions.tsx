@@ -12,12 +12,12 @@ function SuggestionCard({ suggestion, since }: { suggestion: Suggestion; since?:
   const { id, kind, agent, tool, version, title, evidence, spec, draft } = suggestion;
   const action = useAction();
   const apply = async (): Promise<void> => {
-    const { ref } = (await answer(
+    const { ref, warnings } = (await answer(
       api.usage.suggestions[":id"].apply.$post({ ...at({ id }), json: {} }, withQuery({ since })),
-    )) as { ref: string };
+    )) as { ref: string; warnings: string[] };
     go(
       href("/toolset", { agent, use: ref, replace: refOf(tool, version!) }),
-      `Saved ${ref}. Publish it for everyone, or try it on 10% first.`,
+      [`Saved ${ref}.`, ...warnings, "Publish it for everyone, or try it on 10% first."].join(" "),
     );
   };
   const byHand =
@@ -38,7 +38,7 @@ function SuggestionCard({ suggestion, since }: { suggestion: Suggestion; since?:
         </p>
         <p>{printable(evidence.text)}</p>
         <p class="hint">
-          {agent} › {printable(tool)} {version}
+          {agent} › {printable(version ? refOf(tool, version) : tool)}
         </p>
         {draft && (
           <Folded summary="What the new version changes">
@@ -72,7 +72,9 @@ export function Suggestions({
     <section class="stack" aria-label="Suggestions">
       <h2>Suggestions</h2>
       {suggestions.length === 0 ? (
-        <p class="note good">These calls show nothing to improve.</p>
+        <p class="note">
+          None for now. A suggestion needs a fault that keeps coming back in a live version.
+        </p>
       ) : (
         <ul class="plain">
           {suggestions.map((one) => (

@@ -12,7 +12,7 @@ import { Term } from "../ui/terms.tsx";
 import { Chart } from "./chart.tsx";
 import { inWords } from "./error-kinds.ts";
 import { Failures } from "./failures.tsx";
-import { loadReport } from "./report.ts";
+import { loadReport, refOf } from "./report.ts";
 import { Suggestions } from "./suggestions.tsx";
 
 const MAX_ROWS = 100;
@@ -65,11 +65,11 @@ function toolRow(usage: ToolUsage, since?: string): ComponentChildren[] {
     <>
       <a class="name" href={href("/usage", { agent, tool, since })}>
         {tool}
-      </a>{" "}
-      <span class="hint">
-        {version}
+      </a>
+      <p class="hint">
+        {refOf(tool, version)}
         {!usage.live && ", no longer served"}
-      </span>
+      </p>
     </>,
     <a href={`#/agents/${agent}`}>{agent}</a>,
     whole(calls),
