@@ -41,8 +41,8 @@ function SuggestionCard({ suggestion, since }: { suggestion: Suggestion; since?:
           {agent} › {printable(version ? refOf(tool, version) : tool)}
         </p>
         {draft && (
-          <Folded summary="What the new version changes">
-            <Code value={spec} />
+          <Folded summary={spec ? "What the new version changes" : "The new version's spec"}>
+            <Code value={spec ?? draft.definition.spec} />
           </Folded>
         )}
         <Problem error={action.error} />
