@@ -1,7 +1,7 @@
 import { execFile, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
@@ -14,19 +14,20 @@ const PREFIX = join(import.meta.dirname, "../../.toolmask/gitea");
 const USER = "tester";
 
 async function findGitea() {
-  const local = join(PREFIX, "bin/gitea");
   const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "gitea"));
-  const found = [...onPath, local].find((path) => existsSync(path));
+  const found = onPath.find((path) => existsSync(path));
   if (found) return found;
-  await run("micromamba", ["create", "-y", "-p", PREFIX, "-c", "conda-forge", "gitea"]).catch(
-    (cause) => {
-      throw new Error(
-        "These tests need Gitea. Put `gitea` on PATH, or install micromamba to get conda-forge's.",
-        { cause },
-      );
-    },
-  );
-  return local;
+  // Several test files ask at once, and none may use a half-installed copy.
+  const install =
+    'test -e "$1/complete" || { rm -rf "$1" && micromamba create -y -p "$1" -c conda-forge gitea && touch "$1/complete"; }';
+  mkdirSync(dirname(PREFIX), { recursive: true });
+  await run("flock", [`${PREFIX}.lock`, "sh", "-c", install, "sh", PREFIX]).catch((cause) => {
+    throw new Error(
+      "These tests need Gitea. Put `gitea` on PATH, or install micromamba to get conda-forge's.",
+      { cause },
+    );
+  });
+  return join(PREFIX, "bin/gitea");
 }
 
 export async function freePort() {
@@ -66,9 +67,7 @@ LEVEL = warn
 export async function startGitea() {
   const gitea = await findGitea();
   const home = mkdtempSync(join(tmpdir(), "toolmask-gitea-"));
-  const port = await freePort();
-  const url = `http://127.0.0.1:${port}`;
-  writeFileSync(join(home, "app.ini"), settings(home, port));
+  writeFileSync(join(home, "app.ini"), settings(home, 0));
   const config = ["--config", join(home, "app.ini"), "--work-path", home];
   // conda-forge puts the git that Gitea needs beside it.
   const env = { ...process.env, HOME: home, PATH: process.env.PATH + delimiter + dirname(gitea) };
@@ -81,10 +80,17 @@ export async function startGitea() {
   const newToken = async (scopes: string) => {
     const flags = `--username ${USER} --token-name ${randomUUID()} --scopes ${scopes} --raw`;
     const { stdout } = await command(`admin user generate-access-token ${flags}`);
-    return stdout.trim().split("\n").at(-1)!;
+    // Gitea's warnings, such as that of a slow query, come before or after it.
+    const made = /^[\da-f]{40}$/m.exec(stdout)?.[0];
+    if (!made) throw new Error(`Gitea made no token:\n${stdout}`);
+    return made;
   };
   const token = await newToken("all");
 
+  // Chosen last, so that nothing else has time to take it.
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  writeFileSync(join(home, "app.ini"), settings(home, port));
   const server = spawn(gitea, [...config, "web"], { env, stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
   for (const stream of [server.stdout, server.stderr]) stream.on("data", (chunk) => (log += chunk));

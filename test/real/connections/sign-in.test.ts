@@ -44,7 +44,7 @@ test("a person who signs in connects once for all their clients, and for nobody 
   const app = await (await oauthClient(workers.origin, "drive")).signIn("key-1", { scope: "read" });
   const asApp = viewWith(`${workers.origin}/drive`, app);
   for (const action of ["connect", "disconnect"])
-    expect(await asApp(action, "Drive")).toContain("There is no such account");
+    expect(await asApp(action, "Drive")).toContain("That is an app's token");
   expect(await callInNewClient("key-1")).toEqual({ user: "operator" });
   expect(await callInNewClient("key-2")).toContain("connect it at");
 });
