@@ -1,5 +1,8 @@
 import type { Count, ToolUsage, UsageReport } from "../../shared/tooling.ts";
 
+const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? "" : "s"}`;
+
 const MAX_FAILURES = 10;
 
 type Named = readonly [worker: string, report: UsageReport];
@@ -95,7 +98,7 @@ function workerText([worker, report]: Named): string[] {
   const suggestions = section("Suggestions", suggestionLines(worker, report));
   return [
     ...section(
-      `${worker}: ${total.calls} calls and ${total.errors} errors since ${from}`,
+      `${worker}: ${counted(total.calls, "call")} and ${counted(total.errors, "error")} since ${from}`,
       table(tools),
     ),
     ...section("Calls of unknown tools", unknown),
