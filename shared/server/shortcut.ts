@@ -4,13 +4,15 @@ import { isRecord } from "../schema/json-schema.ts";
 import { callTool } from "./call-tool.ts";
 import { capabilitiesOf } from "./config.ts";
 import type { ServerConfig } from "./config.ts";
+import { withEvents } from "./event-stream.ts";
 import { listTools } from "./listing.ts";
 import { CAPABILITIES_KEY, VERSION_KEY } from "./mcp-request.ts";
 import type { McpRequest } from "./mcp-request.ts";
+import { reportProgress } from "./progress.ts";
 import { refusal } from "./refusal.ts";
 
 // Answers ordinary, well-formed traffic exactly as the SDK would, and declines all else. It must
-// never hold behaviour of its own: without it, only speed changes.
+// never hold behaviour of its own: without it, only speed and the framing of an answer change.
 
 const MODERN = "2026-07-28";
 const LEGACY: unknown[] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -178,11 +180,18 @@ export function shortcut(
     new Response(JSON.stringify({ jsonrpc: "2.0", id, result }), JSON_HEADERS);
 
   if (method === "tools/call") {
-    if (!target || mcpRequest.streams || target.mask.long || !toolCall(params)) return undefined;
-    return callTool(config, target.mask, params.arguments, target.call).then((result) => {
-      const question = target.call.interruption as object | undefined;
-      if (question) return reply({ ...stamp(), ...question });
-      return reply(legacy ? result : Object.assign(result, stamp(result._meta)));
+    if (!target || target.mask.long || !toolCall(params)) return undefined;
+    const answer = (): Promise<Response> =>
+      callTool(config, target.mask, params.arguments, target.call).then((result) => {
+        const question = target.call.interruption as object | undefined;
+        if (question) return reply({ ...stamp(), ...question });
+        return reply(legacy ? result : Object.assign(result, stamp(result._meta)));
+      });
+    if (!mcpRequest.streams) return answer();
+    // Real clients ask for progress on every call, and most calls never report any.
+    return withEvents((events) => {
+      reportProgress(target.call, (notification) => events.send(notification));
+      return answer();
     });
   }
   if (method === "tools/list" && plain(params)) {

@@ -43,7 +43,7 @@ export interface FnOptions<
   system?: System;
   /** Default: 10,000. */
   timeoutMs?: number;
-  /** Gives `run` a `progress` function. A client that asks for progress then gets a stream. */
+  /** Gives `run` a `progress` function. What it reports goes to a client that asks for progress. */
   progress?: Reports;
   run: (
     input: Input,

@@ -1,5 +1,5 @@
 import * as fc from "fast-check";
-import { defineMask, fail, serve, systemArg } from "toolmask";
+import { defineMask, fail, fn, serve, systemArg } from "toolmask";
 import * as v from "valibot";
 import { expect, test } from "vitest";
 import { readMcpRequest } from "../../shared/server/mcp-request.ts";
@@ -215,6 +215,35 @@ test("the shortcut takes the ordinary traffic of both eras", async () => {
     return answers.map(Number).join("");
   };
   expect([await taken(false), await taken(true)]).toEqual(["11101111100", "00011111100"]);
+});
+
+test("a call that may report progress is streamed only once it does", async () => {
+  const count = fn({
+    name: "count",
+    labels: [],
+    effect: "read",
+    progress: true,
+    run: ({ text }, { progress }) => (text && progress({ progress: 1, message: text }), {}),
+  });
+  const mask = defineMask({ ...base, name: "count", uses: { count } }).run(
+    async ({ input, call }) => (await call.count(input), { text: "Done." }),
+  );
+  const config = serve({ masks: [mask], audit: () => {} }).toolmask;
+  const send = async (text?: string) => {
+    const params = { name: "count", arguments: { text }, _meta: { progressToken: 7 } };
+    const { headers, body } = wellFormed(["tools/call", params], false);
+    const request = new Request("http://127.0.0.1/mcp", { method: "POST", headers });
+    const caller = { id: "test", scopes: [], claims: {}, host: true };
+    const source = { env: {}, caller, headers: request.headers, slots: config.slots };
+    const read = readMcpRequest(config, request, source, JSON.stringify(body));
+    return (await shortcut(config, read as never))!;
+  };
+  expect((await (await send()).json()).result.structuredContent).toEqual({ text: "Done." });
+  const events = (await (await send("Half.")).text()).match(/(?<=^data: ).*/gm)!;
+  expect(events.map((event) => JSON.parse(event))).toMatchObject([
+    { method: "notifications/progress", params: { progressToken: 7, message: "Half." } },
+    { id: 1, result: { structuredContent: { text: "Done." } } },
+  ]);
 });
 
 test("whatever it answers, valid or damaged, the SDK answers the same", async () => {

@@ -8,13 +8,13 @@ import type {
 } from "@modelcontextprotocol/server";
 import { startCall } from "../../mask/call.ts";
 import { textOf } from "../../mask/result.ts";
-import { redactText } from "../../util/redact.ts";
 import { audit } from "../audit.ts";
 import { callTool } from "../call-tool.ts";
 import { capabilitiesOf } from "../config.ts";
 import type { ServerConfig } from "../config.ts";
 import { findMask, listTools, toolsFor } from "../listing.ts";
 import type { McpRequest } from "../mcp-request.ts";
+import { reportProgress } from "../progress.ts";
 import { loadSdk } from "./load.ts";
 import type { Sdk } from "./load.ts";
 
@@ -88,14 +88,7 @@ async function answerCall(
   }
   // Each message of a batch has its own `_meta`.
   const call = startCall({ ...source, meta: source.meta ?? params._meta });
-  const notify = (method: string, fields?: Record<string, unknown>): Promise<void> =>
-    mcpReq.notify({ method, params: fields }).catch(() => {});
-  const progressToken = mcpReq._meta?.progressToken;
-  if (progressToken !== undefined)
-    call.progress = (step) => {
-      const message = step.message && redactText(step.message, call.secrets).toWellFormed();
-      void notify("notifications/progress", { ...step, message, progressToken });
-    };
+  reportProgress(call, (notification) => void mcpReq.notify(notification).catch(() => {}));
 
   const result = await (mask.long ? config.longRuns!.call : callTool)(
     config,

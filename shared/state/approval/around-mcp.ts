@@ -12,7 +12,7 @@ import { approver } from "./approver.ts";
 import type { Retry } from "./ask-by-retry.ts";
 import { QUESTION_ID } from "./ask-on-stream.ts";
 import type { AskingStream } from "./ask-on-stream.ts";
-import { withEvents } from "./event-stream.ts";
+import { withEvents } from "../../server/event-stream.ts";
 import { replyIn } from "./form.ts";
 
 interface Message {

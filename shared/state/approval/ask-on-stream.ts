@@ -4,7 +4,7 @@ import { conversationOf } from "../../policy/conversation.ts";
 import { identityOf } from "../../policy/identity.ts";
 import { MaskError } from "../../util/errors.ts";
 import type { Ask } from "../address.ts";
-import type { Events } from "./event-stream.ts";
+import type { Events } from "../../server/event-stream.ts";
 import { formRequest } from "./form.ts";
 import type { Reply } from "./replies.ts";
 

@@ -5,7 +5,7 @@ export interface Events {
   send(message: object): void;
   /** Keeps proxies from closing a quiet stream. */
   keepAlive(): void;
-  /** The client has hung up. */
+  /** The client has hung up, or has its answer. */
   gone: boolean;
 }
 
@@ -45,8 +45,9 @@ export function withEvents(answer: (events: Events) => Promise<Response>): Promi
       inner = response.body!.getReader();
       for (let read; !(read = await inner.read()).done;) write(read.value);
     } else if (stream) writeEvent(await response.text());
-    else return resolve(response);
-    if (!events.gone) stream!.close();
+    else resolve(response);
+    if (!events.gone) stream?.close();
+    events.gone = true;
   };
   answer(events)
     .then(finish)
