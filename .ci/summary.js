@@ -13,6 +13,10 @@ for (const file of readdirSync(folder).filter((name) => name.endsWith(".exit")))
   const { numTotalTests = 0, numPassedTests = 0 } = report;
   const succeeded = readFileSync(join(folder, file), "utf8").trim() === "0";
   const failures = numTotalTests - numPassedTests || (succeeded ? 0 : 1);
+  for (const test of (report.testResults ?? []).flatMap((one) => one.assertionResults)) {
+    if (test.status === "passed" && test.failureMessages.length > 0)
+      console.log(`Passed only on its second try: ${test.fullName}\n${test.failureMessages[0]}`);
+  }
   if (failures > 0) console.log(`Failed step: ${step}`);
   passed += numPassedTests;
   failed += failures;
