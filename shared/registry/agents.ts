@@ -4,7 +4,8 @@ import type { Change } from "./changes.ts";
 import type { RegistryContext } from "./context.ts";
 import { liveNumber, pendingUnder, statusesOf } from "./records.ts";
 import type { Past, Revision, Status } from "./records.ts";
-import { brokenBy, content, contentDifferences, findRevision } from "./toolsets.ts";
+import { content, contentDifferences } from "./revision-content.ts";
+import { brokenBy, findRevision } from "./toolsets.ts";
 import type { Shown } from "./toolsets.ts";
 
 export interface Standing {

@@ -1,14 +1,11 @@
 import type { Report } from "../check/check.ts";
 import type { Mask } from "../mask/types.ts";
 import { canonical } from "../schema/canonical.ts";
-import { differences } from "../schema/diff.ts";
-import type { Difference } from "../schema/diff.ts";
 import { sha256 } from "../util/sha256.ts";
 import { builder, contractChanges, contractOf } from "./catalog.ts";
 import { may, refuseErrors, review } from "./context.ts";
 import type { RegistryContext } from "./context.ts";
 import { agentConfig } from "./gateway.ts";
-import { isReordered } from "./merge.ts";
 import { refusedAt } from "./problems.ts";
 import {
   idOf,
@@ -317,40 +314,4 @@ export async function rollBack(
     { toolset, parent, note: `Roll back to revision ${number}` },
     approver,
   );
-}
-
-/** All that a revision decides, by tool name: also the fixed values and prompts that no list shows. */
-export async function content(
-  { store }: RegistryContext,
-  revision: Revision | undefined,
-): Promise<object> {
-  if (!revision) return { callers: [], scopes: [], tools: {} };
-  const { toolset, definitions } = revision;
-  const contracts = new Map(
-    (await store.versions(refsOf(toolset))).map(({ ref, contract }) => [ref, contract]),
-  );
-  const tools = toolset.tools.map(({ use, split }) => [
-    contracts.get(use)!.tool.name,
-    {
-      version: use,
-      ...contracts.get(use),
-      ...(split && { split: { ...split, ...contracts.get(split.use) } }),
-    },
-  ]);
-  const specs = Object.entries(definitions).filter(([, { kind }]) => kind !== "deployed");
-  return {
-    ...toolset,
-    tools: Object.fromEntries(tools),
-    ...(specs.length > 0 && { specs: Object.fromEntries(specs) }),
-  };
-}
-
-/** Where the `content` of two revisions differs. To take a tool away breaks its callers too. */
-export function contentDifferences(before: object, after: object): Difference[] {
-  const found = differences(before, after).map((one) =>
-    one.path[0] === "tools" && one.path.length === 2 ? { ...one, breaking: !one.after } : one,
-  );
-  const names = (side: object): string[] => Object.keys((side as { tools: object }).tools);
-  const order = { path: ["order"], before: names(before), after: names(after), breaking: false };
-  return isReordered(order.before, order.after) ? [...found, order] : found;
 }
