@@ -12,9 +12,9 @@ import { CLIENTS } from "../support/clients.ts";
 import { startWorkers } from "../support/workers.ts";
 import type { Workers } from "../support/workers.ts";
 import { desktop } from "./desktop.ts";
-import { at, button, look, sees, tabTo, usePeople } from "./workbench/browser.ts";
+import { at, button, look, sees, tabTo, useOfflinePeople } from "./workbench/browser.ts";
 
-const person = usePeople();
+const open = useOfflinePeople();
 const server = createServer();
 let workers: Workers;
 let issuer: string;
@@ -49,17 +49,6 @@ afterAll(async () => {
   server.close().closeAllConnections();
   await workers.close();
 });
-
-/** A browser that stays on this machine, though the provider's pages name a font on the web. */
-async function open(url: string) {
-  const page = await person("about:blank");
-  await page.route(
-    ({ hostname }) => hostname !== "127.0.0.1",
-    (route) => route.abort(),
-  );
-  await page.goto(url);
-  return page;
-}
 
 async function enterKey(page: Page, key: string) {
   await tabTo(page.getByLabel("Your key"), "Home");

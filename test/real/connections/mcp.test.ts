@@ -8,9 +8,9 @@ import type { Page } from "playwright-core";
 import { expect, test, vi } from "vitest";
 import { listen, startToolmask, tempProject, toolmask } from "../../cli/project.ts";
 import { connect } from "../../support/clients.ts";
-import { at, button, sees, usePeople } from "../workbench/browser.ts";
+import { at, button, sees, useOfflinePeople } from "../workbench/browser.ts";
 
-const person = usePeople();
+const open = useOfflinePeople();
 
 /** A server made with the official SDK, behind `oidc-provider` with open registration. */
 async function startNotes() {
@@ -57,17 +57,6 @@ async function startNotes() {
   );
   const resource: string = `${await listen((request, response) => void answer(request, response))}/mcp`;
   return resource;
-}
-
-/** Opens a page with no way out, since the provider's pages ask for a font from elsewhere. */
-async function open(url: string) {
-  const page = await person("about:blank");
-  await page.route(
-    ({ hostname }) => hostname !== "127.0.0.1",
-    (route) => route.abort(),
-  );
-  await page.goto(url);
-  return page;
 }
 
 async function consent(page: Page, login: string) {

@@ -109,3 +109,17 @@ export async function audit(page: Page, name: string) {
     expect(violations, `${name}, ${colorScheme}`).toEqual([]);
   }
 }
+
+/** The same, in browsers that stay on this machine, since `oidc-provider`'s pages name a font on the web. */
+export function useOfflinePeople() {
+  const person = usePeople();
+  return async (url: string) => {
+    const page = await person("about:blank");
+    await page.route(
+      ({ hostname }) => hostname !== "127.0.0.1",
+      (route) => route.abort(),
+    );
+    await page.goto(url);
+    return page;
+  };
+}
