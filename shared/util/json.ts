@@ -52,8 +52,8 @@ function significant(source: string): string {
   return source.replace(/e.*|\D/gi, "").replace(/^0+|(?<!0)0+$/g, "");
 }
 
-// Sixteen digits, or fifteen and a point.
-const LONG_NUMBER = /[\d.]{16,}(?:[eE][+-]?\d+)?/g;
+// Sixteen digits, or fifteen and a point. Spelt out, V8 finds them ten times as fast as with {16,}.
+const LONG_NUMBER = new RegExp(`${"[\\d.]".repeat(16)}+(?:[eE][+-]?\\d+)?`, "g");
 
 /** The start and end of each long number in JSON text that `picks` says yes to. */
 function* longNumbers(text: string, picks: typeof losesDigits): Generator<[number, number]> {
@@ -70,21 +70,9 @@ function* longNumbers(text: string, picks: typeof losesDigits): Generator<[numbe
   }
 }
 
-const inNumber = (code: number): boolean => (code >= 48 && code <= 57) || code === 46;
-
-/** Whether `LONG_NUMBER` matches. It skips most characters, where a regular expression reads them all. */
-function hasLongNumber(text: string): boolean {
-  for (let end = 15; end < text.length;) {
-    let at = end;
-    while (inNumber(text.charCodeAt(at))) if (end - --at === 16) return true;
-    end = at + 16;
-  }
-  return false;
-}
-
 /** Whether JSON text holds a number that loses digits in `JSON.parse`. */
 export function mayRound(text: string): boolean {
-  return hasLongNumber(text) && !longNumbers(text, losesDigits).next().done;
+  return !longNumbers(text, losesDigits).next().done;
 }
 
 /** Parses JSON, with the numbers that `asText` picks as strings of their digits: by default, long integers. */

@@ -20,6 +20,8 @@ const EPOCH_MS = 1e11;
 const isEpochText = (raw: unknown): boolean =>
   typeof raw === "string" && /^(\d{10}(\.\d+)?|\d{13})$/.test(raw);
 
+const isFilledText = (raw: unknown): boolean => typeof raw === "string" && raw !== "";
+
 export function fieldOf(owner: string, name: string, given: ColumnType | ColumnSpec): Field {
   const { type = "text", from, ...rest } = typeof given === "string" ? { type: given } : given;
   const list = type.endsWith("[]");
@@ -78,7 +80,8 @@ export class Cells {
     } catch {
       raw = NaN;
     }
-    if (!field.list) return this.#value(field, row, raw);
+    if (!field.list) return isFinal(field, raw) ? raw : this.#value(field, row, raw);
+    if (field.kind === "text" && Array.isArray(raw) && raw.every(isFilledText)) return raw;
     const values: unknown[] = [];
     for (const item of Array.isArray(raw) ? raw : [raw]) {
       const value = this.#value(field, row, item);

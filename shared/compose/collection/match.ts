@@ -78,5 +78,8 @@ export function matcher(tests: Test<Field>[], cells: Cells): (row: Row) => boole
       return found !== negated;
     };
   });
-  return (row) => checks.every((check) => check(row));
+  return (row) => {
+    for (const check of checks) if (!check(row)) return false;
+    return true;
+  };
 }
