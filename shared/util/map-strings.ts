@@ -1,4 +1,11 @@
+/** Whether a part is known to hold nothing that changes. */
+type Skips = (part: object) => boolean;
+type Shown = { toJSON?: unknown };
 type Method = (...args: unknown[]) => unknown;
+
+// Past these, a value may hold itself, or the same part many times.
+const MAX_TREE_DEPTH = 64;
+const MAX_TREE_STEPS = 2_500_000;
 
 // The platform's functions take only the real thing, and JSON shows no text of these.
 const isOpaque = (value: object): boolean =>
@@ -17,13 +24,32 @@ function emptyLike(value: object): object {
 
 /** All that an object shows without being called, and what JSON would show of it. */
 function membersOf(value: object): unknown[] {
-  const { toJSON } = value as { toJSON?: unknown };
+  const { toJSON } = value as Shown;
   const json: unknown[] = typeof toJSON === "function" ? [toJSON.call(value)] : [];
   if (isPlain(value))
     return json.length > 0 ? [...Object.values(value), ...json] : Object.values(value);
   const held = value instanceof Map || value instanceof Set ? [...value] : [];
   const own = Object.values(Object.getOwnPropertyDescriptors(value));
   return [...held, ...own.map((member): unknown => member.value), ...json];
+}
+
+/**
+ * Whether a value is plain data in which `leaf` changes nothing. Most values are, and this takes a
+ * fraction of the time of a search that remembers where it has been. In doubt, it says no.
+ */
+function isUnchangedTree(root: unknown, leaf: (value: unknown) => unknown, skips?: Skips): boolean {
+  let steps = MAX_TREE_STEPS;
+  const stays = (value: unknown, depth: number): boolean => {
+    if (--steps < 0) return false;
+    if (typeof value !== "object" || value === null) return leaf(value) === value;
+    if (skips?.(value)) return true;
+    if (depth > MAX_TREE_DEPTH || !isPlain(value) || (value as Shown).toJSON) return false;
+    if (Array.isArray(value)) return Object.values(value).every((item) => stays(item, depth + 1));
+    for (const key in value)
+      if (leaf(key) !== key || !stays(value[key as never], depth + 1)) return false;
+    return true;
+  };
+  return stays(root, 0);
 }
 
 /**
@@ -34,6 +60,7 @@ export function mapStrings<Value>(
   root: Value,
   change: (text: string) => string,
   numbers = false,
+  skips?: Skips,
 ): Value {
   const leaf = (value: unknown): unknown => {
     if (typeof value === "string") return change(value);
@@ -42,6 +69,8 @@ export function mapStrings<Value>(
     const changed = change(String(value));
     return /\d/.test(changed) || Number.isNaN(value) || changed === String(value) ? value : changed;
   };
+
+  if (isUnchangedTree(root, leaf, skips)) return root;
 
   const unchanged = new Set<object>();
   const changes = (start: unknown): boolean => {

@@ -17,6 +17,10 @@ interface Search {
   numbers: boolean;
 }
 
+// JSON may spell a letter, a digit or an underscore as an escape, which the hint would miss.
+const ESCAPED_WORD = /\\u00(3\d|[4-7][\da-f])/i;
+const cleared = new WeakMap<object, { secrets: ReadonlySet<string>; size: number }>();
+
 // Most calls of a Worker have the same secrets.
 let last: Search | undefined;
 
@@ -62,11 +66,27 @@ export function redactText(text: string, secrets: ReadonlySet<string>): string {
   return secrets.size === 0 ? text : redactWith(searchFor(secrets), text);
 }
 
+/**
+ * Spares the next `redact` its walk through `data`, if the JSON text that it was parsed from shows
+ * that it holds no secret. No author's code may have changed it. The walk takes as long as parsing.
+ */
+export function clearByText(data: unknown, text: string, secrets: ReadonlySet<string>): void {
+  if (secrets.size === 0 || typeof data !== "object" || data === null) return;
+  const { hint, numbers } = searchFor(secrets);
+  if (numbers || hint.test(text) || (text.includes("\\") && ESCAPED_WORD.test(text))) return;
+  cleared.set(data, { secrets, size: secrets.size });
+}
+
 /** Redacts the strings of any value, whatever holds them. */
 export function redact<Value>(value: Value, secrets: ReadonlySet<string>): Value {
   if (secrets.size === 0) return value;
   const search = searchFor(secrets);
-  return mapStrings(value, (text) => redactWith(search, text), search.numbers);
+  const isCleared = (part: object): boolean => {
+    const by = cleared.get(part);
+    // Only once, since a mask may then change it.
+    return !!by && cleared.delete(part) && by.secrets === secrets && by.size === secrets.size;
+  };
+  return mapStrings(value, (text) => redactWith(search, text), search.numbers, isCleared);
 }
 
 /** A mask may catch an operation's error and show any part of it. */

@@ -4,7 +4,7 @@ import { secret, serve, systemArg } from "toolmask";
 import { d1, sql } from "toolmask/sql";
 import { conversations } from "toolmask/state";
 import * as v from "valibot";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { tracking } from "../../shared/policy/tracking.ts";
 import { block, pinned, served } from "../support/in-process.ts";
 
@@ -175,6 +175,55 @@ test("a secret of the Worker leaves through no container, block or upstream of a
     }),
     { seed: 14, numRuns: 120 },
   );
+});
+
+describe("JSON whose text does not spell the secret", () => {
+  const read = (text: string, use: (answer: any, key: string) => unknown, headers = {}) => {
+    const api = http({
+      name: "api",
+      baseUrl: "http://127.0.0.1",
+      binding: binding("API"),
+      labels: [],
+    });
+    const mask = defineMask({
+      ...about,
+      name: "m",
+      system: { key: systemArg({ env: secret("KEY") }) },
+      output: v.object({ value: open(v.unknown()) }),
+      uses: { get: api.get("", { response: v.unknown(), full: true }) },
+    }).run(async ({ call, system }) => ({ value: use(await call.get(), system.key) }));
+    const API = { fetch: async () => new Response(text, { headers }) };
+    return async (KEY: string) => (await callMask(mask, {}, { env: { API, KEY } })).value;
+  };
+  // The redaction of the output could not find a secret in halves.
+  const halves = (text: unknown) => [String(text).slice(0, 4), String(text).slice(4)];
+
+  test("cannot hide it behind an escape of any of its characters", async () => {
+    const key = "09AOPZ_aopz-1";
+    for (let at = 0; at < key.length; at++) {
+      const code = key.charCodeAt(at).toString(16);
+      for (const digits of [code, code.toUpperCase()]) {
+        const text = `{"a":"${key.slice(0, at)}\\u00${digits}${key.slice(at + 1)}"}`;
+        expect(await read(text, ({ body }) => halves(body.a))(key), text).toEqual(
+          halves("[redacted]"),
+        );
+      }
+    }
+  });
+
+  test("nor in a number's exponent, nor in a header", async () => {
+    const hidden = halves("[redacted]");
+    expect(await read('{"a":1.2345678e7}', ({ body }) => halves(body.a))("12345678")).toEqual(
+      hidden,
+    );
+    const echo = read("{}", ({ headers }) => halves(headers.echo), { echo: "secret-key" });
+    expect(await echo("secret-key")).toEqual(hidden);
+  });
+
+  test("is searched again once a mask has had it", async () => {
+    const changed = read("{}", ({ body }, key) => Object.assign(body, { key }));
+    expect(await changed("secret-key")).toEqual({ key: "[redacted]" });
+  });
 });
 
 test("an instance keeps its class and its methods, and a file stays a file", async () => {

@@ -7,7 +7,7 @@ import { valueOrThrow } from "../../schema/shape.ts";
 import { MaskError } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { isJsonType } from "../../util/media-type.ts";
-import { redact, redactText } from "../../util/redact.ts";
+import { clearByText, redact, redactText } from "../../util/redact.ts";
 import { notReadyError } from "../status.ts";
 import { expectedOf, mismatch } from "./expected.ts";
 import { failure } from "./failure.ts";
@@ -102,6 +102,7 @@ function jsonReader(name: string, options: ReadOptions): Reader {
       : parse(body, text);
     // The mask gets none of this body, so the fields that it names may give the verdict after all.
     if (checked.problems) requireSuccess(body, [], answer, call);
+    if (!transforms) clearByText(checked.value, text, call.secrets);
     return valueOrThrow(checked, "response", `The response of ${name}`);
   };
 }
