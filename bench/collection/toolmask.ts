@@ -1,10 +1,14 @@
-import { binding, collection, http, serve } from "toolmask";
+import { bearer, binding, collection, http, secret, serve } from "toolmask";
 import * as v from "valibot";
+
+// Set by the bundler.
+declare const SECRET: boolean;
 
 const desk = http({
   name: "desk",
   baseUrl: "https://desk.invalid",
   binding: binding("DESK"),
+  auth: SECRET ? bearer(secret("DESK_TOKEN")) : undefined,
   labels: [],
 });
 

@@ -26,12 +26,19 @@ async function readCapped(response: Response): Promise<{ quote: Price }> {
   return JSON.parse(text + decoder.decode());
 }
 
-/** The job with a timeout, a size cap and a log line. */
-export async function checkedPrice(tool: string, symbol: string, context: Context): Promise<Price> {
+/** The job with a timeout, a size cap and a log line. With `hangUp`, it also stops when that does. */
+export async function checkedPrice(
+  tool: string,
+  symbol: string,
+  context: Context,
+  hangUp?: AbortSignal,
+): Promise<Price> {
   const began = Date.now();
   let outcome = "error";
   try {
-    const price = await fetchPrice(symbol, context, AbortSignal.timeout(TIMEOUT_MS), readCapped);
+    const timeout = AbortSignal.timeout(TIMEOUT_MS);
+    const signal = hangUp ? AbortSignal.any([timeout, hangUp]) : timeout;
+    const price = await fetchPrice(symbol, context, signal, readCapped);
     outcome = "ok";
     return price;
   } finally {

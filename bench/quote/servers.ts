@@ -29,6 +29,8 @@ export interface Case {
   /** The body has characters beyond Latin-1 throughout. */
   unicode?: boolean;
   list?: boolean;
+  /** Adds the row `bare-mcp`. */
+  bare?: boolean;
 }
 
 /** The peers that speak a client's protocol era. */
@@ -47,6 +49,7 @@ export function quoteServers({
   bytes,
   unicode,
   list,
+  bare,
 }: Case = {}): Server[] {
   const upstream = quoteUpstream(bytes, unicode);
   const server = (entry: string, checks = false): Server => ({
@@ -61,7 +64,7 @@ export function quoteServers({
       upstream,
     },
     async prepare({ main }) {
-      if (!checks && entry !== "toolmask") return;
+      if (!checks && entry !== "toolmask" && entry !== "bare-mcp") return;
       const headers = { authorization: `Bearer ${KEY.toUpperCase()}` };
       const { status } = await fetch(`${main}/mcp`, { method: "POST", headers });
       assert.equal(status, 401, "It let a wrong key in.");
@@ -79,6 +82,7 @@ export function quoteServers({
   });
   return [
     ...(list ? [] : [server("floor"), server("floor", true)]),
+    ...(bare ? [server("bare-mcp")] : []),
     server("toolmask"),
     ...peersOf(client).flatMap((peer) => [server(peer), server(peer, true)]),
   ];

@@ -16,9 +16,12 @@ function targets(scenario: string, client: ClientName): Target[] {
 export const calls: Suite = {
   scenarios: [
     ...CLIENT_NAMES.map((client) =>
-      loadScenario(`call-${client}`, `A base case: ${client} calls 1 tool, for 3 KB`, { client }),
+      loadScenario(`call-${client}`, `A base case: ${client} calls 1 tool, for 3 KB`, {
+        client,
+        bare: true,
+      }),
     ),
-    loadScenario("call-25-tools", "tools/call with 25 tools", { tools: 25 }),
+    loadScenario("call-25-tools", "tools/call with 25 tools", { tools: 25, bare: true }),
   ],
   targets: [
     ...CLIENT_NAMES.flatMap((client) => targets(`call-${client}`, client)),

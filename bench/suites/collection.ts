@@ -7,6 +7,7 @@ import type { Figure, Scenario, Suite } from "../harness/suite.ts";
 import type { Job } from "../harness/visit.ts";
 
 const KEY = "a-key-for-the-collection-benchmark-0123456789";
+const DESK_TOKEN = "7f3a9c1e5b2d48f6a0c4e8b1d5f9a3c7";
 const keys = [{ caller: "bench", sha256: await sha256(KEY), scopes: [], claims: {} }];
 const headers = { authorization: `Bearer ${KEY}` };
 const FIRST = Array.from({ length: SHOWN }, (_, at) => ticket((at + 1) * 10)).map(
@@ -42,7 +43,15 @@ function jobs(total: number): Record<"floor" | "toolmask", Job> {
   };
 }
 
-export function collectionServers(rows: number, chunked = false): Server[] {
+interface Case {
+  rows?: number;
+  /** The pages declare no length. */
+  chunked?: boolean;
+  /** toolmask has a secret, so it searches every page for that. */
+  secret?: boolean;
+}
+
+export function servers({ rows = 10_000, chunked, secret = false }: Case): Server[] {
   return Object.entries(jobs(rows / 10)).map(([contender, job]): Server => ({
     name: contender,
     job,
@@ -50,7 +59,8 @@ export function collectionServers(rows: number, chunked = false): Server[] {
       main: {
         main: `bench/collection/${contender}.ts`,
         services: { DESK: "desk" },
-        vars: { TOOLMASK_API_KEYS: JSON.stringify(keys) },
+        define: { SECRET: secret },
+        vars: { TOOLMASK_API_KEYS: JSON.stringify(keys), DESK_TOKEN },
       },
       desk: {
         main: "bench/collection/upstream.ts",
@@ -60,11 +70,11 @@ export function collectionServers(rows: number, chunked = false): Server[] {
   }));
 }
 
-function scenario(name: string, rows: number, title: string, chunked = false): Scenario {
+function scenario(name: string, title: string, options: Case = {}): Scenario {
   return {
     name,
     title,
-    contenders: () => collectionServers(rows, chunked).map(underLoad),
+    contenders: () => servers(options).map(underLoad),
     metric: "cpu",
     against: ["floor"],
   };
@@ -75,14 +85,19 @@ const overFloor = (figure: Figure, name: string): number =>
 
 export const collection: Suite = {
   scenarios: [
-    scenario("collection", 10_000, "A filter and its total over 10,000 rows in 20 pages"),
-    scenario("collection-chunked", 10_000, "The same, from pages that declare no length", true),
     {
-      ...scenario(
-        "collection-large",
-        100_000,
-        "A filter and its total over 100,000 rows in 200 pages",
-      ),
+      ...scenario("collection", "A filter and its total over 10,000 rows in 20 pages"),
+      // A round has only about fifty calls.
+      rounds: (asked) => asked * 4 + 1,
+    },
+    scenario("collection-secret", "The same, with a secret to keep out", { secret: true }),
+    scenario("collection-chunked", "The same, from pages that declare no length", {
+      chunked: true,
+    }),
+    {
+      ...scenario("collection-large", "A filter and its total over 100,000 rows in 200 pages", {
+        rows: 100_000,
+      }),
       rounds: (asked) => Math.ceil(asked / 2),
     },
   ],
