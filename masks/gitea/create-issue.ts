@@ -1,14 +1,9 @@
 import { defineMask } from "toolmask";
 import * as v from "valibot";
 import { inert, requirePrivate } from "./inside.ts";
-import { findAssignees, findLabels, findMilestones } from "./names.ts";
+import { ByName, findAssignees, findLabels, findMilestones, Name } from "./names.ts";
 import { getRepository, NO_REPOSITORY, postIssue, repository } from "./upstream.ts";
 
-// A check stays out of the tool list, where this bound would tell the model nothing.
-const Name = v.pipe(
-  v.string(),
-  v.check((name) => name.length <= 255, "A name has at most 255 characters."),
-);
 const Names = v.optional(v.pipe(v.array(Name), v.maxLength(20), v.description("By name")));
 
 export const createIssue = defineMask({
@@ -26,7 +21,7 @@ export const createIssue = defineMask({
     details: v.optional(v.pipe(v.string(), v.maxLength(20_000), v.description("Markdown"))),
     labels: Names,
     assignees: Names,
-    milestone: v.optional(v.pipe(Name, v.description("By name"))),
+    milestone: ByName,
   }),
   system: repository,
   output: v.object({ number: v.number(), url: v.string() }),

@@ -12,9 +12,14 @@ const unlessEmpty = (names: string[]): string[] | undefined =>
 
 export const readIssue = defineMask({
   name: "read_issue",
-  version: "1.2.0",
+  version: "1.3.0",
   description: "One issue, with its comments.",
-  input: v.object({ number: IssueNumber }),
+  input: v.object({
+    number: IssueNumber,
+    last_comments: v.optional(
+      v.pipe(v.number(), v.integer(), v.minValue(0), v.description("0 for none. Default: all")),
+    ),
+  }),
   system: repository,
   output: v.object({
     title: v.string(),
@@ -30,10 +35,12 @@ export const readIssue = defineMask({
   }),
   uses: { getIssue, getComments },
   errors: { getIssue: { 404: NO_ISSUE } },
-}).run(async ({ input: { number }, system, call }) => {
+}).run(async ({ input: { number, last_comments = Infinity }, system, call, note }) => {
   const path = { ...system, number };
   const issue = await call.getIssue({ path });
-  const comments = await call.getComments({ path });
+  const all = await call.getComments({ path });
+  const comments = all.slice(Math.max(0, all.length - last_comments));
+  if (comments.length < all.length) note(`It has ${all.length} comments.`);
   return {
     title: issue.title,
     state: issue.state,

@@ -1,5 +1,6 @@
-import { defineMask, table } from "toolmask";
+import { defineMask, fail, table } from "toolmask";
 import * as v from "valibot";
+import { ByName, findAssignees, findLabelNames } from "./names.ts";
 import { bestPassages } from "./passages.ts";
 import { findIssues, getComments, NO_REPOSITORY, repository } from "./upstream.ts";
 
@@ -8,11 +9,13 @@ const PAGE = 20;
 
 export const searchIssues = defineMask({
   name: "search_issues",
-  version: "1.1.0",
+  version: "1.2.0",
   description: "Quotes a phrase from issues and comments.",
   input: v.object({
     text: v.pipe(v.string(), v.trim(), v.nonEmpty("Give a word."), v.maxLength(200)),
     state: v.optional(v.picklist(["open", "closed", "all"]), "all"),
+    assignee: ByName,
+    label: ByName,
     page: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
   }),
   system: repository,
@@ -29,10 +32,18 @@ export const searchIssues = defineMask({
     issues: v.number(),
   }),
   render: ({ matches, issues }) => `${table(matches)}\nissues: ${issues}`,
-  uses: { findIssues, getComments },
+  uses: { findAssignees, findLabelNames, findIssues, getComments },
   errors: { findIssues: { 404: NO_REPOSITORY } },
-}).run(async ({ input: { text: words, state, page = 1 }, system, call, note }) => {
-  const query = { q: words, state, page, limit: PAGE };
+}).run(async ({ input: { text: words, state, assignee, label, page = 1 }, system, call, note }) => {
+  // Gitea ignores a label that it does not know, and would find the issues without it too.
+  const [assignees, labels] = await Promise.all([
+    call.findAssignees({ names: assignee ? [assignee] : [] }),
+    call.findLabelNames({ names: label ? [label] : [] }),
+  ]);
+  const [assigned_by, labelName] = [assignees.ids[0], labels.ids[0]];
+  if (String(labelName).includes(","))
+    fail("Gitea cannot search by a label with a comma in its name. Use list_issues.");
+  const query = { q: words, state, assigned_by, labels: labelName, page, limit: PAGE };
   const { body: found, headers } = await call.findIssues({ path: system, query });
   const matches = await Promise.all(
     found.map(async ({ body, comments: count, ...issue }) => {

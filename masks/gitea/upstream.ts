@@ -136,7 +136,14 @@ export const getIssue = gitea.get(ISSUE, {
 
 export const findIssues = gitea.get(ISSUES, {
   audience,
-  query: v.object({ ...Page, ...NoPulls, state: v.string(), q: v.string() }),
+  query: v.object({
+    ...Page,
+    ...NoPulls,
+    state: v.string(),
+    q: v.string(),
+    assigned_by: v.optional(Id),
+    labels: v.optional(Id),
+  }),
   response: v.array(
     v.object({
       number: v.number(),

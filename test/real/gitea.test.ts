@@ -123,6 +123,12 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       "is public",
     );
     expect(await gitea.api("GET", `${issues}/1/comments`)).toHaveLength(2);
+
+    const last = async (last_comments: number) =>
+      (await call("read_issue", { number: 1, last_comments })).data;
+    expect(await last(0)).toMatchObject({ comments: [], note: "It has 2 comments." });
+    expect(await last(1)).toMatchObject({ comments: [{ text: stored.body }] });
+    expect(await last(3)).toEqual((await call("read_issue", { number: 1 })).data);
   });
 
   test("create_issue opens one, and its details stay text", async () => {
@@ -201,6 +207,16 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     ]);
     const unknown = { filters: [{ column: "author", op: "eq", value: "nobody" }] };
     expect((await call("list_issues", unknown)).text).toContain('like "nobody": tester');
+
+    await gitea.api("POST", `${repo}/issues/2/comments`, { body: "Here too." });
+    const found = async (args: object) =>
+      (await call("search_issues", { text: "too", ...args })).text;
+    expect(await found({})).toContain("issues: 2");
+    for (const only of [{ assignee: "ANN" }, { label: "BUG" }])
+      expect(await found(only)).toMatch(/\n\|1\|.*\nissues: 1$/);
+    expect(await found({ label: "bugs" })).toContain(
+      'no label named "bugs". The nearest are "bug"',
+    );
   });
 
   test("plain text is posted as given, and search_issues shows where it matches", async () => {
