@@ -1,11 +1,19 @@
 import { collection } from "toolmask";
 import { getIssues, inRepository, NO_REPOSITORY, pages, repository } from "./upstream.ts";
 
+const DAY_MS = 86_400_000;
+
+function daysToClose({ created_at, closed_at }: Record<string, unknown>): number | null {
+  if (!closed_at) return null;
+  const ms = Date.parse(closed_at as string) - Date.parse(created_at as string);
+  return Number((ms / DAY_MS).toFixed(2));
+}
+
 export const listIssues = collection(
   getIssues,
   {
     name: "list_issues",
-    version: "2.2.0",
+    version: "2.3.0",
     description: "The team's issues, newest first.",
     arguments: {
       ...inRepository,
@@ -26,7 +34,7 @@ export const listIssues = collection(
     columns: {
       number: "integer",
       title: "text",
-      text: { from: "body" },
+      text: { from: "body", description: "long; search_issues quotes just a match" },
       state: { filter: { eq: "query.state" } },
       author: { from: "user.login", filter: { eq: "query.created_by" } },
       assignees: {
@@ -51,6 +59,7 @@ export const listIssues = collection(
         filter: { gte: "query.since", lte: "query.before" },
       },
       closed: { type: "timestamp", from: "closed_at" },
+      days_to_close: { type: "real", from: daysToClose },
       due: { type: "date", from: "due_date" },
     },
     show: ["number", "title", "state", "labels"],

@@ -3,7 +3,6 @@ export interface Passage {
   text: string;
 }
 
-const MOST = 3;
 // The characters to quote on each side of a match.
 const AROUND = 60;
 
@@ -40,8 +39,5 @@ export function bestPassages(passages: Passage[], phrase: string): Passage[] {
     };
   });
   const best = Math.max(...scored.map(({ score }) => score));
-  return scored
-    .filter(({ score }) => score === best)
-    .slice(0, MOST)
-    .map(({ place, text }) => ({ place, text }));
+  return scored.filter(({ score }) => score === best).map(({ place, text }) => ({ place, text }));
 }

@@ -1,4 +1,4 @@
-import { defineMask } from "toolmask";
+import { defaultFields, defineMask } from "toolmask";
 import * as v from "valibot";
 import { getComments, getIssue, IssueNumber, NO_ISSUE, repository } from "./upstream.ts";
 
@@ -17,7 +17,12 @@ export const readIssue = defineMask({
   input: v.object({
     number: IssueNumber,
     last_comments: v.optional(
-      v.pipe(v.number(), v.integer(), v.minValue(0), v.description("0 for none. Default: all")),
+      v.pipe(
+        v.number(),
+        v.integer(),
+        v.minValue(0),
+        v.description("Pass 0 unless you need them. Default: all"),
+      ),
     ),
   }),
   system: repository,
@@ -33,6 +38,22 @@ export const readIssue = defineMask({
     ...Written,
     comments: v.array(v.object(Written)),
   }),
+  // A date takes as many tokens as a short comment.
+  show: defaultFields(
+    "title",
+    "state",
+    "labels",
+    "assignees",
+    "milestone",
+    "updated",
+    "closed",
+    "due",
+    "author",
+    "created",
+    "text",
+    "comments.author",
+    "comments.text",
+  ),
   uses: { getIssue, getComments },
   errors: { getIssue: { 404: NO_ISSUE } },
 }).run(async ({ input: { number, last_comments = Infinity }, system, call, note }) => {

@@ -1,21 +1,25 @@
 import { defineMask, fail, table } from "toolmask";
 import * as v from "valibot";
-import { ByName, findAssignees, findLabelNames } from "./names.ts";
+import { ByName, findAssignees, findLabelNames, findMilestoneNames } from "./names.ts";
 import { bestPassages } from "./passages.ts";
 import { findIssues, getComments, NO_REPOSITORY, repository } from "./upstream.ts";
 
 // Each issue may cost a request for its comments, and a free Worker has 50.
 const PAGE = 20;
+const MAX_QUOTES = 3;
+
+const listOf = (name?: string): { names: string[] } => ({ names: name ? [name] : [] });
 
 export const searchIssues = defineMask({
   name: "search_issues",
   version: "1.2.0",
-  description: "Quotes a phrase from issues and comments.",
+  description: "Quotes every match of a phrase in issues and comments, with who wrote it.",
   input: v.object({
     text: v.pipe(v.string(), v.trim(), v.nonEmpty("Give a word."), v.maxLength(200)),
     state: v.optional(v.picklist(["open", "closed", "all"]), "all"),
     assignee: ByName,
     label: ByName,
+    milestone: ByName,
     page: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1))),
   }),
   system: repository,
@@ -32,18 +36,20 @@ export const searchIssues = defineMask({
     issues: v.number(),
   }),
   render: ({ matches, issues }) => `${table(matches)}\nissues: ${issues}`,
-  uses: { findAssignees, findLabelNames, findIssues, getComments },
+  uses: { findAssignees, findLabelNames, findMilestoneNames, findIssues, getComments },
   errors: { findIssues: { 404: NO_REPOSITORY } },
-}).run(async ({ input: { text: words, state, assignee, label, page = 1 }, system, call, note }) => {
-  // Gitea ignores a label that it does not know, and would find the issues without it too.
-  const [assignees, labels] = await Promise.all([
-    call.findAssignees({ names: assignee ? [assignee] : [] }),
-    call.findLabelNames({ names: label ? [label] : [] }),
+}).run(async ({ input, system, call, note }) => {
+  const { text: words, state, page = 1 } = input;
+  // Gitea ignores a name that it does not know, and would find the other issues too.
+  const named = await Promise.all([
+    call.findAssignees(listOf(input.assignee)),
+    call.findLabelNames(listOf(input.label)),
+    call.findMilestoneNames(listOf(input.milestone)),
   ]);
-  const [assigned_by, labelName] = [assignees.ids[0], labels.ids[0]];
-  if (String(labelName).includes(","))
-    fail("Gitea cannot search by a label with a comma in its name. Use list_issues.");
-  const query = { q: words, state, assigned_by, labels: labelName, page, limit: PAGE };
+  const [assigned_by, labels, milestones] = named.map(({ ids }) => ids[0]);
+  if (`${labels}${milestones}`.includes(","))
+    fail("Gitea cannot search by a name with a comma. Use list_issues.");
+  const query = { q: words, state, assigned_by, labels, milestones, page, limit: PAGE };
   const { body: found, headers } = await call.findIssues({ path: system, query });
   const matches = await Promise.all(
     found.map(async ({ body, comments: count, ...issue }) => {
@@ -57,8 +63,10 @@ export const searchIssues = defineMask({
       const best = bestPassages(passages, words);
       // An issue's text mostly repeats its title.
       const quoted = best.filter(({ place }) => place !== "text" || best[0]!.place !== "title");
+      if (quoted.length > MAX_QUOTES)
+        note(`#${issue.number} has ${quoted.length} matches. read_issue shows them all.`);
       // Gitea also finds an issue by its number, or by another form of a word.
-      const [first = { place: "", text: "" }, ...others] = quoted;
+      const [first = { place: "", text: "" }, ...others] = quoted.slice(0, MAX_QUOTES);
       return [first, ...others].map(({ place, text }) => ({
         ...issue,
         place,

@@ -143,6 +143,7 @@ export const findIssues = gitea.get(ISSUES, {
     q: v.string(),
     assigned_by: v.optional(Id),
     labels: v.optional(Id),
+    milestones: v.optional(Id),
   }),
   response: v.array(
     v.object({

@@ -151,6 +151,20 @@ test("search_issues gives one row for a match in both title and text", async () 
   expect(text.split("\n").slice(2)).toEqual(["|3|Task 3|open|title||", "issues: 1"]);
 });
 
+test("search_issues says when it has left matches out", async () => {
+  const said = { body: "It is late.", user: { login: "ann" }, created_at: "" };
+  const { text } = await gitea(
+    ({ url }, response) =>
+      url.includes("/comments")
+        ? [said, said, said, said]
+        : (response.setHeader("x-total-count", "1"), [{ ...issue(3), body: "", comments: 4 }]),
+    "search_issues",
+    { text: "late" },
+  );
+  expect(text.match(/It is late/g)).toHaveLength(3);
+  expect(text).toContain("#3 has 4 matches.");
+});
+
 test("search_issues says what to try when several words find nothing", async () => {
   const { text } = await gitea(
     (_, response) => (response.setHeader("x-total-count", "0"), []),

@@ -17,7 +17,7 @@ const SHIPPED: [worker: string, tokens: number, labels: string[]][] = [
   ["notify", 150, ["egress"]],
   ["jira", 250, ["egress", "private"]],
   ["jira-read", 850, ["private", "untrusted"]],
-  ["gitea", 1400, ["private", "untrusted", "egress"]],
+  ["gitea", 1450, ["private", "untrusted", "egress"]],
   ["inbox", 550, ["untrusted"]],
   ["customers", 550, ["private"]],
   ["blog", 150, ["egress"]],

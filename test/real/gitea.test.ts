@@ -110,8 +110,11 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       created: A_TIME,
       updated: A_TIME,
       text: "On start.",
-      comments: [{ author: gitea.user, created: A_TIME, text: "Here too." }],
+      comments: [{ author: gitea.user, text: "Here too." }],
     });
+    expect(
+      (await call("read_issue", { number: 1, fields: ["comments.created"] })).data.comments,
+    ).toEqual([{ author: gitea.user, created: A_TIME, text: "Here too." }]);
     const { data } = await call("comment_on_issue", { number: 1, text: "Fixed. ![x](x.png)" });
     const [, stored] = await gitea.api("GET", `${issues}/1/comments`);
     expect(stored.body).toBe("```text\nFixed. ![x](x.png)\n```");
@@ -195,6 +198,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     expect(await where("assignees", "contains", "ANN")).toEqual(first);
     expect(await where("milestone", "eq", "Spring")).toEqual(first);
     expect(await where("closed", "is_null")).toEqual(first);
+    expect(await where("days_to_close", "lt", 1)).toEqual(["|2|", "total: 1"]);
     expect(await where("author", "eq", gitea.user)).toEqual(both);
     expect(await where("created", "gte", "2020-01-01")).toEqual(both);
     expect(await where("updated", "lt", "2999-01-01")).toEqual(both);
@@ -212,7 +216,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const found = async (args: object) =>
       (await call("search_issues", { text: "too", ...args })).text;
     expect(await found({})).toContain("issues: 2");
-    for (const only of [{ assignee: "ANN" }, { label: "BUG" }])
+    for (const only of [{ assignee: "ANN" }, { label: "BUG" }, { milestone: "spring" }])
       expect(await found(only)).toMatch(/\n\|1\|.*\nissues: 1$/);
     expect(await found({ label: "bugs" })).toContain(
       'no label named "bugs". The nearest are "bug"',
