@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execSync } from "node:child_process";
 import { join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -10,8 +10,9 @@ export function usePeople() {
   let browser: Browser;
   const faults: string[] = [];
   beforeAll(async () => {
-    const executablePath =
-      process.env.CHROMIUM_PATH || execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+    // The shell opens no window for each profile, and so takes a third of the time.
+    const find = "command -v chromium-headless-shell || command -v chromium";
+    const executablePath = process.env.CHROMIUM_PATH || execSync(find, { encoding: "utf8" }).trim();
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
   });
   afterEach(async () => {
