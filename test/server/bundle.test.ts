@@ -94,7 +94,7 @@ test.each([
   // narrow() takes `show` as data, so it brings the fields with it.
   ["spec-reviewer", ["rest", "fields"]],
   ["customers", ["collection", "query"]],
-  ["gitea", ["collection", "query", "lookup", "rest"]],
+  ["gitea", ["collection", "query", "lookup", "rest", "fields"]],
 ])("of the optional parts, %s carries only %j", async (name, expected) => {
   const worker = findWorker(readProject(join(checkout, "wrangler.toml")), name);
   const { code } = await bundle(checkout, worker, { minify: false });

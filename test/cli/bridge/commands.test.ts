@@ -57,7 +57,8 @@ test("dev starts a process when needed, keeps it over a reload, and leaves nothi
   const { root, call } = await project();
   const dev = startToolmask(root, ["dev", "--port", "0"]);
   await dev.until(/Ready/);
-  expect(dev.seen.stderr).toBe("");
+  // The checker's findings come a moment later, and no warning may come before them.
+  await dev.until(/^toy\.ts:\d+: error \[description\]/, "stderr");
   expect(existsSync(join(root, "starts"))).toBe(false);
   const { pid } = await call("state");
   const browser = await call("launch");
