@@ -4,6 +4,10 @@ import type { Problem } from "./shape.ts";
 import { branches, memberBranches } from "./walk.ts";
 import { keywordMessage } from "./wording.ts";
 
+const INSIDE = ["required", "properties", "additionalProperties", "items", "prefixItems"];
+
+const takesAnyInside = (schema: JsonSchema): boolean => !INSIDE.some((name) => name in schema);
+
 /**
  * The first value of the wrong type or outside its enum, or the first field that is missing or not
  * allowed. It only finds what the validator would, which makes an error for every member of a map.
@@ -17,6 +21,7 @@ export function firstMisfit(data: unknown, root: JsonSchema): Problem | undefine
       const listed = typed.some((option) => option.enum?.includes(value) ?? true);
       return listed ? undefined : { path: [], message: typeMessage(typed) };
     }
+    if (typed.some(takesAnyInside)) return undefined;
     const absent = (option: JsonSchema): string | undefined =>
       isRecord(value) ? option.required?.find((name) => !Object.hasOwn(value, name)) : undefined;
     const parents = typed.filter((option) => absent(option) === undefined);

@@ -1,3 +1,5 @@
+import { everyMember } from "../util/json.ts";
+
 // Finding every problem takes memory for each one, and time that multiplies with each level of a
 // recursive union.
 const SMALL = { values: 1000, depth: 10 };
@@ -9,7 +11,7 @@ export function isSmall(value: unknown): boolean {
     if (--left < 0) return false;
     if (typeof item !== "object" || item === null) return true;
     if (depth === SMALL.depth) return false;
-    return (Array.isArray(item) ? item : Object.values(item)).every((one) => fits(one, depth + 1));
+    return everyMember(item, (one) => fits(one, depth + 1));
   };
   return fits(value, 0);
 }

@@ -1,5 +1,6 @@
 import { Validator } from "@cfworker/json-schema";
 import type { OutputUnit } from "@cfworker/json-schema";
+import { everyMember } from "../util/json.ts";
 import { withoutFormats } from "./compact.ts";
 import { modern } from "./dialect.ts";
 import { firstMisfit } from "./first-misfit.ts";
@@ -55,7 +56,7 @@ function isJson(value: unknown): boolean {
     return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
   if (value === null) return true;
   if (Array.isArray(value)) return value.findIndex((item) => !isJson(item)) < 0;
-  return Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isJson);
+  return Object.getPrototypeOf(value) === Object.prototype && everyMember(value, isJson);
 }
 
 /** A copy, since the validator marks its schema. */

@@ -1,3 +1,5 @@
+import { everyMember } from "./json.ts";
+
 /** Data of this many characters is not held in memory a second time. */
 export const HUGE = 1_000_000;
 
@@ -8,7 +10,7 @@ export function isLongerThan(value: unknown, cap: number): boolean {
     if (item === undefined) return true;
     left -= typeof item === "string" ? item.length + 2 : 1;
     if (left < 0 || typeof item !== "object" || item === null || "toJSON" in item) return left >= 0;
-    return (Array.isArray(item) ? item : Object.values(item)).every(fits);
+    return everyMember(item, fits);
   };
   return !fits(value);
 }
