@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+import type { TestSpecification } from "vitest/node";
 
 // "toolmask" is the source, and not what was last built: in tests, and in the processes they start.
 process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --conditions=toolmask-source`;
@@ -18,10 +20,21 @@ const common = {
   setupFiles: ["test/support/each-file.ts"],
 };
 
+const LONG = /\/(new-project|memory|workbench|soak|checkout|spec-reviewer|dev|suite)\.test\.ts$/;
+
+/** On a first run, vitest goes by size. A short file that takes long would then end on one core. */
+class LongFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => (LONG.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     // While one test waits for a timer or a process, another can use its core.
     maxWorkers: Math.min(2 * availableParallelism(), 8),
+    sequence: { sequencer: LongFirst },
     reporters: ["dot"],
     silent: "passed-only",
     projects: [

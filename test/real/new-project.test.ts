@@ -35,6 +35,8 @@ const env = {
   PATH: `${home}/pnpm-itself/node_modules/.bin:${process.env.PATH}`,
   NODE_OPTIONS: "",
   NO_COLOR: "1",
+  npm_config_audit: "false",
+  npm_config_update_notifier: "false",
   WRANGLER_SEND_METRICS: "false",
   WRANGLER_HIDE_BANNER: "true",
 };
