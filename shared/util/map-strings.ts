@@ -40,7 +40,9 @@ function membersOf(value: object): unknown[] {
 function isUnchangedTree(root: unknown, leaf: (value: unknown) => unknown, skips?: Skips): boolean {
   let steps = MAX_TREE_STEPS;
   const stays = (value: unknown, depth: number): boolean => {
-    if (--steps < 0) return false;
+    // A long text counts for more, since many rows may share it.
+    steps -= typeof value === "string" ? 1 + (value.length >> 4) : 1;
+    if (steps < 0) return false;
     if (typeof value !== "object" || value === null) return leaf(value) === value;
     if (skips?.(value)) return true;
     if (depth > MAX_TREE_DEPTH || !isPlain(value) || (value as Shown).toJSON) return false;

@@ -6,6 +6,7 @@ import { conversations } from "toolmask/state";
 import * as v from "valibot";
 import { describe, expect, test } from "vitest";
 import { tracking } from "../../shared/policy/tracking.ts";
+import { mapStrings } from "../../shared/util/map-strings.ts";
 import { block, pinned, served } from "../support/in-process.ts";
 
 const about = { version: "1.0.0", description: "For tests.", input: v.object({}) };
@@ -178,7 +179,12 @@ test("a secret of the Worker leaves through no container, block or upstream of a
 });
 
 describe("JSON whose text does not spell the secret", () => {
-  const read = (text: string, use: (answer: any, key: string) => unknown, headers = {}) => {
+  const read = (
+    text: string,
+    use: (answer: any, key: string) => unknown,
+    headers = {},
+    response: v.GenericSchema = v.unknown(),
+  ) => {
     const api = http({
       name: "api",
       baseUrl: "http://127.0.0.1",
@@ -190,7 +196,7 @@ describe("JSON whose text does not spell the secret", () => {
       name: "m",
       system: { key: systemArg({ env: secret("KEY") }) },
       output: v.object({ value: open(v.unknown()) }),
-      uses: { get: api.get("", { response: v.unknown(), full: true }) },
+      uses: { get: api.get("", { response, full: true }) },
     }).run(async ({ call, system }) => ({ value: use(await call.get(), system.key) }));
     const API = { fetch: async () => new Response(text, { headers }) };
     return async (KEY: string) => (await callMask(mask, {}, { env: { API, KEY } })).value;
@@ -220,10 +226,34 @@ describe("JSON whose text does not spell the secret", () => {
     expect(await echo("secret-key")).toEqual(hidden);
   });
 
+  test.each([
+    [
+      "a fallback",
+      '["SECRET-KEY"]',
+      v.array(v.fallback(v.number(), (got): any => String(got?.value).toLowerCase())),
+    ],
+    ["a default", "[null]", v.array(v.nullish(v.string(), () => "secret-key"))],
+    [
+      "a record's key",
+      '{"SECRET-KEY":1}',
+      v.record(v.pipe(v.string(), v.toLowerCase()), v.number()),
+    ],
+  ])("nor in what %s makes of it", async (_, text, response) => {
+    const made = read(text, ({ body }) => halves(body[0] ?? Object.keys(body)), {}, response);
+    expect(await made("secret-key")).toEqual(halves("[redacted]"));
+  });
+
   test("is searched again once a mask has had it", async () => {
     const changed = read("{}", ({ body }, key) => Object.assign(body, { key }));
     expect(await changed("secret-key")).toEqual({ key: "[redacted]" });
   });
+});
+
+test("a part that many rows share is not read once for each", () => {
+  const rows = Array(10_000).fill({ text: "a".repeat(1_000_000) });
+  let read = 0;
+  mapStrings(rows, (text) => ((read += text.length), text));
+  expect(read).toBeLessThan(50_000_000);
 });
 
 test("an instance keeps its class and its methods, and a file stays a file", async () => {

@@ -76,14 +76,22 @@ export function textReader(name: string, options: ReadOptions): Reader {
   };
 }
 
+/** Whether a part of a schema may give text that the body does not spell. */
+function makesText(part: object): boolean {
+  const { default: given, key } = part as { default?: unknown; key?: object };
+  return "fallback" in part || typeof given === "function" || (!!key && "pipe" in key);
+}
+
 function jsonReader(name: string, options: ReadOptions): Reader {
   const { response } = options;
   const requireSuccess = successCheck(name, options);
   const schema = response as v.GenericSchema | undefined;
   const parse = schema && exactParser(schema);
   const expected = expectedOf(schema ? [schema] : []);
+  const parts = schemaParts(schema ?? []);
   // A transform could cut a secret in two, and the pipeline would find neither half.
-  const transforms = schemaParts(schema ?? []).some((part) => part.kind === "transformation");
+  const transforms = parts.some((part) => part.kind === "transformation");
+  const verbatim = !transforms && !parts.some(makesText);
 
   return (answer, call) => {
     const { status, text } = answer;
@@ -102,7 +110,7 @@ function jsonReader(name: string, options: ReadOptions): Reader {
       : parse(body, text);
     // The mask gets none of this body, so the fields that it names may give the verdict after all.
     if (checked.problems) requireSuccess(body, [], answer, call);
-    if (!transforms) clearByText(checked.value, text, call.secrets);
+    if (verbatim) clearByText(checked.value, text, call.secrets);
     return valueOrThrow(checked, "response", `The response of ${name}`);
   };
 }
