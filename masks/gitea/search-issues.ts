@@ -2,10 +2,18 @@ import { defineMask, fail, table } from "toolmask";
 import * as v from "valibot";
 import { ByName, findAssignees, findLabelNames, findMilestoneNames } from "./names.ts";
 import { bestPassages } from "./passages.ts";
-import { findIssues, getComments, NO_REPOSITORY, repository } from "./upstream.ts";
+import { findIssues, getComments, NO_REPOSITORY, pages, repository } from "./upstream.ts";
+import type { Found } from "./upstream.ts";
+
+interface Page {
+  found: Found[];
+  more: boolean;
+  total: number;
+}
 
 // Each issue may cost a request for its comments, and a free Worker has 50.
 const PAGE = 20;
+const MAX_SCANNED_PAGES = 20;
 const MAX_QUOTES = 3;
 
 const listOf = (name?: string): { names: string[] } => ({ names: name ? [name] : [] });
@@ -46,17 +54,37 @@ export const searchIssues = defineMask({
     call.findLabelNames(listOf(input.label)),
     call.findMilestoneNames(listOf(input.milestone)),
   ]);
-  const [assigned_by, labels, milestones] = named.map(({ ids }) => ids[0]);
+  const [assignee, labels, milestones] = named.map(({ ids }) => ids[0]);
   if (`${labels}${milestones}`.includes(","))
     fail("Gitea cannot search by a name with a comma. Use list_issues.");
-  const query = { q: words, state, assigned_by, labels, milestones, page, limit: PAGE };
-  const { body: found, headers } = await call.findIssues({ path: system, query });
+  const read = async (at: number, limit: number): Promise<Page> => {
+    const query = { q: words, state, labels, milestones, page: at, limit };
+    const { body, headers } = await call.findIssues({ path: system, query });
+    const more = !!headers.link?.includes('rel="next"');
+    return { found: body, more, total: Number(headers["x-total-count"]) };
+  };
+  // With its default indexer, Gitea finds nothing for both a text and an assignee.
+  const readAssigned = async (): Promise<Page> => {
+    const all = [];
+    let more = true;
+    for (let at = 1; more && at <= MAX_SCANNED_PAGES; at++) {
+      const next = await read(at, pages.size["query.limit"]);
+      all.push(...next.found);
+      more = next.more;
+    }
+    if (more)
+      note(`Only the first ${all.length} issues with the text were read. Narrow the search.`);
+    const own = all.filter(({ assignees }) => assignees.some(({ login }) => login === assignee));
+    const end = page * PAGE;
+    return { found: own.slice(end - PAGE, end), more: own.length > end, total: own.length };
+  };
+  const { found, more, total } = await (assignee ? readAssigned() : read(page, PAGE));
   const matches = await Promise.all(
-    found.map(async ({ body, comments: count, ...issue }) => {
-      const path = { ...system, number: issue.number };
+    found.map(async ({ number, title, state: status, body, comments: count }) => {
+      const path = { ...system, number };
       const comments = count > 0 ? await call.getComments({ path }) : [];
       const passages = [
-        { place: "title", text: issue.title },
+        { place: "title", text: title },
         { place: "text", text: body },
         ...comments.map((one) => ({ place: `comment by ${one.user?.login}`, text: one.body })),
       ];
@@ -64,11 +92,13 @@ export const searchIssues = defineMask({
       // An issue's text mostly repeats its title.
       const quoted = best.filter(({ place }) => place !== "text" || best[0]!.place !== "title");
       if (quoted.length > MAX_QUOTES)
-        note(`#${issue.number} has ${quoted.length} matches. read_issue shows them all.`);
+        note(`#${number} has ${quoted.length} matches. read_issue shows them all.`);
       // Gitea also finds an issue by its number, or by another form of a word.
       const [first = { place: "", text: "" }, ...others] = quoted.slice(0, MAX_QUOTES);
       return [first, ...others].map(({ place, text }) => ({
-        ...issue,
+        number,
+        title,
+        state: status,
         place,
         text: place === "title" ? "" : text,
       }));
@@ -76,6 +106,6 @@ export const searchIssues = defineMask({
   );
   if (found.length === 0 && words.includes(" "))
     note("The words may have been sought as one phrase. Try the rarest one alone.");
-  if (headers.link?.includes('rel="next"')) note(`There are more on page ${page + 1}.`);
-  return { matches: matches.flat(), issues: Number(headers["x-total-count"]) };
+  if (more) note(`There are more on page ${page + 1}.`);
+  return { matches: matches.flat(), issues: total };
 });

@@ -134,6 +134,16 @@ export const getIssue = gitea.get(ISSUE, {
   labels: ["private", "untrusted"],
 });
 
+const Found = v.object({
+  number: v.number(),
+  title: v.string(),
+  state: v.string(),
+  body: v.string(),
+  comments: v.number(),
+  assignees: Filed.assignees,
+});
+export type Found = v.InferOutput<typeof Found>;
+
 export const findIssues = gitea.get(ISSUES, {
   audience,
   query: v.object({
@@ -141,19 +151,10 @@ export const findIssues = gitea.get(ISSUES, {
     ...NoPulls,
     state: v.string(),
     q: v.string(),
-    assigned_by: v.optional(Id),
     labels: v.optional(Id),
     milestones: v.optional(Id),
   }),
-  response: v.array(
-    v.object({
-      number: v.number(),
-      title: v.string(),
-      state: v.string(),
-      body: v.string(),
-      comments: v.number(),
-    }),
-  ),
+  response: v.array(Found),
   full: true,
   labels: ["private", "untrusted"],
 });

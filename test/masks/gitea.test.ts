@@ -165,6 +165,40 @@ test("search_issues says when it has left matches out", async () => {
   expect(text).toContain("#3 has 4 matches.");
 });
 
+/** Answers as Gitea 1.25 does with its default indexer. Each odd issue is Ann's. */
+const indexed =
+  (count: number): Parameters<typeof gitea>[0] =>
+  ({ url }, response) => {
+    if (url.includes("/assignees")) return [{ login: "ann" }];
+    const query = new URLSearchParams(url.split("?")[1]);
+    const all = Array.from({ length: query.has("assigned_by") ? 0 : count }, (_, n) => ({
+      ...issue(count - n),
+      body: "",
+      comments: 0,
+      assignees: (count - n) % 2 ? [{ login: "bob" }, { login: "ann" }] : null,
+    }));
+    const [page, limit] = [Number(query.get("page")), Number(query.get("limit"))];
+    response.setHeader("x-total-count", all.length);
+    if (page * limit < all.length) response.setHeader("link", `<?page=${page + 1}>; rel="next"`);
+    return all.slice((page - 1) * limit, page * limit);
+  };
+
+test("search_issues finds an assignee's issues, which Gitea's index does not", async () => {
+  const found = async (count: number, page: number) =>
+    (await gitea(indexed(count), "search_issues", { text: "task", assignee: "ann", page })).text;
+  expect(await found(60, 1)).toMatch(/\|21\|.*\nissues: 30\n.*more on page 2/s);
+  expect(await found(60, 2)).toMatch(/-\|\n\|19\|.*\|1\|.*\nissues: 30$/s);
+  expect(await found(1001, 1)).toContain("Only the first 1000 issues");
+});
+
+test("list_issues does too", async () => {
+  const filters = [{ column: "assignees", op: "contains", value: "ann" }];
+  const { text } = await gitea(indexed(120), "list_issues", { search: "task", filters });
+  expect(text).toContain("|119|");
+  expect(text).not.toContain("|120|");
+  expect(text).toMatch(/total: (60|at least)/);
+});
+
 test("search_issues says what to try when several words find nothing", async () => {
   const { text } = await gitea(
     (_, response) => (response.setHeader("x-total-count", "0"), []),
