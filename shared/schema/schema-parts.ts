@@ -9,7 +9,7 @@ interface Part {
   getter?: (input: undefined) => object;
 }
 
-const LINKS = ["pipe", "wrapped", "entries", "item", "items", "options", "value", "rest"];
+const LINKS = ["pipe", "wrapped", "entries", "item", "items", "options", "key", "value", "rest"];
 const OPEN = new Set([
   "loose_object",
   "object_with_rest",

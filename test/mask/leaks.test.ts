@@ -243,6 +243,18 @@ describe("JSON whose text does not spell the secret", () => {
     expect(await made("secret-key")).toEqual(halves("[redacted]"));
   });
 
+  test("nor does a transform of a record's key get to cut it", async () => {
+    const start = v.record(
+      v.pipe(
+        v.string(),
+        v.transform((name) => name.slice(0, 8)),
+      ),
+      v.number(),
+    );
+    const keys = read('{"secret-key":1}', ({ body }) => Object.keys(body), {}, start);
+    expect(await keys("secret-key")).toEqual(["[redacte"]);
+  });
+
   test("is searched again once a mask has had it", async () => {
     const changed = read("{}", ({ body }, key) => Object.assign(body, { key }));
     expect(await changed("secret-key")).toEqual({ key: "[redacted]" });

@@ -78,8 +78,7 @@ export function textReader(name: string, options: ReadOptions): Reader {
 
 /** Whether a part of a schema may give text that the body does not spell. */
 function makesText(part: object): boolean {
-  const { default: given, key } = part as { default?: unknown; key?: object };
-  return "fallback" in part || typeof given === "function" || (!!key && "pipe" in key);
+  return "fallback" in part || ("default" in part && typeof part.default === "function");
 }
 
 function jsonReader(name: string, options: ReadOptions): Reader {
