@@ -2,18 +2,10 @@ import { defineMask, fail, table } from "toolmask";
 import * as v from "valibot";
 import { ByName, findAssignees, findLabelNames, findMilestoneNames } from "./names.ts";
 import { bestPassages } from "./passages.ts";
-import { findIssues, getComments, NO_REPOSITORY, pages, repository } from "./upstream.ts";
-import type { Found } from "./upstream.ts";
+import { assignedPage, PAGE } from "./search-pages.ts";
+import type { ReadPage } from "./search-pages.ts";
+import { findIssues, getComments, NO_REPOSITORY, repository } from "./upstream.ts";
 
-interface Page {
-  found: Found[];
-  more: boolean;
-  total: number;
-}
-
-// Each issue may cost a request for its comments, and a free Worker has 50.
-const PAGE = 20;
-const MAX_SCANNED_PAGES = 20;
 const MAX_QUOTES = 3;
 
 const listOf = (name?: string): { names: string[] } => ({ names: name ? [name] : [] });
@@ -57,28 +49,15 @@ export const searchIssues = defineMask({
   const [assignee, labels, milestones] = named.map(({ ids }) => ids[0]);
   if (`${labels}${milestones}`.includes(","))
     fail("Gitea cannot search by a name with a comma. Use list_issues.");
-  const read = async (at: number, limit: number): Promise<Page> => {
+  const read: ReadPage = async (at, limit) => {
     const query = { q: words, state, labels, milestones, page: at, limit };
     const { body, headers } = await call.findIssues({ path: system, query });
     const more = !!headers.link?.includes('rel="next"');
     return { found: body, more, total: Number(headers["x-total-count"]) };
   };
-  // With its default indexer, Gitea finds nothing for both a text and an assignee.
-  const readAssigned = async (): Promise<Page> => {
-    const all = [];
-    let more = true;
-    for (let at = 1; more && at <= MAX_SCANNED_PAGES; at++) {
-      const next = await read(at, pages.size["query.limit"]);
-      all.push(...next.found);
-      more = next.more;
-    }
-    if (more)
-      note(`Only the first ${all.length} issues with the text were read. Narrow the search.`);
-    const own = all.filter(({ assignees }) => assignees.some(({ login }) => login === assignee));
-    const end = page * PAGE;
-    return { found: own.slice(end - PAGE, end), more: own.length > end, total: own.length };
-  };
-  const { found, more, total } = await (assignee ? readAssigned() : read(page, PAGE));
+  const { found, more, total } = await (assignee
+    ? assignedPage(read, assignee, page, note)
+    : read(page, PAGE));
   const matches = await Promise.all(
     found.map(async ({ number, title, state: status, body, comments: count }) => {
       const path = { ...system, number };
@@ -86,7 +65,10 @@ export const searchIssues = defineMask({
       const passages = [
         { place: "title", text: title },
         { place: "text", text: body },
-        ...comments.map((one) => ({ place: `comment by ${one.user?.login}`, text: one.body })),
+        ...comments.map((one, at) => ({
+          place: `comment ${at + 1} of ${comments.length} by ${one.user?.login}`,
+          text: one.body,
+        })),
       ];
       const best = bestPassages(passages, words);
       // An issue's text mostly repeats its title.

@@ -132,7 +132,7 @@ test("search_issues quotes the best passages, and keeps an issue that has none",
   expect(seen).toHaveLength(2);
   expect(text.split("\n").slice(2, 6)).toEqual([
     expect.stringMatching(
-      /^\|3\|Task 3\|open\|comment by ann\|…[son ]{50,60}the c\+\+ build fails,[son ]{48,60}…\|$/,
+      /^\|3\|Task 3\|open\|comment 2 of 2 by ann\|…[son ]{50,60}the c\+\+ build fails,[son ]{48,60}…\|$/,
     ),
     "|2|Task 2|open|text|Build with C++.|",
     "|1|Task 1|open|||",

@@ -236,7 +236,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     const { text } = await call("search_issues", { text: "vendor" });
     expect(text.split("\n").slice(2, 5)).toEqual([
       "|2|Slow|open|text|The vendor says so.|",
-      "|1|Crash|open|comment by tester|Waiting for the Vendor.|",
+      "|1|Crash|open|comment 1 of 1 by tester|Waiting for the Vendor.|",
       "issues: 2",
     ]);
   });
@@ -253,4 +253,35 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       "The repository does not exist",
     );
   });
+});
+
+test("with Gitea's default indexer, a search for a text can be narrowed", async () => {
+  const { api, url, token, user, close } = await startGitea("bleve");
+  onTestFinished(close);
+  const repo = `/repos/${user}/indexed`;
+  await api("POST", "/user/repos", { name: "indexed", private: true });
+  const label = await api("POST", `${repo}/labels`, { name: "bug", color: "#ff0000" });
+  const milestone = await api("POST", `${repo}/milestones`, { title: "Spring" });
+  const filed = { assignees: [user], labels: [label.id], milestone: milestone.id };
+  await api("POST", `${repo}/issues`, { title: "First crash", ...filed });
+  await api("POST", `${repo}/issues`, { title: "Second crash" });
+  const vars = { GITEA_URL: url, GITEA_TOKEN: token, GITEA_OWNER: user, GITEA_REPO: "indexed" };
+  const workers = await startWorkers({
+    only: ["gitea"],
+    vars: { ...vars, TOOLMASK_API_KEYS: HOST_KEYS },
+  });
+  onTestFinished(workers.close);
+  const { call } = await connect(workers.url("gitea"), "2.x", { "x-conversation-id": "indexed" });
+  const answer = (tool: string, args: object) =>
+    expect.poll(async () => (await call(tool, args)).text, { timeout: 30_000, interval: 300 });
+
+  await answer("search_issues", { text: "crash" }).toContain("issues: 2");
+  for (const only of [{ assignee: user }, { label: "bug" }, { milestone: "Spring" }])
+    await answer("search_issues", { text: "crash", ...only }).toMatch(
+      /\|First crash\|.*\nissues: 1$/,
+    );
+  const filters = [{ column: "assignees", op: "contains", value: user }];
+  await answer("list_issues", { search: "crash", filters }).toMatch(
+    /\|First crash\|.*\ntotal: 1\b/,
+  );
 });

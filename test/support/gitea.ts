@@ -38,7 +38,7 @@ export async function freePort() {
   return port;
 }
 
-const settings = (home: string, port: number) => `
+const settings = (home: string, port: number, indexer: string) => `
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 WORK_PATH = ${home}
 [server]
@@ -56,18 +56,21 @@ INSTALL_LOCK = true
 [oauth2]
 INVALIDATE_REFRESH_TOKENS = true
 [indexer]
-ISSUE_INDEXER_TYPE = db
+ISSUE_INDEXER_TYPE = ${indexer}
 [cron.update_checker]
 ENABLED = false
 [log]
 LEVEL = warn
 `;
 
-/** A real Gitea on loopback, in a temporary folder. `token` belongs to its administrator, `user`. */
-export async function startGitea() {
+/**
+ * A real Gitea on loopback, in a temporary folder. `token` belongs to its administrator, `user`.
+ * Gitea's own default `indexer` is "bleve", which finds an issue only some time after it is written.
+ */
+export async function startGitea(indexer = "db") {
   const gitea = await findGitea();
   const home = mkdtempSync(join(tmpdir(), "toolmask-gitea-"));
-  writeFileSync(join(home, "app.ini"), settings(home, 0));
+  writeFileSync(join(home, "app.ini"), settings(home, 0, indexer));
   const config = ["--config", join(home, "app.ini"), "--work-path", home];
   // conda-forge puts the git that Gitea needs beside it.
   const env = { ...process.env, HOME: home, PATH: process.env.PATH + delimiter + dirname(gitea) };
@@ -90,7 +93,7 @@ export async function startGitea() {
   // Chosen last, so that nothing else has time to take it.
   const port = await freePort();
   const url = `http://127.0.0.1:${port}`;
-  writeFileSync(join(home, "app.ini"), settings(home, port));
+  writeFileSync(join(home, "app.ini"), settings(home, port, indexer));
   const server = spawn(gitea, [...config, "web"], { env, stdio: ["ignore", "pipe", "pipe"] });
   let log = "";
   for (const stream of [server.stdout, server.stderr]) stream.on("data", (chunk) => (log += chunk));
