@@ -23,6 +23,8 @@ export { alternatives, reach, resolveRef, spread } from "./schema/walk.ts";
 export { bearer } from "./upstreams/connection.ts";
 export { parseMessage } from "./upstreams/mcp/message.ts";
 export { providerPackage, resolveModel } from "./upstreams/model/providers.ts";
+export { CLIENT_FORMATS, KEY } from "./util/client-formats.ts";
+export { count } from "./util/count.ts";
 export { MaskError } from "./util/errors.ts";
 export { parseJson } from "./util/json.ts";
 export { isJsonType } from "./util/media-type.ts";
@@ -88,5 +90,6 @@ export type {
 export type { ListedTable, Reliance } from "./upstreams/sql/operation.ts";
 export type { Column as SqlColumn } from "./upstreams/sql/types.ts";
 export type { Count, ToolUsage, UsageReport } from "./usage/types.ts";
+export type { ClientFormat, JsonFormat } from "./util/client-formats.ts";
 export type { Case, EvalTool, Pack, PackFile } from "./evals/index.ts";
 export type { Need, Served } from "./index.ts";

@@ -1,5 +1,7 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
+import { CLIENT_FORMATS } from "../../shared/tooling.ts";
+import type { ClientFormat } from "../../shared/tooling.ts";
 
 /** Where a client keeps its MCP servers. */
 export interface ClientFile {
@@ -16,16 +18,20 @@ function applicationData(): string {
   return XDG_CONFIG_HOME || join(homedir(), ".config");
 }
 
+function inProject({ file, list }: ClientFormat): ClientFile {
+  return { path: (root) => join(root, file), list };
+}
+
 export const CLIENT_FILES = {
-  "claude-code": { path: (root) => join(root, ".mcp.json"), list: "mcpServers" },
+  "claude-code": inProject(CLIENT_FORMATS["claude-code"]),
   "claude-desktop": {
     path: () => join(applicationData(), "Claude", "claude_desktop_config.json"),
     list: "mcpServers",
   },
-  codex: { path: (root) => join(root, ".codex", "config.toml"), list: "mcp_servers" },
-  cursor: { path: (root) => join(root, ".cursor", "mcp.json"), list: "mcpServers" },
-  gemini: { path: (root) => join(root, ".gemini", "settings.json"), list: "mcpServers" },
-  vscode: { path: (root) => join(root, ".vscode", "mcp.json"), list: "servers" },
+  codex: inProject(CLIENT_FORMATS.codex),
+  cursor: inProject(CLIENT_FORMATS.cursor),
+  gemini: inProject(CLIENT_FORMATS.gemini),
+  vscode: inProject(CLIENT_FORMATS.vscode),
 } satisfies Record<string, ClientFile>;
 
 /** A client's file, from the current folder if it is in there. */

@@ -1,22 +1,13 @@
+import { CLIENT_FORMATS, KEY } from "../../shared/tooling.ts";
+import type { JsonFormat } from "../../shared/tooling.ts";
 import type { ServerEntry } from "./client-files.ts";
-import { KEY } from "./server.ts";
 import type { Server } from "./server.ts";
 
 // Codex waits 10 seconds by default, and the first start builds the Workers.
 const START_SECONDS = 120;
 
-/** How a client writes a variable: what starts one, and one by its name. */
-interface Variables {
-  start: string;
-  write: (name: string) => string;
-}
-
-// With no default, an unset variable would be sent as its own name. A Worker ignores an empty header.
-const withDefault = (name: string): string => (name === KEY ? `\${${KEY}}` : `\${${name}:-}`);
-const EDITOR: Variables = { start: "${", write: (name) => `\${env:${name}}` };
-
 /** These clients expand variables in any value, and have no way to escape them. */
-function expanded(server: Server, { start, write }: Variables, urlKey = "url"): ServerEntry {
+function expanded(server: Server, { start, variable, urlKey, typed }: JsonFormat): ServerEntry {
   const plain = (text: string, what: string): string => {
     if (!text.includes(start)) return text;
     throw new Error(`The ${what} has "${start}", which this client would read as a variable.`);
@@ -24,6 +15,7 @@ function expanded(server: Server, { start, write }: Variables, urlKey = "url"): 
   if (server.process) {
     const { command, args } = server.process;
     return {
+      ...(typed && { type: "stdio" }),
       command: plain(command, "path of Node"),
       args: args.map((text) => plain(text, `argument ${text}`)),
     };
@@ -32,16 +24,18 @@ function expanded(server: Server, { start, write }: Variables, urlKey = "url"): 
     name,
     typeof value === "string"
       ? plain(value, `header ${name}`)
-      : (value.prefix ?? "") + write(value.variable),
+      : (value.prefix ?? "") + variable(value.variable),
   ]);
-  return { [urlKey]: plain(server.url, "URL"), headers: Object.fromEntries(headers) };
+  return {
+    ...(typed && { type: "http" }),
+    [urlKey]: plain(server.url, "URL"),
+    headers: Object.fromEntries(headers),
+  };
 }
 
-const typeOf = (server: Server): string => (server.process ? "stdio" : "http");
-
 export function claudeCode(server: Server): ServerEntry {
-  const entry = expanded(server, { start: "${", write: withDefault });
-  return { type: typeOf(server), timeout: server.timeoutMs, ...entry };
+  const { type, ...entry } = expanded(server, CLIENT_FORMATS["claude-code"]);
+  return { type, timeout: server.timeoutMs, ...entry };
 }
 
 /** It has no variables and does not see the shell's, so the user fills in the key. */
@@ -63,15 +57,15 @@ export function codex(server: Server): ServerEntry {
 }
 
 export function cursor(server: Server): ServerEntry {
-  return { ...(server.process && { type: "stdio" }), ...expanded(server, EDITOR) };
+  return { ...(server.process && { type: "stdio" }), ...expanded(server, CLIENT_FORMATS.cursor) };
 }
 
 export function gemini(server: Server): ServerEntry {
-  const entry = expanded(server, { start: "$", write: withDefault }, "httpUrl");
+  const entry = expanded(server, CLIENT_FORMATS.gemini);
   // Its own default is 10 minutes, and also covers the start.
   return { ...entry, ...(server.timeoutMs > 600_000 && { timeout: server.timeoutMs }) };
 }
 
 export function vscode(server: Server): ServerEntry {
-  return { type: typeOf(server), ...expanded(server, EDITOR) };
+  return expanded(server, CLIENT_FORMATS.vscode);
 }

@@ -1,4 +1,5 @@
-export const KEY = "TOOLMASK_KEY";
+export { KEY } from "../../shared/tooling.ts";
+
 export const USUAL_TIMEOUT_MS = 60_000;
 
 /** A header's value: fixed text, or an environment variable after a prefix. */

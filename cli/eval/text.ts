@@ -1,3 +1,4 @@
+import { count } from "../../shared/tooling.ts";
 import { printable } from "../printable.ts";
 import { grouped } from "./grouped.ts";
 import { OWN } from "./plan.ts";
@@ -34,7 +35,7 @@ function figure(metric: Metric, { mean, low, high, cases }: Estimate, signed = f
   };
   const interval = low === null || high === null ? "" : `${show(low)} to ${show(high)}`;
   const clear = signed && (Number(low) > 0 || Number(high) < 0) ? "  clear difference" : "";
-  return `${show(mean).padStart(7)}  ${interval.padEnd(18)}${cases} case${cases === 1 ? "" : "s"}${clear}`;
+  return `${show(mean).padStart(7)}  ${interval.padEnd(18)}${count(cases, "case")}${clear}`;
 }
 
 function block(title: string, metrics: Metrics, signed = false): string {

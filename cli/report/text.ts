@@ -1,7 +1,5 @@
+import { count } from "../../shared/tooling.ts";
 import type { Count, ToolUsage, UsageReport } from "../../shared/tooling.ts";
-
-const counted = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 const MAX_FAILURES = 10;
 
@@ -98,7 +96,7 @@ function workerText([worker, report]: Named): string[] {
   const suggestions = section("Suggestions", suggestionLines(worker, report));
   return [
     ...section(
-      `${worker}: ${counted(total.calls, "call")} and ${counted(total.errors, "error")} since ${from}`,
+      `${worker}: ${count(total.calls, "call")} and ${count(total.errors, "error")} since ${from}`,
       table(tools),
     ),
     ...section("Calls of unknown tools", unknown),

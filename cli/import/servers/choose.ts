@@ -1,4 +1,4 @@
-import { load } from "../../../shared/tooling.ts";
+import { count, load } from "../../../shared/tooling.ts";
 import { leftOut, oneLine } from "../../pin/report.ts";
 import { camel, kebab, sentences, some } from "../text.ts";
 import type { Named, Opened } from "./open-server.ts";
@@ -8,9 +8,6 @@ const { definitionTokens } = await load.toolTokens();
 
 /** The tools to keep of each server, by its name. "*" stands for all. */
 export type Choice = Map<string, string[]>;
-
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export const costOf = ({ offer }: Opened, tools = [...offer.tools.keys()]): number =>
   tools.reduce((sum, tool) => sum + definitionTokens(tool, offer.tools.get(tool)!), 0);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { count } from "../../../shared/tooling.ts";
 import { explain } from "../../explain.ts";
 import { readLock } from "../../pin/lock-file.ts";
 import type { LockFile } from "../../pin/lock-file.ts";
@@ -8,7 +9,6 @@ import { updateLock } from "../../pin/update.ts";
 import type { Files } from "../../scaffold/files.ts";
 import { some } from "../text.ts";
 import { fileState, readDraft, stamped } from "../write.ts";
-import { count } from "./choose.ts";
 import { testCode, toolsCode, upstreamCode } from "./code.ts";
 import { sendsOut } from "./labels.ts";
 import type { Opened } from "./open-server.ts";

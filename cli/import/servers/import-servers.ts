@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { count } from "../../../shared/tooling.ts";
 import { exitOnSignals } from "../../bridge/processes.ts";
 import { checkProject } from "../../check/check-project.ts";
 import { findingText, tally } from "../../check/report.ts";
@@ -16,7 +17,7 @@ import { checkWorker, checkWorkerName } from "../../scaffold/add-worker.ts";
 import { printChanges } from "../../scaffold/files.ts";
 import { ensureProject } from "../../scaffold/init.ts";
 import { some } from "../text.ts";
-import { askFor, costOf, count, parseKeep, pickTools, printTools, withSlugs } from "./choose.ts";
+import { askFor, costOf, parseKeep, pickTools, printTools, withSlugs } from "./choose.ts";
 import type { Choice } from "./choose.ts";
 import { draftServer } from "./draft.ts";
 import type { Draft } from "./draft.ts";

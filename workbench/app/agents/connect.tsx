@@ -1,37 +1,31 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { CLIENT_FORMATS, KEY } from "../../../shared/util/client-formats.ts";
+import type { JsonFormat } from "../../../shared/util/client-formats.ts";
 import { GATEWAY } from "../api.ts";
 import { notice } from "../navigation.ts";
 import { Select } from "../ui/field.tsx";
 import { Code, Folded } from "../ui/parts.tsx";
 
-const KEY = "TOOLMASK_KEY";
+type Write = (agent: string, url: string) => [file: string, text: string];
 
-const asJson = (table: string, agent: string, entry: object, variable: string): string =>
-  JSON.stringify(
-    { [table]: { [agent]: { ...entry, headers: { authorization: `Bearer \${${variable}}` } } } },
-    null,
-    2,
-  );
+function asJson({ file, list, typed, urlKey, variable }: JsonFormat): Write {
+  const headers = { authorization: `Bearer ${variable(KEY)}` };
+  return (agent, url) => {
+    const entry = { ...(typed && { type: "http" }), [urlKey]: url, headers };
+    return [file, JSON.stringify({ [list]: { [agent]: entry } }, null, 2)];
+  };
+}
 
-const CLIENTS: Record<string, (agent: string, url: string) => [file: string, text: string]> = {
-  "Claude Code": (agent, url) => [
-    ".mcp.json",
-    asJson("mcpServers", agent, { type: "http", url }, KEY),
-  ],
+const CLIENTS: Record<string, Write> = {
+  "Claude Code": asJson(CLIENT_FORMATS["claude-code"]),
   Codex: (agent, url) => [
-    "~/.codex/config.toml",
-    `[mcp_servers.${agent}]\nurl = "${url}"\nbearer_token_env_var = "${KEY}"`,
+    `~/${CLIENT_FORMATS.codex.file}`,
+    `[${CLIENT_FORMATS.codex.list}.${agent}]\nurl = "${url}"\nbearer_token_env_var = "${KEY}"`,
   ],
-  Cursor: (agent, url) => [".cursor/mcp.json", asJson("mcpServers", agent, { url }, `env:${KEY}`)],
-  "Gemini CLI": (agent, httpUrl) => [
-    ".gemini/settings.json",
-    asJson("mcpServers", agent, { httpUrl }, KEY),
-  ],
-  "VS Code": (agent, url) => [
-    ".vscode/mcp.json",
-    asJson("servers", agent, { type: "http", url }, `env:${KEY}`),
-  ],
+  Cursor: asJson(CLIENT_FORMATS.cursor),
+  "Gemini CLI": asJson(CLIENT_FORMATS.gemini),
+  "VS Code": asJson(CLIENT_FORMATS.vscode),
 };
 
 function Copy({ what, text }: { what: string; text: string }): VNode {

@@ -1,5 +1,4 @@
-export const count = (number: number, noun: string): string =>
-  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export { count } from "../../../shared/util/count.ts";
 
 export const when = (time: string): string => `${time.slice(0, 16).replace("T", " ")} UTC`;
 
