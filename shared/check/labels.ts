@@ -1,4 +1,5 @@
 import type { Mask } from "../mask/types.ts";
+import { TRIFECTA } from "../policy/taint-rules.ts";
 import { canonical } from "../schema/canonical.ts";
 import { sha256 } from "../util/sha256.ts";
 import { declaredAudience } from "./audiences.ts";
@@ -6,7 +7,6 @@ import { found } from "./finding.ts";
 import type { CheckedToolset, Finding } from "./finding.ts";
 import type { Stated } from "./policy.ts";
 
-const TRIFECTA = ["private", "untrusted", "egress"];
 export const BUILT_IN_TRAITS = [...TRIFECTA, "write", "trifecta"];
 
 interface Holder {

@@ -1,6 +1,7 @@
 import { accountPart } from "../account/part.ts";
 import type { Arguments, Call, Mask } from "../mask/types.ts";
 import { confirm } from "../policy/confirm.ts";
+import { systemArgsOf } from "../policy/system-args-of.ts";
 import type { ConnectionsSlot } from "../upstreams/connection.ts";
 import { invalid } from "../util/errors.ts";
 import { accountsOf, allAccounts } from "./account.ts";
@@ -27,7 +28,7 @@ export function connections(masks: readonly Mask[]): ConnectionsSlot {
   if (twice)
     invalid(`The ${twice.name} account`, "it is defined twice. Share one, or rename the other.");
   const users = accounts.map(({ user }) => user);
-  const others = masks.flatMap(({ systemArgs }) => systemArgs.map(([, arg]) => arg));
+  const others = systemArgsOf(masks);
   const named = [...new Set([TENANT, ...users, ...others])].filter(({ identity }) => identity);
   const places = new Map(named.map((arg) => [`${arg.header} ${arg.claim}`, arg]));
   return {

@@ -3,7 +3,8 @@ import type { Mask, Slots } from "../mask/types.ts";
 import type { ConnectionsSlot, Credential } from "../upstreams/connection.ts";
 import { invalid } from "../util/errors.ts";
 import type { StateSlot } from "./conversation.ts";
-import { taintPolicy } from "./taint-rules.ts";
+import { systemArgsOf } from "./system-args-of.ts";
+import { taintPolicy, TRIFECTA } from "./taint-rules.ts";
 import type { TaintOptions } from "./taint-rules.ts";
 import { secretsReader } from "./worker-secrets.ts";
 
@@ -36,14 +37,14 @@ export function fillSlots(
     if (stateful) invalid(owner, `${stateful.name} keeps state. ${fix}.`);
     if (options.taint) invalid(owner, `\`taint\` is tracked in the conversation. ${fix}.`);
     const labels = masks.flatMap((mask) => mask.labels);
-    if (["private", "untrusted", "egress"].every((label) => labels.includes(label))) {
+    if (TRIFECTA.every((label) => labels.includes(label))) {
       invalid(
         owner,
         `its masks are private, untrusted and egress together, so injected text could leak data. ${fix}, to track that.`,
       );
     }
   }
-  const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
+  const args = systemArgsOf(masks);
   const connections = masks
     .flatMap((mask) => mask.operations.map(({ route }) => route?.auth as Credential | undefined))
     .find((auth) => auth?.connections)?.connections!(masks);

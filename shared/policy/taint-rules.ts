@@ -45,6 +45,11 @@ export interface Taint {
   inherited?: boolean;
 }
 
+const BUILT_IN: TaintRule = { after: ["private", "untrusted"], forbid: "egress" };
+
+/** The labels that together let injected text leak data. */
+export const TRIFECTA = [...BUILT_IN.after, BUILT_IN.forbid];
+
 // Two already close every audience. The others are only shown to people.
 const MAX_AUDIENCES_OF_TOOL = 5;
 
@@ -62,7 +67,7 @@ export function taintPolicy(
   ) {
     invalid(owner, 'each of `taint.rules` must look like { after: ["pii"], forbid: "egress" }.');
   }
-  return { mode, rules: [{ after: ["private", "untrusted"], forbid: "egress" }, ...rules] };
+  return { mode, rules: [BUILT_IN, ...rules] };
 }
 
 /** A label that no rule names would protect nothing, and is most often a misspelt one. */
@@ -83,7 +88,7 @@ type Rules = Pick<TaintPolicy, "rules">;
 
 /** Only this rule makes an exception for an audience, which says nothing of other labels. */
 export function isBuiltIn({ after, forbid }: TaintRule): boolean {
-  return forbid === "egress" && after.join() === "private,untrusted";
+  return forbid === BUILT_IN.forbid && after.join() === BUILT_IN.after.join();
 }
 
 export function isForbiddable({ rules }: Rules, labels: readonly Label[]): boolean {

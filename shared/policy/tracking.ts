@@ -4,12 +4,13 @@ import { isClosed } from "./closed-tools.ts";
 import { confirm } from "./confirm.ts";
 import type { Tracking } from "./conversation.ts";
 import { loadSaved, storeSaved } from "./saved.ts";
+import { systemArgsOf } from "./system-args-of.ts";
 import { outlook } from "./taint-prompts.ts";
 import { runTracked, taintSoFar } from "./taint.ts";
 
 /** The variables that a fixed audience of these masks may stand for. */
 function variablesOf(masks: readonly Mask[]): ReturnType<Tracking["slots"]>["variables"] {
-  const args = masks.flatMap((mask) => mask.systemArgs.map(([, arg]) => arg));
+  const args = systemArgsOf(masks);
   // A `fn()` has no upstream, and may find its place in any of its variables. A model has no place.
   const loose = masks
     .flatMap((mask) => mask.operations)
