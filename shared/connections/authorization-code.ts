@@ -1,7 +1,7 @@
 import * as oauth from "oauth4webapi";
 import { secureUrl } from "../oauth/config.ts";
+import { requestOptions, tokensIn, usableSeconds } from "../oauth/token-endpoint.ts";
 import { isRecord } from "../schema/json-schema.ts";
-import { USER_AGENT } from "../upstreams/connection.ts";
 import { isPassing } from "../upstreams/status.ts";
 import { MaskError } from "../util/errors.ts";
 import { parseJson } from "../util/json.ts";
@@ -11,7 +11,6 @@ import type { Provider } from "./account.ts";
 // Generous, since to give up on a refresh that the server has made loses its new token.
 const TIMEOUT_MS = 20_000;
 const MAX_BYTES = 256 * 1024;
-const MARGIN_S = 30;
 const ERROR_CODE = /^[\w.-]{1,60}$/;
 
 export interface Tokens {
@@ -49,11 +48,7 @@ function parties(provider: Provider): [oauth.AuthorizationServer, oauth.Client, 
 
 function sending(url: string | undefined): oauth.HttpRequestOptions<"POST", URLSearchParams> {
   secureUrl(url ?? "", "An authorization server's endpoint");
-  return {
-    headers: { "user-agent": USER_AGENT },
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-    [oauth.allowInsecureRequests]: true,
-  };
+  return requestOptions(TIMEOUT_MS);
 }
 
 /** Gives the address where the person consents. */
@@ -144,12 +139,9 @@ async function requestTokens(
     throw new Refusal(code, provider);
   }
   if (!isRecord(body)) return unreachable(`HTTP ${status}`);
-  // An ID token is of no use here, and the library would hold it to an issuer that may be unknown.
-  const fields = Object.entries(body).filter(([name, one]) => name !== "id_token" && one !== null);
-  const answer = Response.json(Object.fromEntries(fields), { status });
-  const token = await oauth
-    .processGenericTokenEndpointResponse(server, { client_id: provider.clientId }, answer)
-    .catch(unreachable);
+  const fields = Object.fromEntries(Object.entries(body).filter(([, one]) => one !== null));
+  const client = { client_id: provider.clientId };
+  const token = await tokensIn(server, client, status, fields).catch(unreachable);
   const { access_token: accessToken, refresh_token: refreshToken, expires_in: life } = token;
   const after = (seconds: number): number => Date.now() + seconds * 1000;
   return {
@@ -157,7 +149,7 @@ async function requestTokens(
     refreshToken,
     granted: token.scope,
     ...(life && {
-      renewAt: after(Math.max(life - MARGIN_S, life / 2)),
+      renewAt: after(usableSeconds(life)),
       expiresAt: after(life),
     }),
   };

@@ -1,7 +1,6 @@
 import * as client from "oauth4webapi";
 import type { Setting } from "../mask/setting.ts";
 import type { Call } from "../mask/types.ts";
-import { USER_AGENT } from "../upstreams/connection.ts";
 import type { Credential } from "../upstreams/connection.ts";
 import { statusError } from "../upstreams/status.ts";
 import type { Answer } from "../upstreams/status.ts";
@@ -14,6 +13,7 @@ import type { Text } from "./config.ts";
 import { renewable } from "./renewable.ts";
 import type { Obtained } from "./renewable.ts";
 import { callerTokens } from "./token-caller.ts";
+import { requestOptions, tokensIn, usableSeconds } from "./token-endpoint.ts";
 
 export interface GrantOptions {
   tokenUrl: Text;
@@ -36,7 +36,6 @@ interface Grant {
 const EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
 const ACCESS_TOKEN = "urn:ietf:params:oauth:token-type:access_token";
 const DEFAULT_LIFE_S = 300;
-const MARGIN_S = 30;
 const MAX_BYTES = 1024 * 1024;
 
 /** The Worker acts as itself. */
@@ -100,11 +99,15 @@ async function obtain(
   addSecret(call.secrets, secret);
   let answered: Answer | undefined;
   try {
-    const response = await client.genericTokenEndpointRequest(server, self, proof, type, form, {
-      headers: { "user-agent": USER_AGENT },
-      signal: AbortSignal.timeout(TIMEOUT_MS),
-      [client.allowInsecureRequests]: true,
-    });
+    const options = requestOptions(TIMEOUT_MS);
+    const response = await client.genericTokenEndpointRequest(
+      server,
+      self,
+      proof,
+      type,
+      form,
+      options,
+    );
     const { status } = response;
     const text = await readText(response, MAX_BYTES).catch((error: unknown) => {
       // A body that breaks off is a lost connection, but one that cannot be decoded has arrived.
@@ -113,15 +116,12 @@ async function obtain(
     });
     answered = { status, text };
     if (text === undefined) throw new Error(`it sent over ${MAX_BYTES} bytes`);
-    // An ID token is of no use here, and the library would hold it to an issuer that is not known.
-    const { id_token: _, ...body } = JSON.parse(text) as Record<string, unknown>;
-    const answer = Response.json(body, { status });
-    const token = await client.processGenericTokenEndpointResponse(server, self, answer);
+    const token = await tokensIn(server, self, status, JSON.parse(text));
     if (token.token_type !== "bearer") throw new Error("it is not a bearer token");
     if (token.access_token === callerTokens.get(call.caller))
       throw new Error("it is the caller's own token, which never goes upstream");
     const life = token.expires_in ?? DEFAULT_LIFE_S;
-    return { secret: token.access_token, keepMs: Math.max(life - MARGIN_S, life / 2) * 1000 };
+    return { secret: token.access_token, keepMs: usableSeconds(life) * 1000 };
   } catch (error) {
     const code = error instanceof client.ResponseBodyError ? error.error : undefined;
     // A parser's message quotes the body, which may hold a token.
