@@ -1,9 +1,11 @@
 import { exposureFindings } from "../../shared/tooling.ts";
 import type { JsonSchema, Tool } from "../../shared/tooling.ts";
+import { SECRET_WORDS } from "./secret-words.ts";
 import { snake } from "./text.ts";
 
-const SECRET =
-  /(^|_)(token|secret|passw(or)?d|pwd|passphrase|passcode|credentials?|(api|secret|private|access)key|(access|refresh|auth|api)token|session_?(id|key)|authorization|jwt|cookies?|otp|salt|(api|access|private|signing|license|encryption|stream|client|auth)_keys?|(recovery|backup|auth|access|verification)_codes?|connection_string|dsn)(_|$)|(^|_)(tokens|secrets)$/;
+const SECRET = new RegExp(
+  `(^|_)(${SECRET_WORDS}|passcode|(secret|private|access)key|(access|refresh|auth|api)token|session_?key|cookies?|otp|salt|(api|access|private|signing|license|encryption|stream|client|auth)_keys?|(recovery|backup|auth|access|verification)_codes?|connection_string|dsn)(_|$)|(^|_)(tokens|secrets)$`,
+);
 const PERSONAL =
   /(^|_)(e_?mails?|(tele|cell)?phones?|mobile|fax|(e?mail|ip)?address(es)?|street|ip|dob|birth(day|date)?|iban|passport)\d?(_|$)|(^|_)(mail|tel|msisdn|phonenumber|dateofbirth)$/;
 /** These are as sensitive when they are numbers. */

@@ -1,9 +1,11 @@
+import { SECRET_WORDS } from "../secret-words.ts";
 import { snake } from "../text.ts";
 
 // What may be said of a request's values. Only a setting's value ever reaches a committed file.
 
-const SECRET =
-  /(^|_)(password|passwd|pwd|pass|passphrase|secret|credentials?|apikey|appid|appkey|authorization|auth|jwt|token|apitoken|signature|sig|session(_?id)?|csrf|xsrf|client_id|app_id|(api|app|access|private|secret|auth|subscription|license|consumer|wstoken)_key)$/;
+const SECRET = new RegExp(
+  `(^|_)(${SECRET_WORDS}|pass|appid|appkey|auth|apitoken|signature|sig|session|csrf|xsrf|client_id|app_id|(app|secret|subscription|consumer|wstoken)_key)$`,
+);
 const CURSOR = /(^|_)(page|paging|pagination|next|continuation|sync|cursor)_?token$/;
 const PAGING =
   /^(page(_(num(ber)?|size|token))?|per_page|pagesize|limit|offset|skip|start_at|max_results|cursor|after|starting_after|(next|continuation)_(page_)?(token|cursor))$/;

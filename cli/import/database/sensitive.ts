@@ -1,4 +1,5 @@
 import type { CatalogColumn, CatalogTable } from "../../database/catalog.ts";
+import { SECRET_WORDS } from "../secret-words.ts";
 import { snake } from "../text.ts";
 
 /** Matches any of these as whole words of a name in snake_case. A `_` in one may be absent. */
@@ -8,10 +9,10 @@ function anyOf(list: string): RegExp {
 }
 
 const SECRET =
-  anyOf(`\\w*passw(or)?d\\w* pass pwd? pass_phrase pass_code \\w*secret(key|code)? credential
-  \\w*salt \\w*hash hashed digest encrypted cipher\\w* \\w*token jwt cookie authorization signature nonce
-  t?otp mfa 2fa pin cvv cvc session_(id|key|data) dsn connection_string (database|webhooks?)_url
-  \\w*api_key (access|priv(ate)?|signing|licen[cs]e|encryption|auth|ssh|reset|activation|master)_key
+  anyOf(`${SECRET_WORDS} \\w*passw(or)?d\\w* pass pw pass_phrase pass_code \\w*secret(key|code)?
+  \\w*salt \\w*hash hashed digest encrypted cipher\\w* \\w*token cookie signature nonce
+  t?otp mfa 2fa pin cvv cvc session_(key|data) dsn connection_string (database|webhooks?)_url
+  \\w*api_key (priv|signing|licence|encryption|ssh|reset|activation|master)_key
   (client|stream|service|server|app|webhook|hmac|aes|stripe|openai)_key mnemonic seed_phrase
   (recovery|backup|reset|verification|confirmation|security|auth|access|invite|invitation|activation|support)_code
   security_answer`);
