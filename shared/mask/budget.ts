@@ -1,4 +1,6 @@
 import { isCursor } from "../schema/cursors.ts";
+import { blockSize, cutContent, cutMedia } from "../schema/cut-content.ts";
+import type { CutContent } from "../schema/cut-content.ts";
 import { cutData } from "../schema/cut-data.ts";
 import type { Cut } from "../schema/cut-data.ts";
 import { isRecord } from "../schema/json-schema.ts";
@@ -6,8 +8,6 @@ import { MaskError } from "../util/errors.ts";
 import { HUGE, jsonLength } from "../util/json-length.ts";
 import { holdsNumber } from "../util/json.ts";
 import { mapStrings } from "../util/map-strings.ts";
-import { blockSize, cutContent, cutMedia } from "./cut-content.ts";
-import type { CutContent } from "./cut-content.ts";
 import type { Outcome } from "./pipeline.ts";
 import { asContent, noteField, withNote } from "./result.ts";
 import type { Content, Presentation, ToolResult } from "./result.ts";

@@ -1,13 +1,9 @@
+import { textOf } from "../schema/content.ts";
+import type { Content } from "../schema/content.ts";
 import type { JsonSchema } from "../schema/json-schema.ts";
 
-export type Content =
-  | { type: "text"; text: string }
-  | { type: "image" | "audio"; data: string; mimeType: string }
-  | { type: "resource_link"; uri: string; name: string; mimeType?: string; description?: string }
-  | {
-      type: "resource";
-      resource: { uri: string; mimeType?: string } & ({ text: string } | { blob: string });
-    };
+export { textOf };
+export type { Content };
 
 /** How a mask shows its output. Without `content`, the text is `data` as JSON. */
 export interface Presentation {
@@ -25,11 +21,6 @@ export type ToolResult = {
 
 export function asContent(rendered: string | readonly Content[]): readonly Content[] {
   return typeof rendered === "string" ? [{ type: "text", text: rendered }] : rendered;
-}
-
-export function textOf(block: Content): string {
-  if (block.type === "text") return block.text;
-  return block.type === "resource" && "text" in block.resource ? block.resource.text : "";
 }
 
 export function textSize(content: readonly Content[]): number {

@@ -1,8 +1,8 @@
 import type { Cuts } from "../mask/budget.ts";
-import { dataIn } from "../mask/cut-content.ts";
 import { textOf } from "../mask/result.ts";
 import type { Content, Presentation } from "../mask/result.ts";
 import { isCursor, isNextLink, withoutCursorLines } from "../schema/cursors.ts";
+import { dataIn } from "../schema/cut-content.ts";
 import { pathText } from "../schema/field-path.ts";
 import { isRecord } from "../schema/json-schema.ts";
 import { isLongerThan } from "../util/json-length.ts";

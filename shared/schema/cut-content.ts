@@ -1,11 +1,11 @@
-import { withoutCursorLines } from "../schema/cursors.ts";
-import { cursorLoss, cutData, cutLines, withoutCursors } from "../schema/cut-data.ts";
-import type { Cut } from "../schema/cut-data.ts";
 import { checkJsonSize } from "../util/json-size.ts";
 import { mayRound } from "../util/json.ts";
 import { REDACTED } from "../util/redact.ts";
-import { textOf } from "./result.ts";
-import type { Content } from "./result.ts";
+import { textOf } from "./content.ts";
+import type { Content } from "./content.ts";
+import { withoutCursorLines } from "./cursors.ts";
+import { cursorLoss, cutData, cutLines, withoutCursors } from "./cut-data.ts";
+import type { Cut } from "./cut-data.ts";
 
 // Model APIs take images up to about this size and number.
 const MAX_MEDIA_SIZE = 5_000_000;
