@@ -1,3 +1,4 @@
+import { splitPath } from "../schema/field-path.ts";
 import { isRecord } from "../schema/json-schema.ts";
 import type { Failure } from "./types.ts";
 
@@ -23,7 +24,7 @@ export function caseOf(failure: Failure, user: string): Record<string, unknown> 
       value !== "" &&
       /^[\w-]+$/.test(name) &&
       wrong.length > 0 &&
-      !wrong.some((path) => path.split(".")[0] === name),
+      !wrong.some((path) => splitPath(path)[0] === name),
   );
   const rules = right.map(([name, value]) => [name, { exact: asLiteral(value) }]);
   return {
