@@ -52,6 +52,19 @@ export function underLoad({ name, workers, job, prepare, warmUp = 6 }: Server): 
   };
 }
 
+/** Spreads a row's rounds over several processes, for a job at which some processes stay faster than others. */
+export function inProcesses(count: number, { name, start }: Contender): Contender {
+  return {
+    name,
+    async start(context) {
+      const measures: Awaited<ReturnType<typeof start>>[] = [];
+      while (measures.length < count) measures.push(await start(context));
+      let round = 0;
+      return () => measures[round++ % count]!();
+    },
+  };
+}
+
 /** A new process each round, measured from its start to a real client's first answered call. */
 export function fromCold({ name, workers, job }: Omit<Server, "prepare">): Contender {
   return {

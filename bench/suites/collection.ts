@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { sha256 } from "../../shared/util/sha256.ts";
 import { SHOWN, ticket } from "../collection/tickets.ts";
-import { underLoad } from "../harness/contenders.ts";
+import { inProcesses, underLoad } from "../harness/contenders.ts";
 import type { Server } from "../harness/contenders.ts";
 import type { Figure, Scenario, Suite } from "../harness/suite.ts";
 import type { Job } from "../harness/visit.ts";
@@ -51,7 +51,7 @@ interface Case {
   secret?: boolean;
 }
 
-export function servers({ rows = 10_000, chunked, secret = false }: Case): Server[] {
+function servers({ rows = 10_000, chunked, secret = false }: Case): Server[] {
   return Object.entries(jobs(rows / 10)).map(([contender, job]): Server => ({
     name: contender,
     job,
@@ -87,8 +87,10 @@ export const collection: Suite = {
   scenarios: [
     {
       ...scenario("collection", "A filter and its total over 10,000 rows in 20 pages"),
+      contenders: ({ profile }) =>
+        servers({}).map((server) => inProcesses(profile ? 1 : 5, underLoad(server))),
       // A round has only about fifty calls.
-      rounds: (asked) => asked * 4 + 1,
+      rounds: (asked) => asked * 5,
     },
     scenario("collection-secret", "The same, with a secret to keep out", { secret: true }),
     scenario("collection-chunked", "The same, from pages that declare no length", {
