@@ -42,8 +42,9 @@ export const listIssues = collection(
         from: "assignees.login",
         filter: { contains: "query.assigned_by" },
       },
-      labels: { type: "text[]", from: "labels.name", filter: { contains: "query.labels" } },
-      milestone: { from: "milestone.title", filter: { eq: "query.milestones" } },
+      // Gitea's own filters for these two leave issues out where a name is used twice.
+      labels: { type: "text[]", from: "labels.name" },
+      milestone: { from: "milestone.title" },
       comments: "integer",
       created: {
         type: "timestamp",

@@ -21,19 +21,6 @@ const paged = { id: "id", arguments: inRepository, pages: { ...pages, by: "page"
 
 export const findLabels = lookup(getLabels, { ...paged, noun: "label", names: ["name"] }, code);
 
-// For Gitea's filters, which take an exact name in place of an id.
-export const findLabelNames = lookup(
-  getLabels,
-  { ...paged, id: "name", noun: "label", names: ["name"] },
-  code,
-);
-
-export const findMilestoneNames = lookup(
-  getMilestones,
-  { ...paged, id: "title", noun: "milestone", names: ["title"] },
-  code,
-);
-
 export const findMilestones = lookup(
   getMilestones,
   { ...paged, noun: "milestone", names: ["title"] },

@@ -1,14 +1,12 @@
-import { defineMask, fail, table } from "toolmask";
+import { defineMask, table } from "toolmask";
 import * as v from "valibot";
-import { ByName, findAssignees, findLabelNames, findMilestoneNames } from "./names.ts";
+import { ByName, findAssignees } from "./names.ts";
 import { bestPassages } from "./passages.ts";
-import { assignedPage, PAGE } from "./search-pages.ts";
+import { narrowedPage, PAGE } from "./search-pages.ts";
 import type { ReadPage } from "./search-pages.ts";
 import { findIssues, getComments, NO_REPOSITORY, repository } from "./upstream.ts";
 
 const MAX_QUOTES = 3;
-
-const listOf = (name?: string): { names: string[] } => ({ names: name ? [name] : [] });
 
 export const searchIssues = defineMask({
   name: "search_issues",
@@ -36,27 +34,20 @@ export const searchIssues = defineMask({
     issues: v.number(),
   }),
   render: ({ matches, issues }) => `${table(matches)}\nissues: ${issues}`,
-  uses: { findAssignees, findLabelNames, findMilestoneNames, findIssues, getComments },
+  uses: { findAssignees, findIssues, getComments },
   errors: { findIssues: { 404: NO_REPOSITORY } },
 }).run(async ({ input, system, call, note }) => {
-  const { text: words, state, page = 1 } = input;
-  // Gitea ignores a name that it does not know, and would find the other issues too.
-  const named = await Promise.all([
-    call.findAssignees(listOf(input.assignee)),
-    call.findLabelNames(listOf(input.label)),
-    call.findMilestoneNames(listOf(input.milestone)),
-  ]);
-  const [assignee, labels, milestones] = named.map(({ ids }) => ids[0]);
-  if (`${labels}${milestones}`.includes(","))
-    fail("Gitea cannot search by a name with a comma. Use list_issues.");
+  const { text: words, state, label, milestone, page = 1 } = input;
+  const { ids } = await call.findAssignees({ names: input.assignee ? [input.assignee] : [] });
+  const assignee = ids[0]?.toString();
   const read: ReadPage = async (at, limit) => {
-    const query = { q: words, state, labels, milestones, page: at, limit };
+    const query = { q: words, state, page: at, limit };
     const { body, headers } = await call.findIssues({ path: system, query });
     const more = !!headers.link?.includes('rel="next"');
     return { found: body, more, total: Number(headers["x-total-count"]) };
   };
-  const { found, more, total } = await (assignee
-    ? assignedPage(read, assignee, page, note)
+  const { found, more, total } = await (assignee || label || milestone
+    ? narrowedPage(read, { assignee, label, milestone }, page, note)
     : read(page, PAGE));
   const matches = await Promise.all(
     found.map(async ({ number, title, state: status, body, comments: count }) => {

@@ -37,13 +37,6 @@ export const pages = {
 };
 const Page = { page: v.optional(v.number(), 1), limit: v.number() };
 const Text = v.optional(v.string());
-// Gitea splits these at commas, so it would look for other names.
-const Name = v.optional(
-  v.pipe(
-    v.string(),
-    v.transform((name) => (name.includes(",") ? undefined : name)),
-  ),
-);
 
 const ISSUES = "/api/v1/repos/{owner}/{repo}/issues";
 // Gitea lists pull requests here too.
@@ -55,8 +48,6 @@ export const getIssues = gitea.get(ISSUES, {
     ...Page,
     state: v.string(),
     q: Text,
-    labels: Name,
-    milestones: Name,
     created_by: Text,
     assigned_by: Text,
     since: Text,
@@ -140,7 +131,7 @@ const Found = v.object({
   state: v.string(),
   body: v.string(),
   comments: v.number(),
-  assignees: Filed.assignees,
+  ...Filed,
 });
 export type Found = v.InferOutput<typeof Found>;
 
@@ -151,8 +142,6 @@ export const findIssues = gitea.get(ISSUES, {
     ...NoPulls,
     state: v.string(),
     q: v.string(),
-    labels: v.optional(Id),
-    milestones: v.optional(Id),
   }),
   response: v.array(Found),
   full: true,

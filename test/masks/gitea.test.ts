@@ -57,11 +57,11 @@ test.each([
   ).toEqual(requests);
 });
 
-test("list_issues lets Gitea filter, but not by a name that it would split", async () => {
+test("list_issues lets Gitea filter, but not by a label or a milestone", async () => {
   const filters = [
     { column: "author", op: "eq", value: "ann" },
     { column: "assignees", op: "contains", value: "bob" },
-    { column: "labels", op: "contains", value: "a,b" },
+    { column: "labels", op: "contains", value: "bug" },
     { column: "milestone", op: "eq", value: "2.0" },
     { column: "state", op: "eq", value: "closed" },
   ];
@@ -73,7 +73,6 @@ test("list_issues lets Gitea filter, but not by a name that it would split", asy
     state: "closed",
     created_by: "ann",
     assigned_by: "bob",
-    milestones: "2.0",
   });
 });
 

@@ -218,9 +218,7 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
     expect(await found({})).toContain("issues: 2");
     for (const only of [{ assignee: "ANN" }, { label: "BUG" }, { milestone: "spring" }])
       expect(await found(only)).toMatch(/\n\|1\|.*\nissues: 1$/);
-    expect(await found({ label: "bugs" })).toContain(
-      'no label named "bugs". The nearest are "bug"',
-    );
+    expect(await found({ label: "bugs" })).toMatch(/issues: 0\n.*has that label\..*"bug"/s);
   });
 
   test("plain text is posted as given, and search_issues shows where it matches", async () => {
@@ -253,6 +251,39 @@ describe.each(CLIENTS)("a real Gitea through the %s client", (version) => {
       "The repository does not exist",
     );
   });
+});
+
+test("a name that two labels or two milestones have finds the issues of both", async () => {
+  const { api, url } = gitea;
+  const [org, repo] = ["/orgs/acme", "/repos/acme/twins"];
+  await api("POST", "/orgs", { username: "acme" });
+  await api("POST", `${org}/repos`, { name: "twins", private: true });
+  const label = async (owner: string, name: string) =>
+    (await api("POST", `${owner}/labels`, { name, color: "#ff0000" })).id;
+  for (const owner of [org, repo]) {
+    const labels = [await label(owner, "bug"), await label(repo, "ui"), await label(org, "a,b")];
+    const { id: milestone } = await api("POST", `${repo}/milestones`, { title: "Spring" });
+    await api("POST", `${repo}/issues`, { title: "Crash", labels, milestone });
+  }
+  await api("POST", `${repo}/issues`, { title: "Crash" });
+  const vars = { GITEA_URL: url, GITEA_TOKEN: token, GITEA_OWNER: "acme", GITEA_REPO: "twins" };
+  const workers = await startWorkers({
+    only: ["gitea"],
+    vars: { ...vars, TOOLMASK_API_KEYS: HOST_KEYS },
+  });
+  onTestFinished(workers.close);
+  const { call } = await connect(workers.url("gitea"), "2.x", { "x-conversation-id": "twins" });
+
+  const cases = [
+    ...["bug", "ui", "a,b"].map((value) => ["label", "labels", "contains", value]),
+    ["milestone", "milestone", "eq", "Spring"],
+  ];
+  for (const [argument, column, op, value] of cases) {
+    const listed = await call("list_issues", { filters: [{ column, op, value }] });
+    expect(listed.text, value).toMatch(/\|2\|.*\n\|1\|.*\ntotal: 2\b/);
+    const found = await call("search_issues", { text: "crash", [argument!]: value });
+    expect(found.text, value).toMatch(/\|2\|.*\n\|1\|.*\nissues: 2$/);
+  }
 });
 
 test("with Gitea's default indexer, a search for a text can be narrowed", async () => {
