@@ -123,8 +123,7 @@ export async function bundle(
     jsxFragment: config.jsx_fragment,
     keepNames: config.keep_names ?? true,
     minify: config.minify,
-    // Wrangler gives this path from the current folder.
-    tsconfig: config.tsconfig && resolve(config.tsconfig),
+    tsconfig: config.tsconfig,
     define: config.no_bundle ? {} : constants(worker),
     plugins: [
       ...plugins,

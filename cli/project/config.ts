@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, resolve } from "node:path";
 import type { Unstable_Config, Unstable_RawConfig } from "wrangler";
 import { readTextFile } from "../read-text-file.ts";
 import { fromWrangler } from "../toolchain.ts";
@@ -38,11 +38,27 @@ export function readProject(given?: string): Project {
   return projectOf(path, readRawConfig(path), (name) => readSettings(path, name));
 }
 
+type WrittenPaths = Pick<Unstable_RawConfig, "tsconfig" | "build">;
+
+/**
+ * Wrangler makes these paths relative to the current folder, and does so twice where they are
+ * inherited. So they are taken as written, and made absolute.
+ */
+function withPaths(root: string, config: Unstable_Config, written: WrittenPaths): Unstable_Config {
+  const watched = [written.build?.watch_dir ?? "src"].flat();
+  return {
+    ...config,
+    tsconfig: written.tsconfig && resolve(root, written.tsconfig),
+    build: { ...config.build, watch_dir: watched.map((folder) => resolve(root, folder)) },
+  };
+}
+
 export function projectOf(
   configPath: string,
-  { env = {} }: { env?: object },
+  { env = {}, ...inherited }: WrittenPaths & { env?: Record<string, WrittenPaths> },
   settingsOf: (name: string) => Unstable_Config,
 ): Project {
+  const root = dirname(configPath);
   const names = Object.keys(env);
   if (names.length === 0) {
     throw new Error(
@@ -50,7 +66,7 @@ export function projectOf(
     );
   }
   const workers = names.map((name): Worker => {
-    const config = settingsOf(name);
+    const config = withPaths(root, settingsOf(name), { ...inherited, ...env[name] });
     if (!config.main || !config.name) {
       throw new Error(
         `${placeOf(configPath, name)} in ${configPath} needs both "name" and "main".`,
@@ -66,7 +82,7 @@ export function projectOf(
       );
     }
   }
-  return { root: dirname(configPath), configPath, workers };
+  return { root, configPath, workers };
 }
 
 export function findWorker(project: Project, name: string): Worker {

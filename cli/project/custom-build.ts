@@ -29,5 +29,5 @@ export async function runCustomBuild(project: Project, { config }: Worker): Prom
 
 /** The folders in which a change calls for the `[build]` command again. */
 export function watchedFolders({ config: { build } }: Worker): string[] {
-  return build.command ? [build.watch_dir ?? []].flat().map((folder) => resolve(folder)) : [];
+  return build.command ? [build.watch_dir ?? []].flat() : [];
 }

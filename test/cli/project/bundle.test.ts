@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { createTestHarness } from "wrangler";
 import { explain } from "../../../cli/explain.ts";
 import { readProject } from "../../../cli/project/config.ts";
+import { watchedFolders } from "../../../cli/project/custom-build.ts";
 import { loadWorkers } from "../../../cli/project/load.ts";
 import { skimProject } from "../../../cli/project/skim-project.ts";
 import { startWorkers } from "../../support/workers.ts";
@@ -139,6 +140,34 @@ fs.writeFileSync("../out.js", "export default { fetch: () => Response.json('made
   expect(readFileSync(join(config, "../runs"), "utf8")).toBe("x");
   await expect(answerOf(using("exit 3"), "a")).rejects.toThrow("[build] command failed: exit 3");
 });
+
+test.each([".", "src", "src/deep", ".."])(
+  "paths start from the configuration's folder when the command runs in %s",
+  (folder) => {
+    const config = project(
+      `tsconfig = "types/tsconfig.json"
+build = { command = "make" }
+[env.inherits]\nname = "inherits"\nmain = "a.js"
+[env.own]\nname = "own"\nmain = "a.js"
+tsconfig = "own.json"
+build = { command = "make", watch_dir = ["one", "two"] }`,
+      { "src/deep/file": "" },
+    );
+    const at = (path: string) => join(config, "..", path);
+    const cwd = process.cwd();
+    process.chdir(at(folder));
+    try {
+      for (const { workers } of [readProject(config), skimProject(config)]) {
+        expect(workers.map((each) => [each.config.tsconfig, ...watchedFolders(each)])).toEqual([
+          [at("types/tsconfig.json"), at("src")],
+          [at("own.json"), at("one"), at("two")],
+        ]);
+      }
+    } finally {
+      process.chdir(cwd);
+    }
+  },
+);
 
 test("migrations follow migrations_pattern and migrations_table, in wrangler's order", async () => {
   const config = project(
