@@ -18,6 +18,7 @@ import {
   withNamesApart,
   withToolEdit,
 } from "./edit-toolset.ts";
+import { examine } from "./examine.ts";
 import { refuseFixedValues } from "./fixed-values.ts";
 import { graphOf } from "./graph.ts";
 import { valid } from "./problems.ts";
@@ -33,7 +34,7 @@ import {
 } from "./records.ts";
 import type { Version } from "./records.ts";
 import { answer, body, parsed } from "./body.ts";
-import { approve, examine, findRevision, publishToolset, reject, rollBack } from "./toolsets.ts";
+import { approve, findRevision, publishToolset, reject, rollBack } from "./toolsets.ts";
 import type { Shown } from "./toolsets.ts";
 import { Export, exportAll, importAll } from "./transfer.ts";
 import { Trial, tryTool } from "./trial.ts";

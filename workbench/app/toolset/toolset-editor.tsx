@@ -2,7 +2,7 @@ import { useRoute } from "preact-iso/router";
 import type { ComponentProps, VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Toolset } from "../../../shared/registry/records.ts";
-import type { Examined } from "../../../shared/registry/toolsets.ts";
+import type { Examined } from "../../../shared/registry/examine.ts";
 import type { Catalog } from "../agents/catalog.ts";
 import { showOutcome } from "../agents/revisions.tsx";
 import { answer, api, ApiError, at } from "../api.ts";
